@@ -1,0 +1,80 @@
+// Checking and timing as function calls, for tests and for programs with their own main.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parity/catalogue.hpp"
+#include "parity/result.hpp"
+
+namespace parity {
+
+/// Generates a problem or, given `inputs`, reads it. Throws InputError.
+Problem make_problem(const Scenario& scenario, const Settings& settings = {},
+                     std::uint64_t seed = 1, const std::vector<std::string>& inputs = {});
+/// The same from arrays in memory.
+Problem make_problem_from(const Scenario& scenario, Arrays inputs, const Settings& settings = {});
+
+/// Why a back end cannot run on this machine, or nothing if it can.
+std::optional<std::string> why_unavailable(const Backend& backend, int device = 0);
+
+/// Starts a back end, and the GPU if it needs one. Throws BackendError if it is unavailable.
+void start(Backend& backend, StartOptions options = {});
+
+/// One variant on one back end, holding one problem. Building it allocates and uploads.
+class Run {
+ public:
+  Run(const Problem& problem, const Variant& variant, Backend& backend, bool bare = false);
+
+  void reset(int round = 0) { workspace_.reset(round); }
+  /// Enqueues the work, and throws BackendError if that fails.
+  void launch();
+  Arrays download() { return workspace_.download(); }
+  /// Reset, launch and download.
+  Arrays execute(int round = 0);
+
+  Workspace& workspace() { return workspace_; }
+  Backend& backend() const { return workspace_.backend(); }
+
+ private:
+  Workspace workspace_;
+  Launch launch_;
+};
+
+/// What `check` or `compare` is asked to do: the command line's options, as data.
+struct Request {
+  enum class Size { automatic, small, full };
+
+  std::vector<std::string> names;     ///< scenarios or cases; none means all
+  std::vector<std::string> variants;  ///< none means all
+  std::vector<std::string> backends;  ///< none means all that are available
+  Settings settings;
+  std::vector<std::pair<std::string, std::vector<std::string>>> sweeps;
+  std::vector<std::string> inputs;
+  Size size = Size::automatic;
+  std::uint64_t seed = 1;
+  int device = 0;
+  std::vector<std::string> kokkos_arguments;
+
+  bool bare_buffers = false;
+  bool explain = false;
+  std::optional<double> max_ratio;
+  double max_seconds = 1.5;  ///< of timing, for each row
+  std::string program = "parity";  ///< for replay commands
+
+  /// Called with the row about to run, the rows done, and the rows in all.
+  std::function<void(const std::string&, int, int)> on_progress;
+};
+
+/// Both throw InputError for a bad request, and BackendError if a named back end cannot start.
+/// A back end that fails later gives a row with the verdict `failed`.
+Record check(const Catalogue& catalogue, const Request& request = {});
+Record compare(const Catalogue& catalogue, const Request& request = {});
+
+Exit exit_code(const Record& record);
+
+}  // namespace parity

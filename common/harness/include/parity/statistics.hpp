@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "parity/result.hpp"
+
+namespace parity {
+
+/// Needs at least one sample.
+double median(std::vector<double> samples);
+
+/// The median with its distribution-free 95% interval, from order statistics. Fewer than six
+/// samples cannot reach 95%, and give their whole range.
+Interval median_interval(std::vector<double> samples);
+
+/// The same for the ratios of samples that were taken in pairs.
+Interval paired_ratio(const std::vector<double>& numerators,
+                      const std::vector<double>& denominators);
+
+/// Fails only if the whole interval lies above `max_ratio`.
+Gate judge(const Interval& ratio, double max_ratio);
+
+}  // namespace parity

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "stencil/contract.hpp"
+#include "support/numbers.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
+
+namespace parity::stencil {
+namespace {
+
+constexpr std::uint64_t most_numbers = std::uint64_t{1} << 38;
+constexpr std::int64_t most_tiles = std::numeric_limits<std::int32_t>::max();
+
+std::vector<Settings> edges() {
+  std::vector<Settings> edges = {{{"n", "12"}, {"tile", "4"}},
+                                 {{"n", "7"}, {"tile", "1"}},
+                                 {{"n", "100"}, {"tile", "33"}, {"precision", "f64"}},
+                                 {{"n", "2049"}, {"tile", "1024"}},
+                                 {{"n", "600"}, {"weights", "-1,0.3,0,7,1e-3"}}};
+  // The direct tile is 256 numbers; the tuned one is 2,048 in f32 and 1,024 in f64.
+  for (const int n : {0, 1, 2, 3, 5, 255, 256, 257, 2047, 2048, 2049, 2050, 4099}) {
+    edges.push_back({{"n", concat(n)}});
+  }
+  for (const int n : {0, 1, 1023, 1024, 1025, 1026}) {
+    edges.push_back({{"n", concat(n)}, {"precision", "f64"}});
+  }
+  return edges;
+}
+
+void generate(Problem& problem) {
+  const Parameters& parameters = problem.parameters;
+  problem.inputs["x"] =
+      uniform_array(parameters.precision(), {parameters.integer("n")}, -1, 1, problem.seed, 0);
+}
+
+std::size_t chosen_column(const Table& table, const std::string& name) {
+  if (!name.empty()) return table.column(name);
+  const std::vector<std::size_t> numeric = table.numeric_columns();
+  if (numeric.empty()) refuse(table.path(), ": no column holds numbers");
+  return numeric.back();
+}
+
+void read(Problem& problem, const std::vector<std::string>& paths) {
+  const Table table(only_path(paths, "stencil"));
+  const std::size_t column = chosen_column(table, problem.parameters.text("column"));
+  std::vector<double> x(table.rows());
+  for (std::size_t row = 0; row < x.size(); ++row) x[row] = table.number(row, column);
+  problem.inputs["x"] = rounded_array(x, {static_cast<std::int64_t>(x.size())},
+                                      problem.parameters.precision(), table.path());
+  problem.notes.push_back(concat(table.path(), ": read ", table.name(column)));
+}
+
+void define(Problem& problem) {
+  Parameters& parameters = problem.parameters;
+  const Type type = parameters.precision();
+  const Array& x = problem.require_input("x", type, 1);
+  parameters.dictate("n", x.size());
+  rounded_array(parameters.reals("weights"), {taps}, type, "weights");
+  const int tile = tile_of(parameters, direct_default_tile);
+  if (x.size() / tile >= most_tiles) {
+    refuse("n=", x.size(), " with tile=", tile, " needs more than ", most_tiles, " tiles");
+  }
+
+  problem.outputs["y"] = {type, x.shape()};
+  problem.work = {2.0 * x.size_bytes(), (2.0 * taps - 1) * x.size(), type};
+}
+
+std::string summarise(const Problem& /*problem*/, const Arrays& outputs) {
+  const Array& y = outputs.at("y");
+  long double sum = 0;
+  for (std::int64_t i = 0; i < y.size(); ++i) sum += y.value(i);
+  return concat(y.size(), " numbers, sum ", std::to_string(sum), '\n');
+}
+
+}  // namespace
+
+Scenario scenario() {
+  Scenario stencil;
+  stencil.name = "stencil";
+  stencil.summary = "tiles with a halo: a five-point weighted sum";
+  stencil.parameters = {
+      Parameter::integer("n", "65536", 0, most_numbers, "generated length"),
+      Parameter::reals("weights", "0.0625,0.25,0.375,0.25,0.0625", taps, "of x[i-2] to x[i+2]"),
+      Parameter::integer("tile", "auto", 1, 1024,
+                         "numbers a block computes; tuned rounds it up to 16 bytes")
+          .launch_shape(),
+      Parameter::precision(),
+      Parameter::text("column", "", "of a CSV file; by default the last numeric one")};
+  stencil.cases = {{"f32", {{"precision", "f32"}}, {{"n", "1048576"}}, {{"n", "268435456"}}}};
+  stencil.edges = edges();
+  stencil.footprint = [](const Parameters& parameters) {
+    return 2.0 * parameters.integer("n") * size_of(parameters.precision());
+  };
+  stencil.generate = generate;
+  stencil.read = read;
+  stencil.define = define;
+  stencil.reference = reference;
+  stencil.summarise = summarise;
+  return stencil;
+}
+
+}  // namespace parity::stencil

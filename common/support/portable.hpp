@@ -1,0 +1,46 @@
+// What a contract needs so that both sides, and the host, can compile it.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "parity/workspace.hpp"
+
+#ifdef __CUDACC__
+#define PARITY_FUNCTION __host__ __device__ inline
+#else
+#define PARITY_FUNCTION inline
+#endif
+
+// Register arrays stay in registers only if their loops are unrolled.
+#ifdef __CUDA_ARCH__
+#define PARITY_UNROLL _Pragma("unroll")
+#else
+#define PARITY_UNROLL
+#endif
+
+namespace parity {
+
+/// Elements that move as one wide load or store.
+template <class T, int bytes = 16>
+struct alignas(bytes) Pack {
+  static constexpr int size = bytes / static_cast<int>(sizeof(T));
+  T element[size];
+};
+
+template <class Integer>
+PARITY_FUNCTION constexpr Integer divide_up(Integer count, Integer divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
+/// a * b + c with one rounding. The build never fuses on its own.
+PARITY_FUNCTION float fused(float a, float b, float c) { return ::fmaf(a, b, c); }
+PARITY_FUNCTION double fused(double a, double b, double c) { return ::fma(a, b, c); }
+
+/// Calls `prepare(float{})` or `prepare(double{})`, as the parameter `precision` says.
+template <class Function>
+Launch with_precision(const Workspace& workspace, const Function& prepare) {
+  return workspace.parameters().precision() == Type::f64 ? prepare(double{}) : prepare(float{});
+}
+
+}  // namespace parity

@@ -1,0 +1,47 @@
+// Reading UTF-8 text files line by line, for the formats that are not tables.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace parity {
+
+/// A whole text file. A byte-order mark and line ends (LF or CRLF) are not part of any line.
+class TextFile {
+ public:
+  /// Throws InputError if the file cannot be read, is not text, or cannot fit in memory.
+  explicit TextFile(const std::string& path);
+  TextFile(const TextFile&) = delete;
+  TextFile& operator=(const TextFile&) = delete;
+
+  const std::string& path() const { return path_; }
+  /// Every line, blank ones included.
+  const std::vector<std::string_view>& lines() const { return lines_; }
+  /// "path:line" for an index into `lines`.
+  std::string place(std::size_t line) const;
+
+ private:
+  std::string path_;
+  std::string text_;
+  std::vector<std::string_view> lines_;
+};
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// The non-empty pieces between any of `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
+/// In quotes, shortened and with control characters escaped, for a message.
+std::string excerpt(std::string_view text);
+
+/// Each parses the whole of `text`, or gives nothing. `parse_real` accepts "inf" and "nan".
+std::optional<double> parse_real(std::string_view text);
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+
+/// The one path of a scenario that reads a single file. Throws InputError if there are more.
+const std::string& only_path(const std::vector<std::string>& paths, const std::string& scenario);
+
+}  // namespace parity

@@ -1,0 +1,62 @@
+// One team per tile, one thread per number.
+#include "kokkos/support.hpp"
+#include "stencil/contract.hpp"
+
+namespace parity::stencil {
+namespace {
+
+template <class Real, class Space>
+struct StencilDirect {
+  using Staged = ScratchView<Real*, Space>;
+
+  BufferView<const Real*, Space> x;
+  BufferView<Real*, Space> y;
+  std::int64_t n;
+  int tile;
+  Weights<Real> weights;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const Staged staged(team.team_scratch(0), tile + 2 * halo);
+    const std::int64_t first = std::int64_t{team.league_rank()} * tile;
+
+    // Load the tile and its halo. Neighbouring threads read neighbouring numbers.
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile + 2 * halo), [&](int slot) {
+      const std::int64_t source = first + slot - halo;
+      staged(slot) = source >= 0 && source < n ? x(source) : Real{0};
+    });
+    team.team_barrier();
+
+    // Compute each number from the five staged around it.
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile), [&](int slot) {
+      if (first + slot < n) y(first + slot) = weighted_sum(weights, &staged(slot));
+    });
+  }
+};
+
+template <class Real, class Space>
+Launch prepare(Workspace& workspace, const Space& space) {
+  using Kernel = StencilDirect<Real, Space>;
+  const auto x = input_view<BufferView<const Real*, Space>>(workspace, "x");
+  const auto y = output_view<BufferView<Real*, Space>>(workspace, "y");
+  const auto weights = weights_of<Real>(workspace.parameters());
+  const int tile = tile_of(workspace.parameters(), direct_default_tile);
+  const auto n = static_cast<std::int64_t>(x.size());
+  const auto tiles = static_cast<int>(divide_up<std::int64_t>(n, tile));
+  const std::size_t scratch_bytes = Kernel::Staged::shmem_size(tile + 2 * halo);
+
+  const Kernel kernel{x, y, n, tile, weights};
+  Kokkos::TeamPolicy<Space> policy(space, tiles, team_size_for<Space>(workspace, tile));
+  policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+  return [=] { Kokkos::parallel_for("stencil_direct", policy, kernel); };
+}
+
+}  // namespace
+
+Launch kokkos_direct(Workspace& workspace) {
+  return with_space(workspace, [&](const auto& space) {
+    return with_precision(workspace,
+                          [&](auto real) { return prepare<decltype(real)>(workspace, space); });
+  });
+}
+
+}  // namespace parity::stencil
