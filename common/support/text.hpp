@@ -9,7 +9,7 @@
 
 namespace parity {
 
-/// A whole text file. A byte-order mark and line ends (LF or CRLF) are not part of any line.
+/// A whole text file. A byte-order mark and line ends (LF, CRLF or CR) are not part of any line.
 class TextFile {
  public:
   /// Throws InputError if the file cannot be read, is not text, or cannot fit in memory.
@@ -29,14 +29,18 @@ class TextFile {
   std::vector<std::string_view> lines_;
 };
 
+bool starts_with(std::string_view text, std::string_view start);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 /// The non-empty pieces between any of `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
-/// In quotes, shortened and with control characters escaped, for a message.
+/// Shortened and with control characters escaped, for a message.
+std::string printable(std::string_view text);
+/// The same, in quotes.
 std::string excerpt(std::string_view text);
 
-/// Each parses the whole of `text`, or gives nothing. `parse_real` accepts "inf" and "nan".
+/// Each parses the whole of `text`, or gives nothing. `parse_real` accepts "inf" and "nan",
+/// and Fortran's "1.5D+00".
 std::optional<double> parse_real(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
