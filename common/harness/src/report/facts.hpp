@@ -1,0 +1,47 @@
+// Small questions that several reports ask of a record.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "parity/result.hpp"
+
+namespace parity::report {
+
+using Results = std::vector<const Result*>;
+
+template <class Predicate>
+Results select(const Record& record, const Predicate& wanted) {
+  Results results;
+  for (const Result& result : record.results) {
+    if (wanted(result)) results.push_back(&result);
+  }
+  return results;
+}
+
+inline bool is_timed(const BackendResult& backend) { return backend.median_ms > 0; }
+bool is_timed(const Result& result);
+/// The named back end's part of a result, or null if it was not timed.
+const BackendResult* timed_backend(const Result& result, const std::string& name);
+/// In alphabetical order, which puts "cuda" first.
+std::vector<std::string> timed_backend_names(const Results& results);
+
+std::string scenario_of(const Result& result);
+/// "name [label]": the title without the variant.
+std::string case_of(const Result& result);
+/// Such as "n=8 precision=f32".
+std::string describe(const Settings& parameters);
+/// Such as "24 identical, 2 differ".
+std::string count_verdicts(const Results& results);
+
+/// The card, or the processor if no card was used.
+std::string machine_of(const Environment& environment);
+
+using Facts = std::vector<std::pair<std::string, std::string>>;
+/// The machine and the build, by name. Every environment gives the same names in the same order.
+Facts setup_of(const Environment& environment);
+/// The same for the measured ceilings.
+Facts ceilings_of(const Environment& environment);
+
+}  // namespace parity::report
