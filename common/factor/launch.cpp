@@ -1,0 +1,53 @@
+// What both sides work out on the host before a launch.
+#include <algorithm>
+#include <numeric>
+
+#include "factor/wheel.hpp"
+
+namespace parity::factor {
+namespace {
+
+// Direct's blocks must all be resident at once, or a late one could hold the smallest divisor.
+constexpr Grid direct_per_multiprocessor{4, 256};
+// While one block waits for its next chunk, the others keep the multipliers busy.
+constexpr Grid tuned_per_multiprocessor{6, 160};
+// Past this many numbers, each gets a smaller share of the GPU.
+constexpr std::int64_t numbers_with_whole_grid = 64;
+
+Grid chosen_grid(const Workspace& workspace, Grid per_multiprocessor) {
+  const Parameters& parameters = workspace.parameters();
+  Grid grid{per_multiprocessor.blocks * workspace.multiprocessors(), per_multiprocessor.threads};
+  if (!workspace.backend().on_gpu()) {
+    grid.threads = static_cast<int>(parameters.integer("team_size"));
+    grid.blocks = std::max(1, workspace.backend().threads() / grid.threads);
+  }
+  if (!parameters.is_auto("blocks")) grid.blocks = static_cast<int>(parameters.integer("blocks"));
+  if (!parameters.is_auto("threads"))
+    grid.threads = static_cast<int>(parameters.integer("threads"));
+  return grid;
+}
+
+}  // namespace
+
+Grid direct_grid(const Workspace& workspace) {
+  return chosen_grid(workspace, direct_per_multiprocessor);
+}
+
+Grid tuned_grid(const Workspace& workspace) {
+  Grid grid = chosen_grid(workspace, tuned_per_multiprocessor);
+  const std::int64_t count = workspace.parameters().integer("count");
+  if (workspace.parameters().is_auto("blocks") && count > numbers_with_whole_grid) {
+    grid.blocks = static_cast<int>(divide_up(grid.blocks * numbers_with_whole_grid, count));
+  }
+  return grid;
+}
+
+std::vector<std::uint16_t> make_wheel() {
+  std::vector<std::uint16_t> wheel;
+  for (std::uint32_t spoke = 2; spoke <= turn_length + 1; ++spoke) {
+    if (std::gcd(spoke, turn_length) == 1) wheel.push_back(static_cast<std::uint16_t>(spoke));
+  }
+  return wheel;
+}
+
+}  // namespace parity::factor

@@ -1,0 +1,120 @@
+// The tuned variant's candidates, and its test for divisibility.
+//
+// A turn of the wheel is 2,310 consecutive integers, of which 480, its spokes, have no factor in
+// common with 2 * 3 * 5 * 7 * 11. A lap is 1,024 turns, and a band is 32 laps. A chunk is one turn
+// of a band's first lap, together with the same turn of the band's other laps.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "factor/contract.hpp"
+
+namespace parity::factor {
+
+inline constexpr int spokes = 480;
+inline constexpr std::uint32_t turn_length = 2310;
+inline constexpr std::uint32_t lap_turns = 1024;
+inline constexpr std::uint32_t lap_length = lap_turns * turn_length;
+// More laps spread a spoke's set-up over more candidates; fewer let the search stop sooner.
+inline constexpr std::uint32_t band_laps = 32;
+
+static_assert(lap_length % 2048 == 0, "Candidate needs lap_length^3 to vanish modulo 2^32");
+
+/// The spokes in rising order, from 13 to 2,311, so that 1 is never a candidate.
+std::vector<std::uint16_t> make_wheel();
+
+/// The smallest of the wheel's own primes that divides n, or n if none does.
+PARITY_FUNCTION Number wheel_factor(Number n) {
+  return n % 2 == 0 ? 2 : n % 3 == 0 ? 3 : n % 5 == 0 ? 5 : n % 7 == 0 ? 7 : n % 11 == 0 ? 11 : n;
+}
+
+/// What is left to try in a chunk: candidates above `start`, up to and including `last`.
+struct Chunk {
+  std::uint32_t start;
+  std::uint32_t last;
+};
+
+/// Chunk number `index`, given the number's root and its smallest divisor so far.
+PARITY_FUNCTION Chunk chunk_at(std::uint32_t index, std::uint32_t root, Number best) {
+  const Number turn = Number{index / lap_turns} * band_laps * lap_turns + index % lap_turns;
+  return {static_cast<std::uint32_t>(smaller<Number>(turn * turn_length, root)),
+          static_cast<std::uint32_t>(smaller<Number>(best - 1, root))};
+}
+
+/// An odd divisor d with its inverse modulo 2^32, which turns a division into three
+/// multiplications.
+class Candidate {
+ public:
+  PARITY_FUNCTION explicit Candidate(std::uint32_t divisor)
+      : divisor_(divisor), inverse_((3 * divisor) ^ 2) {
+    // The guess has 5 correct bits, and each of Newton's steps doubles them.
+    PARITY_UNROLL
+    for (int step = 0; step < 3; ++step) inverse_ *= 2 - divisor * inverse_;
+    // With e = lap_length / d, the inverse k laps on is (1 - k e + k^2 e^2) / d: a quadratic in k.
+    const std::uint32_t e = lap_length * inverse_;
+    const std::uint32_t next = inverse_ * (1 - e + e * e);
+    const std::uint32_t previous = inverse_ * (1 + e + e * e);
+    first_difference_ = next - inverse_;
+    second_difference_ = first_difference_ - (inverse_ - previous);
+  }
+
+  PARITY_FUNCTION std::uint32_t divisor() const { return divisor_; }
+
+  PARITY_FUNCTION void next_lap() {
+    divisor_ += lap_length;
+    inverse_ += first_difference_;
+    first_difference_ += second_difference_;
+  }
+
+  /// Montgomery's reduction: adds the multiple of d that clears n's lower word, and drops that
+  /// word. The result has up to 33 bits, and d divides it just when d divides n.
+  PARITY_FUNCTION Number reduce(Number n) const {
+    const std::uint32_t multiple = static_cast<std::uint32_t>(0 - n) * inverse_;
+    const Number sum = Number{multiple} * divisor_ + n;
+    return sum >> 32 | Number{sum < n} << 32;
+  }
+
+  /// reduce(n) / d, if that is a whole number.
+  PARITY_FUNCTION std::uint32_t quotient(Number n) const {
+    return static_cast<std::uint32_t>(reduce(n)) * inverse_;
+  }
+
+  PARITY_FUNCTION bool divides(Number n) const {
+    return Number{quotient(n)} * divisor_ == reduce(n);
+  }
+
+ private:
+  std::uint32_t divisor_;
+  std::uint32_t inverse_;
+  std::uint32_t first_difference_;
+  std::uint32_t second_difference_;
+};
+
+/// False proves that `candidate` divides n on no lap of its band. It needs no branch: a true
+/// quotient q has (q - 1) d <= n / 2^32, so it is enough to look at the least of the 32.
+PARITY_FUNCTION bool may_divide(Number n, Candidate candidate) {
+  const Number first = candidate.divisor();
+  std::uint32_t least = candidate.quotient(n) - 1;
+  PARITY_UNROLL
+  for (std::uint32_t lap = 1; lap < band_laps; ++lap) {
+    candidate.next_lap();
+    least = smaller(least, candidate.quotient(n) - 1);
+  }
+  return least * first <= n >> 32;
+}
+
+/// The first divisor of n among `first` and the same spoke on its band's later laps, up to `last`.
+/// Gives 0 if there is none.
+PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, std::uint32_t last) {
+  if (first > last) return 0;
+  Candidate candidate(first);
+  if (last - first >= band_laps / 2 * lap_length && !may_divide(n, candidate)) return 0;
+  const std::uint32_t laps = smaller((last - first) / lap_length + 1, band_laps);
+  for (std::uint32_t lap = 0; lap < laps; ++lap, candidate.next_lap()) {
+    if (candidate.divides(n)) return candidate.divisor();
+  }
+  return 0;
+}
+
+}  // namespace parity::factor
