@@ -20,6 +20,10 @@ Results select(const Record& record, const Predicate& wanted) {
   return results;
 }
 
+inline Results results_of(const Record& record) {
+  return select(record, [](const Result&) { return true; });
+}
+
 inline bool is_timed(const BackendResult& backend) { return backend.median_ms > 0; }
 bool is_timed(const Result& result);
 /// The named back end's part of a result, or null if it was not timed.

@@ -38,11 +38,6 @@ std::string subject_of(const std::vector<Remark>& remarks) {
   return concat(cases.size(), " cases of ", join(scenarios));
 }
 
-std::string shortened(const std::string& name) {
-  if (name.size() <= longest_kernel_name) return name;
-  return name.substr(0, longest_kernel_name - 3) + "...";
-}
-
 Section explanation(const Result& result) {
   Section section{result.title() + (result.ratio ? ": ratio " + with_bounds(*result.ratio) : "")};
   section.grid.columns = {{"back end"},       {"kernel"},         {"launches", true},
@@ -55,10 +50,11 @@ Section explanation(const Result& result) {
     for (const auto& [name, backend] : result.backends) {
       if (!backend.profile || n >= backend.profile->kernels.size()) continue;
       const KernelProfile& kernel = backend.profile->kernels[n];
-      section.grid.rows.push_back(
-          {name, shortened(kernel.name), concat(kernel.launches), join(kernel.grid, "x"),
-           join(kernel.block, "x"), concat(kernel.registers), concat(kernel.local_bytes),
-           concat(kernel.shared_bytes), percent(kernel.occupancy), significant(kernel.device_ms)});
+      section.grid.rows.push_back({name, shortened(kernel.name, longest_kernel_name),
+                                   concat(kernel.launches), join(kernel.grid, "x"),
+                                   join(kernel.block, "x"), concat(kernel.registers),
+                                   concat(kernel.local_bytes), concat(kernel.shared_bytes),
+                                   percent(kernel.occupancy), significant(kernel.device_ms)});
     }
     if (section.grid.rows.size() == rows_before) break;
   }
@@ -139,6 +135,16 @@ std::string gate_finding(const Interval& ratio, Gate outcome, double max_ratio) 
                 max_ratio > 0 ? exact(max_ratio) : "the limit");
 }
 
+void close_gate(Section& section, std::map<Gate, int> counts, const std::string& why_none) {
+  if (counts[Gate::inconclusive] > 0) section.lines.emplace_back(inconclusive_advice);
+  if (counts[Gate::passed] + counts[Gate::inconclusive] + counts[Gate::failed] == 0) {
+    section.lines.push_back("Not applied: " + why_none + ".");
+  } else {
+    section.lines.push_back(concat(counts[Gate::passed], " passed, ", counts[Gate::inconclusive],
+                                   " inconclusive, ", counts[Gate::failed], " too slow"));
+  }
+}
+
 Section gate(const Record& record) {
   Section section{record.max_ratio ? "Speed gate at " + exact(*record.max_ratio) : "Speed gate"};
   std::map<Gate, int> counts;
@@ -150,12 +156,8 @@ Section gate(const Record& record) {
           gate_finding(*result.ratio, result.gate, record.max_ratio.value_or(0)));
     }
   }
-  if (counts[Gate::inconclusive] > 0) section.lines.emplace_back(inconclusive_advice);
-  if (counts[Gate::passed] + counts[Gate::inconclusive] + counts[Gate::failed] > 0) {
-    section.lines.push_back(concat(counts[Gate::passed], " passed, ", counts[Gate::inconclusive],
-                                   " inconclusive, ", counts[Gate::failed], " too slow"));
-  } else if (record.max_ratio) {
-    section.lines.emplace_back("Not applied: no result has times from both CUDA and Kokkos.");
+  if (record.max_ratio || !section.empty()) {
+    close_gate(section, counts, "no result has times from both CUDA and Kokkos");
   }
   return section;
 }
@@ -198,7 +200,7 @@ Document mismatches(const Record& record) {
 }
 
 Section closing_count(const Record& record) {
-  const Results all = select(record, [](const Result&) { return true; });
+  const Results all = results_of(record);
   Section section;
   section.lines.push_back(count_of(all.size(), "result") + (all.empty() ? "" : ": ") +
                           count_verdicts(all));

@@ -21,6 +21,8 @@ Section closing_count(const Record& record);
 
 /// Why a ratio did not pass the gate.
 std::string gate_finding(const Interval& ratio, Gate outcome, double max_ratio);
+/// Ends a gate's section with its count and any advice, or with why nothing was judged.
+void close_gate(Section& section, std::map<Gate, int> counts, const std::string& why_none);
 inline constexpr const char* inconclusive_advice =
     "An inconclusive result does not fail the gate. To settle it, time for longer "
     "(--max-seconds), use a larger size, or run on a machine that is otherwise idle.";

@@ -69,6 +69,12 @@ std::string one_line(std::string text) {
   return text;
 }
 
+std::string shortened(const std::string& text, std::size_t most) {
+  if (text.size() <= most) return text;
+  const std::size_t half = (most - 3) / 2;
+  return text.substr(0, half) + "..." + text.substr(text.size() - half);
+}
+
 std::size_t width_of(const std::string& text) {
   return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xc0) != 0x80; });
 }

@@ -30,6 +30,8 @@ std::string printable(const std::string& text);
 std::string one_line(std::string text);
 /// The number of characters in UTF-8 text.
 std::size_t width_of(const std::string& text);
+/// At most `most` bytes, with the middle left out if need be.
+std::string shortened(const std::string& text, std::size_t most);
 
 template <class T>
 void add_once(std::vector<T>& items, const T& item) {

@@ -1,0 +1,136 @@
+#include <charconv>
+#include <cmath>
+#include <set>
+
+#include "report/canvas.hpp"
+#include "report/facts.hpp"
+#include "report/plots.hpp"
+#include "report/text.hpp"
+
+namespace parity::report {
+namespace {
+
+constexpr double width = page_width / 2 - 10;
+constexpr Box plot{52, 50, width - 14, 260};
+
+/// A parameter's value if a logarithmic axis can show it, and otherwise 0.
+double size_of(const Result& result, const std::string& parameter) {
+  const auto found = result.parameters.find(parameter);
+  if (found == result.parameters.end()) return 0;
+  const std::string& text = found->second;
+  double value = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  return end == text.data() + text.size() && std::isfinite(value) && value > 0 ? value : 0;
+}
+
+/// The swept parameter with the most sizes. Empty if none has two.
+std::string widest_parameter(const Results& sweep) {
+  std::string widest;
+  std::size_t most = 1;
+  for (const std::string& parameter : sweep[0]->swept) {
+    std::set<double> sizes;
+    for (const Result* result : sweep) sizes.insert(size_of(*result, parameter));
+    sizes.erase(0);
+    if (sizes.size() <= most) continue;
+    most = sizes.size();
+    widest = parameter;
+  }
+  return widest;
+}
+
+/// The case, with the values of its other swept parameters.
+std::string heading_of(const Result& result, const std::string& parameter) {
+  Settings others;
+  for (const auto& [name, value] : result.parameters) {
+    if (name != parameter && std::count(result.swept.begin(), result.swept.end(), name) > 0) {
+      others[name] = value;
+    }
+  }
+  return others.empty() ? result.name : result.name + " [" + describe(others) + "]";
+}
+
+/// From what size one variant's ratio stays level. `results` are in order of size.
+std::string break_even(const Results& results, const std::string& parameter) {
+  if (!results.back()->ratio) return "";
+  auto first = results.rbegin();
+  while (first != results.rend() && (*first)->ratio &&
+         (*first)->ratio->median <= 1 + level_margin) {
+    ++first;
+  }
+  const std::string start = results[0]->variant + ": Kokkos costs ";
+  const std::string margin = percent(level_margin);
+  if (first == results.rbegin()) return start + "over " + margin + " at the largest size. ";
+  if (first == results.rend()) return start + "at most " + margin + " at every size. ";
+  return concat(start, "at most ", margin, " from ", parameter, " = ",
+                (*first.base())->parameters.at(parameter), ". ");
+}
+
+Figure sweep_plot(Results results, const std::string& parameter) {
+  std::stable_sort(results.begin(), results.end(), [&](const Result* a, const Result* b) {
+    return size_of(*a, parameter) < size_of(*b, parameter);
+  });
+  std::vector<double> sizes;
+  std::vector<double> times;
+  std::vector<std::string> variants;
+  for (const Result* result : results) {
+    sizes.push_back(size_of(*result, parameter));
+    add_once(variants, result->variant);
+    for (const auto& [name, backend] : result->backends) times.push_back(backend.median_ms);
+  }
+  const LogAxis x(sizes, plot.left, plot.right);
+  const LogAxis y(times, plot.bottom, plot.top);
+  const std::string heading = heading_of(*results[0], parameter);
+  Canvas canvas;
+  canvas.text({4, 14}, shortened(heading, 60), {Anchor::start, ink, true});
+  canvas.axes(plot, x, parameter, y, "ms");
+
+  std::string caption;
+  double key_y = plot.bottom + 50;
+  for (const Results& of_variant : group_by(results, [](const Result* r) { return r->variant; })) {
+    double key_x = plot.left;
+    for (const std::string& name : timed_backend_names(of_variant)) {
+      const Marker marker = marker_for(variants, of_variant[0]->variant, name);
+      const Stroke stroke{marker.colour(), 1.2, marker.hollow ? "" : "4 3"};
+      std::vector<Point> points;
+      for (const Result* result : of_variant) {
+        const BackendResult* backend = timed_backend(*result, name);
+        if (backend == nullptr) continue;
+        points.push_back({x(size_of(*result, parameter)), y(backend->median_ms)});
+        canvas.marker(
+            points.back(), marker,
+            concat(result->title(), " on ", name, ": ", significant(backend->median_ms), " ms"));
+      }
+      canvas.line(points, stroke);
+      const std::string words = concat(of_variant[0]->variant, ", ", name);
+      canvas.marker({key_x, key_y}, marker);
+      canvas.text({key_x + 12, key_y}, words);
+      key_x += 30 + Canvas::text_width(words);
+    }
+    key_y += 18;
+    caption += break_even(of_variant, parameter);
+  }
+  return {canvas.finish(width, key_y, concat(heading, ": time against ", parameter)), caption};
+}
+
+}  // namespace
+
+std::vector<Figure> sweep_plots(const Record& record) {
+  const Results swept =
+      select(record, [](const Result& r) { return is_timed(r) && !r.swept.empty(); });
+  std::vector<Figure> figures;
+  for (Results& sweep :
+       group_by(swept, [](const Result* r) { return std::pair(r->name, r->swept); })) {
+    const std::string parameter = widest_parameter(sweep);
+    if (parameter.empty()) continue;
+    sweep.erase(std::remove_if(sweep.begin(), sweep.end(),
+                               [&](const Result* r) { return size_of(*r, parameter) == 0; }),
+                sweep.end());
+    for (const Results& results :
+         group_by(sweep, [&](const Result* r) { return heading_of(*r, parameter); })) {
+      figures.push_back(sweep_plot(results, parameter));
+    }
+  }
+  return figures;
+}
+
+}  // namespace parity::report
