@@ -21,10 +21,20 @@ struct Records::Parser {
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
 
-  /// Splits the first `count` lines. False if the record at `first_line` has a broken quote.
-  bool parse(const TextFile& file, std::size_t count) {
+  /// Splits each of the first lines on its own, so that a broken quote cannot hide the rest.
+  void sample(const TextFile& file) {
+    const std::size_t count = std::min<std::size_t>(1000, file.lines().size());
     reserve(file, count);
+    csv_set_opts(&csv, CSV_EMPTY_IS_NULL);
     for (std::size_t index = 0; index < count; ++index) {
+      if (feed(file.lines()[index])) csv_fini(&csv, end_cell, end_record, this);
+    }
+  }
+
+  /// False if the record at `first_line` has a broken quote.
+  bool parse(const TextFile& file) {
+    reserve(file, file.lines().size());
+    for (std::size_t index = 0; index < file.lines().size(); ++index) {
       const std::string_view line = file.lines()[index];
       if (!inside_record) {
         if (trim(line).empty()) continue;
@@ -88,12 +98,11 @@ struct Records::Parser {
 };
 
 Records::Records(const TextFile& file) {
-  constexpr std::size_t sampled_lines = 1000;
   std::pair<std::size_t, std::size_t> best;
   // A tie goes to the earlier one, which lets "1,5;2,5" be two numbers.
   for (const char separator : {'\t', ';', ' ', ',', '|'}) {
     Records sample(separator);
-    Parser(sample).parse(file, std::min(sampled_lines, file.lines().size()));
+    Parser(sample).sample(file);
     const std::size_t numbers = sample.count_numbers();
     // With no numbers to go by, as in a header alone, the most cells decide.
     const bool by_cells = numbers == 0 && separator != ' ';
@@ -104,7 +113,7 @@ Records::Records(const TextFile& file) {
     }
   }
   Parser parser(*this);
-  if (!parser.parse(file, file.lines().size())) {
+  if (!parser.parse(file)) {
     refuse(file.place(parser.first_line), ": a quoted cell is not closed");
   }
 }
