@@ -47,6 +47,8 @@ class Catalogue {
   std::string recorded_digests;
   /// The commit that the kernels were built from.
   std::string commit = "unknown";
+  /// Whether the kernels were built with contraction and fast maths, and so cannot be identical.
+  bool fast_math = false;
 
  private:
   std::deque<Entry> entries_;

@@ -17,6 +17,9 @@ std::optional<Mismatch> find_mismatch(const Array& left, const Array& right,
 /// A hash of the names, types, shapes and elements, with every NaN made the same.
 std::string digest(const Arrays& arrays);
 
+/// The place in each dimension of a row-major index.
+std::vector<std::int64_t> coordinates(const Shape& shape, std::int64_t index);
+
 /// An element in decimal and in hex, such as "1.5 (0x3fc00000)".
 std::string describe_element(const Array& array, std::int64_t index);
 

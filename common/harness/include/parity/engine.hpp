@@ -63,11 +63,11 @@ struct Request {
   bool bare_buffers = false;
   bool explain = false;
   std::optional<double> max_ratio;
-  double max_seconds = 1.5;  ///< of timing, for each row
+  double max_seconds = 0;  ///< of timing, for each row; 0 means 1 on a GPU and 0.25 on a host
   std::string program = "parity";  ///< for replay commands
 
-  /// Called with the row about to run, the rows done, and the rows in all.
-  std::function<void(const std::string&, int, int)> on_progress;
+  /// Called before each row, with the rows so far, the row about to run, and the rows in all.
+  std::function<void(const Record&, const Result&, std::size_t)> on_progress;
 };
 
 /// Both throw InputError for a bad request, and BackendError if a named back end cannot start.

@@ -7,9 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
-#include <optional>
 #include <string>
-#include <thread>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -29,51 +27,36 @@ using BufferView = Kokkos::View<Data, Kokkos::LayoutRight, typename Space::memor
 
 namespace detail {
 
-/// Initialises Kokkos unless the program has, and finalises what it initialised.
-class KokkosRuntime {
- public:
-  KokkosRuntime() = default;
-  KokkosRuntime(const KokkosRuntime&) = delete;
-  KokkosRuntime& operator=(const KokkosRuntime&) = delete;
-  ~KokkosRuntime() {
-    if (!owns_) return;
-    // After a kernel fault the CUDA context is lost, and Kokkos would abort while finalising.
-    if (!gpu_is_lost()) Kokkos::finalize();
-  }
-
-  void start(const StartOptions& options) {
-    if (Kokkos::is_initialized()) return;
-    // Kokkos 3 and 4 spell their arguments differently, but both follow OpenMP's thread count.
-    request_host_threads(options.team_size);
-    std::vector<std::string> words{"parity"};
-    if (is_gpu<Kokkos::DefaultExecutionSpace>) {
-      words.push_back(concat("--kokkos-device-id=", options.device));
-    }
-    words.insert(words.end(), options.kokkos_arguments.begin(), options.kokkos_arguments.end());
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (std::string& word : words) pointers.push_back(word.data());
-    int count = static_cast<int>(pointers.size());
-    pointers.push_back(nullptr);
-    Kokkos::initialize(count, pointers.data());
-    owns_ = true;
-  }
-
- private:
-  static void request_host_threads([[maybe_unused]] int team_size) {
+/// Initialises Kokkos unless the program has. It can start only once, so it stays up until exit.
+inline void start_kokkos(const StartOptions& options) {
+  if (Kokkos::is_initialized()) return;
 #ifdef KOKKOS_ENABLE_OPENMP
-    if (omp_get_max_threads() < team_size) omp_set_num_threads(team_size);
+  // Kokkos 3 and 4 spell this argument differently, but both follow OpenMP's thread count.
+  if (omp_get_max_threads() < options.team_size) omp_set_num_threads(options.team_size);
 #endif
+  std::vector<std::string> words{"parity"};
+  if (is_gpu<Kokkos::DefaultExecutionSpace>) {
+    words.push_back(concat("--kokkos-device-id=", options.device));
   }
+  // Kokkos 3 prints advice on thread binding to standard output.
+  if (options.kokkos_arguments.empty()) words.emplace_back("--kokkos-disable-warnings");
+  words.insert(words.end(), options.kokkos_arguments.begin(), options.kokkos_arguments.end());
 
-  bool owns_ = false;
-};
+  std::vector<char*> pointers(words.size() + 1, nullptr);
+  std::transform(words.begin(), words.end(), pointers.begin(),
+                 [](std::string& word) { return word.data(); });
+  int count = static_cast<int>(words.size());
+  Kokkos::initialize(count, pointers.data());
+  // After a kernel fault the CUDA context is lost, and Kokkos would abort while finalising.
+  std::atexit([] {
+    if (Kokkos::is_initialized() && !gpu_is_lost()) Kokkos::finalize();
+  });
+}
 
 template <class Space>
 class KokkosBackend final : public Backend {
  public:
-  KokkosBackend(std::string name, std::shared_ptr<KokkosRuntime> runtime)
-      : name_(std::move(name)), runtime_(std::move(runtime)) {}
+  explicit KokkosBackend(std::string name) : name_(std::move(name)) {}
   KokkosBackend(const KokkosBackend&) = delete;
   KokkosBackend& operator=(const KokkosBackend&) = delete;
   ~KokkosBackend() override {
@@ -95,7 +78,7 @@ class KokkosBackend final : public Backend {
   int threads() const override { return is_gpu<Space> ? 0 : instance().concurrency(); }
 
   void start(const StartOptions& options) override {
-    runtime_->start(options);
+    start_kokkos(options);
     if (instance_) return;
     if constexpr (is_gpu<Space>) {
       instance_ = std::make_unique<Space>(options.stream);
@@ -119,7 +102,6 @@ class KokkosBackend final : public Backend {
 
  private:
   std::string name_;
-  std::shared_ptr<KokkosRuntime> runtime_;
   std::unique_ptr<Space> instance_;
 };
 
@@ -143,10 +125,9 @@ constexpr Order order_of() {
 inline void add_kokkos_backends(Catalogue& catalogue) {
   using Default = Kokkos::DefaultExecutionSpace;
   using Host = Kokkos::DefaultHostExecutionSpace;
-  const auto runtime = std::make_shared<detail::KokkosRuntime>();
-  catalogue.add(std::make_shared<detail::KokkosBackend<Default>>("kokkos", runtime));
+  catalogue.add(std::make_shared<detail::KokkosBackend<Default>>("kokkos"));
   if (!std::is_same_v<Default, Host>) {
-    catalogue.add(std::make_shared<detail::KokkosBackend<Host>>("kokkos-host", runtime));
+    catalogue.add(std::make_shared<detail::KokkosBackend<Host>>("kokkos-host"));
   }
 }
 

@@ -77,6 +77,8 @@ class Workspace {
   /// Poisons and restores buffers, in order with the launches that follow. Each `round` uses
   /// another poison, as does each back end.
   void reset(int round = 0);
+  /// Waits for all of the back end's work, on any stream.
+  void wait() const;
   /// Waits for the back end and returns every output.
   Arrays download();
   /// One sentence for each buffer that was written outside its bounds.

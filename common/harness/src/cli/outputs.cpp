@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "parity/formats.hpp"
+#include "parity/system.hpp"
+
+namespace parity::cli {
+namespace {
+
+template <std::string (*render)(const Record&)>
+std::string merged(const std::vector<Record>& records) {
+  return render(records.size() == 1 ? records.front() : merge(records));
+}
+
+}  // namespace
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> all = {
+      {"--json", "Write the result file", merged<to_json>},
+      {"--junit", "Write JUnit XML", merged<to_junit>},
+      {"--csv", "Write CSV", merged<to_csv>},
+      {"--markdown", "Write a Markdown summary", merged<to_markdown>},
+      {"--benchmark-json", "Write Google Benchmark's JSON", merged<to_benchmark_json>},
+      {"--html", "Write one self-contained page", to_html},
+      {"--svg", "Write the ratio plot", to_ratio_svg}};
+  return all;
+}
+
+void require_writable(const OutputPaths& paths) {
+  std::set<std::string> taken;
+  for (const auto& [option, path] : paths) {
+    if (path.empty()) continue;
+    if (!taken.insert(path).second) refuse(option, ": ", path, " is already named for another format");
+    if (path != "-") parity::require_writable(path);
+  }
+}
+
+void publish(const std::string& text, const std::vector<Record>& records,
+             const OutputPaths& paths) {
+  const bool piped = std::any_of(paths.begin(), paths.end(),
+                                 [](const auto& output) { return output.second == "-"; });
+  (piped ? std::cerr : std::cout) << text << std::flush;
+  for (const Format& format : formats()) {
+    const auto path = paths.find(format.option);
+    if (path == paths.end() || path->second.empty()) continue;
+    if (path->second == "-") {
+      std::cout << format.render(records) << std::flush;
+    } else {
+      write_file(path->second, format.render(records));
+    }
+  }
+}
+
+Exit report(const std::vector<std::string>& result_files, const OutputPaths& paths) {
+  require_writable(paths);
+  std::vector<Record> records(result_files.size());
+  std::transform(result_files.begin(), result_files.end(), records.begin(), read_record);
+  const bool writes = std::any_of(paths.begin(), paths.end(),
+                                  [](const auto& output) { return !output.second.empty(); });
+  std::string tables;
+  for (const Record& record : records) tables += writes ? "" : to_table(record);
+  publish(tables, records, paths);
+  return Exit::agreed;
+}
+
+}  // namespace parity::cli
