@@ -74,6 +74,9 @@ std::optional<std::int64_t> iso_as_nanoseconds(std::string_view text) {
 
 CellKind kind_of_cell(std::string_view cell) {
   if (parse_real(cell) || parse_real(with_decimal_point(cell))) return CellKind::number;
+  const bool spreadsheet_error = starts_with(cell, "#") && cell.find(' ') == nowhere &&
+                                 (cell.back() == '!' || cell.back() == '?');
+  if (spreadsheet_error) return CellKind::missing;
   if (std::none_of(cell.begin(), cell.end(), is_digit)) {
     const std::string word = lower_case(cell);
     const bool missing = made_of(word, "-?.#") || word == "na" || word == "n/a" || word == "#n/a" ||

@@ -130,7 +130,8 @@ std::size_t Records::count_numbers() const {
         numbers = 0;
         break;
       }
-      numbers += text.find(' ') == std::string_view::npos && kind_of_cell(text) == CellKind::number;
+      numbers += kind_of_cell(text) == CellKind::number && text.back() != ',' &&
+                 text.find(' ') == std::string_view::npos;
     }
     total += numbers;
   }

@@ -146,20 +146,30 @@ void Table::refuse_ambiguous_layout() const {
   }
   if (has_header_) return;
 
-  const auto all_integers = [&] {
-    for (std::size_t row = 0; row < rows(); ++row) {
-      for (std::size_t column = 0; column < records_.filled_width(first_row_ + row); ++column) {
-        if (!parse_integer(text(row, column))) return false;
-      }
-    }
-    return true;
+  const auto in_every_row = [&](const auto& holds) {
+    std::size_t row = 0;
+    while (row < rows() && holds(row)) ++row;
+    return row == rows();
   };
-  if (records_.separator() == ',' && columns() == 2 && all_integers()) {
-    refuse(place(0), ": ", excerpt(concat(text(0, 0), ',', text(0, 1))),
-           " could be two integers or one number with a decimal comma; add a header that names two"
-           " columns, or write a decimal point");
+  const auto holds_integers = [&](std::size_t row) {
+    std::size_t column = 0;
+    const std::size_t filled = records_.filled_width(first_row_ + row);
+    while (column < filled && parse_integer(text(row, column))) ++column;
+    return column == filled;
+  };
+  const auto joined = [&](std::size_t row) { return concat(text(row, 0), ',', text(row, 1)); };
+  // "1,234.5" and "1.234,5" look like one number only under what may be its column's name.
+  const auto could_be_one_number = [&](std::size_t row) {
+    if (holds_integers(row)) return true;
+    const std::string both = joined(row);
+    return first_row_ > 0 && could_group_thousands(both.substr(0, both.find_last_of(".,")));
+  };
+  if (records_.separator() == ',' && columns() == 2 && in_every_row(could_be_one_number)) {
+    refuse(place(0), ": ", excerpt(joined(0)),
+           " could be two numbers or one; add a header that names two columns, or write numbers"
+           " without commas");
   }
-  if (counts_from_zero(records_, first_row_, 0) && !all_integers()) {
+  if (counts_from_zero(records_, first_row_, 0) && !in_every_row(holds_integers)) {
     refuse(place(0), ": 0, 1, ... could be column names or data; write a header of words");
   }
   if (records_.separator() == ' ' && first_row_ > 0 &&
