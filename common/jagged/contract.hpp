@@ -1,0 +1,54 @@
+// Hayashi-Yoshida covariance of every pair of rows. Tick k > 0 of a row is the interval
+// (time[k-1], time[k]], and two intervals overlap when each starts strictly before the other ends.
+//
+// direct: a sum starts at +0 and takes one `add_products` for each overlapping pair, in time order.
+//
+// tuned: of two rows, the later in `Plan::order` asks and the earlier is the table. The table is
+// cut into segments (see plan.hpp), and a segment into tiles: each of the `group_rows` rows of a
+// group offers its next `tile_ticks` ticks, and keeps those no later than the earliest last tick
+// of a full offer. Within a tile, weights become running sums from +0, left to right. A segment's
+// sum starts at +0 and takes, tile by tile, one `add_products` for each asking interval, with the
+// `difference` of the table across all that it overlaps. Segments are then added in order.
+#pragma once
+
+#include <limits>
+
+#include "parity/scenario.hpp"
+#include "support/portable.hpp"
+
+namespace parity::jagged {
+
+inline constexpr int direct_tile = 512;
+inline constexpr int group_rows = 16;
+#ifndef TILE
+#define TILE 76
+#endif
+inline constexpr int tile_ticks = TILE;
+/// Later than any time that an input may hold.
+inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
+/// The two quantities that are always handled together: a tick's, an interval's or a sum's.
+struct alignas(16) Amounts {
+  double value;
+  double weight;
+};
+
+PARITY_FUNCTION Amounts add_products(const Amounts& sum, const Amounts& a, const Amounts& b) {
+  return {fused(a.value, b.value, sum.value), fused(a.weight, b.weight, sum.weight)};
+}
+
+PARITY_FUNCTION Amounts difference(const Amounts& to, const Amounts& from) {
+  return {to.value - from.value, to.weight - from.weight};
+}
+
+Scenario scenario();
+void generate(Problem& problem);
+void read(Problem& problem, const std::vector<std::string>& paths);
+Reference reference(const Problem& problem);
+
+Launch cuda_direct(Workspace& workspace);
+Launch cuda_tuned(Workspace& workspace);
+Launch kokkos_direct(Workspace& workspace);
+Launch kokkos_tuned(Workspace& workspace);
+
+}  // namespace parity::jagged
