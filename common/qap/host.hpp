@@ -1,0 +1,24 @@
+// The parts of the scenario that run on the host alone.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "qap/contract.hpp"
+
+namespace parity::qap {
+
+inline constexpr std::int64_t most_individuals = 0x7fffffff;
+
+/// Bytes of the buffers of a generated problem.
+double footprint(const Parameters& parameters);
+/// Makes the inputs that the stage needs and the problem still lacks.
+void generate(Problem& problem);
+/// Reads the matrices from a QAPLIB file, and generates the rest.
+void read(Problem& problem, const std::vector<std::string>& paths);
+void define(Problem& problem);
+
+Reference reference(const Problem& problem);
+Reference audit(const Problem& problem, const Arrays& outputs);
+
+}  // namespace parity::qap

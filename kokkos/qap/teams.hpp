@@ -1,0 +1,39 @@
+// How this scenario's kernels are launched.
+#pragma once
+
+#include "kokkos/support.hpp"
+
+namespace parity::qap {
+
+/// An execution space, and the size of its teams if it is a host.
+template <class Space>
+struct Queue {
+  Space space;
+  int host_team_size;
+
+  Kokkos::TeamPolicy<Space> policy(int teams, int gpu_team_size) const {
+    return {space, teams, is_gpu<Space> ? gpu_team_size : host_team_size};
+  }
+
+  /// For a kernel that takes its team's size from `threads_of`.
+  template <int gpu_team_size, class Kernel>
+  void launch(const char* label, int teams, std::size_t scratch_bytes, const Kernel& kernel) const {
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size>> bounded(
+        space, teams, is_gpu<Space> ? gpu_team_size : host_team_size);
+    bounded.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+    Kokkos::parallel_for(label, bounded, kernel);
+  }
+};
+
+template <class Space>
+Queue<Space> queue_of(const Workspace& workspace, const Space& space) {
+  return {space, team_size_for<Space>(workspace, 0)};
+}
+
+/// The team's size, which on a GPU is a constant that the compiler folds into every stride.
+template <class Space, int gpu_team_size>
+KOKKOS_INLINE_FUNCTION int threads_of(const Team<Space>& team) {
+  return is_gpu<Space> ? gpu_team_size : team.team_size();
+}
+
+}  // namespace parity::qap

@@ -1,0 +1,60 @@
+// Mutation and local search with one team to a child, and one thread to each exchange it tries.
+#pragma once
+
+#include "kokkos/qap/teams.hpp"
+#include "qap/draws.hpp"
+
+namespace parity::qap {
+
+template <class Space>
+struct ImproveTuned {
+  using Changes = ScratchView<Cost*, Space>;
+  using Genes = ScratchView<Gene*, Space>;
+
+  Improvement job;
+  Chance chance;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const Changes changes(team.team_scratch(0), job.n);
+    const Genes genes(team.team_scratch(0), job.n);
+    const auto places = Kokkos::TeamThreadRange(team, job.n);
+    Gene* child = job.child + std::int64_t{team.league_rank()} * job.n;
+
+    // Stage the child and mutate it.
+    Kokkos::parallel_for(places, [&](int j) { genes(j) = child[j]; });
+    team.team_barrier();
+    if (team.team_rank() == 0) mutate(job, chance, team.league_rank(), genes.data());
+    team.team_barrier();
+
+    int place = search_start(job, chance, team.league_rank());
+    for (int move = 0; move < job.moves; ++move, place = (place + 1) % job.n) {
+      // Price every exchange with this place. Neighbouring threads read within one matrix row.
+      Kokkos::parallel_for(places, [&](int other) {
+        changes(other) = exchange_change(job.instance, genes.data(), job.n, place, other);
+      });
+      team.team_barrier();
+
+      // Make the best one, if it lowers the cost.
+      if (team.team_rank() == 0) {
+        int best = place;
+        for (int other = 0; other < job.n; ++other) {
+          if (changes(other) < changes(best)) best = other;
+        }
+        exchange(genes.data(), place, best);
+      }
+      team.team_barrier();
+    }
+    Kokkos::parallel_for(places, [&](int j) { child[j] = genes(j); });
+  }
+};
+
+template <class Space>
+void improve_tuned(const Improvement& job, Chance chance, const Queue<Space>& queue) {
+  using Kernel = ImproveTuned<Space>;
+  auto policy = queue.policy(tiles_of(job, 1), divide_up(job.n, 32) * 32);
+  policy.set_scratch_size(
+      0, Kokkos::PerTeam(Kernel::Changes::shmem_size(job.n) + Kernel::Genes::shmem_size(job.n)));
+  Kokkos::parallel_for("qap_improve_tuned", policy, Kernel{job, chance});
+}
+
+}  // namespace parity::qap

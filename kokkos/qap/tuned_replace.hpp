@@ -1,0 +1,85 @@
+// Replacement as a masked copy of aligned chunks, whatever the rows' length.
+#pragma once
+
+#include "kokkos/qap/teams.hpp"
+#include "qap/tiles.hpp"
+
+namespace parity::qap {
+
+template <class Space>
+struct ReplaceTuned {
+  Replacement job;
+  ReplacementTile tile;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    using Tile = ReplacementTile;
+    const int threads = threads_of<Space, Tile::threads>(team);
+    constexpr int batch = Tile::chunk_batch;
+    auto* wins = aligned_scratch<std::uint8_t>(team, tile.scratch_bytes);
+    auto* masks = reinterpret_cast<Tile::Mask*>(wins + Tile::rows);
+    const int thread = team.team_rank();
+    const std::int64_t first = std::int64_t{team.league_rank()} * Tile::rows;
+    const int rows = rows_from(job, first, Tile::rows);
+    const int chunks = rows * job.n / (Tile::sector_chunks * chunk_bytes) * Tile::sector_chunks;
+    const Gene* child = job.child + first * job.n;
+    Gene* parent = job.population + first * job.n;
+
+    // Decide each row and settle its cost.
+    for (int row = thread; row < rows; row += threads) {
+      const Cost child_cost = job.child_cost[first + row];
+      const Cost cost = job.cost[first + row];
+      const bool won = child_wins(child_cost, cost);
+      wins[row] = won;
+      job.cost[first + row] = won ? child_cost : cost;
+    }
+    team.team_barrier();
+
+    // Mark the bytes of each chunk that belong to a winner.
+    for (int chunk = thread; chunk < chunks; chunk += threads) {
+      int row = tile.by_n.quotient(chunk * chunk_bytes);
+      unsigned mask = wins[row] * Tile::whole_chunk;
+      for (int byte = ++row * job.n - chunk * chunk_bytes; byte < chunk_bytes;
+           byte += job.n, ++row) {
+        mask ^= (wins[row - 1] ^ wins[row]) * Tile::whole_chunk << byte;
+      }
+      masks[chunk] = mask;
+    }
+    team.team_barrier();
+
+    // Copy every sector that a winner touches, filling it up with the parents' own bytes.
+    for (int start = thread; start < chunks; start += batch * threads) {
+      Chunk won[batch] = {};
+      Chunk kept[batch] = {};
+      unsigned mask[batch];
+      bool touched[batch];
+      PARITY_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        const int chunk = start + k * threads;
+        mask[k] = chunk < chunks ? masks[chunk] : 0;
+        touched[k] = chunk < chunks && (mask[k] | masks[chunk ^ 1]) != 0;
+        if (mask[k] != 0) won[k] = reinterpret_cast<const Chunk*>(child)[chunk];
+        if (touched[k] && mask[k] != Tile::whole_chunk) {
+          kept[k] = reinterpret_cast<const Chunk*>(parent)[chunk];
+        }
+      }
+      PARITY_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        if (!touched[k]) continue;
+        reinterpret_cast<Chunk*>(parent)[start + k * threads] = blend(won[k], kept[k], mask[k]);
+      }
+    }
+    for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
+      if (wins[tile.by_n.quotient(byte)] != 0) parent[byte] = child[byte];
+    }
+  }
+};
+
+template <class Space>
+void replace_tuned(const Replacement& job, const Queue<Space>& queue) {
+  const ReplacementTile tile(job.n);
+  queue.template launch<ReplacementTile::threads>(
+      "qap_replace_tuned", tiles_of(job, ReplacementTile::rows),
+      aligned_scratch_bytes<std::uint8_t>(tile.scratch_bytes), ReplaceTuned<Space>{job, tile});
+}
+
+}  // namespace parity::qap

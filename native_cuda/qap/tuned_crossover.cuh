@@ -1,0 +1,139 @@
+// Crossover in shared memory, with a table of each gene's place instead of a search.
+#pragma once
+
+#include "parity/cuda.hpp"
+#include "qap/tiles.hpp"
+
+namespace parity::qap {
+
+/// Fills `count` chunks of shared memory. A batch goes to registers first, so that its loads are in
+/// flight together.
+template <class Load>
+__device__ void stage_chunks(Chunk* staged, int count, int thread, int threads, const Load& load) {
+  constexpr int batch = CrossoverTile::chunk_batch;
+  for (int first = thread; first < count; first += batch * threads) {
+    Chunk held[batch];
+    PARITY_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (first + k * threads < count) held[k] = load(first + k * threads);
+    }
+    PARITY_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (first + k * threads < count) staged[first + k * threads] = held[k];
+    }
+  }
+}
+
+/// Notes the place of each gene of the row that starts at byte `start` of `tile`.
+__device__ inline void note_places(const Gene* tile, int start, int n, int row, Gene* place_of) {
+  const auto note = [&](unsigned gene, int place) { place_of[CrossoverTile::slot(gene)] = place; };
+  const int head = (-start & 3) < n ? -start & 3 : n;
+  const int words = (n - head) / 4;
+  for (int place = 0; place < head; ++place) note(tile[start + place], place);
+  // Rows an even number of words apart share banks, unless each starts at another word.
+  int word = n % 8 == 0 ? row % words : 0;
+  for (int done = 0; done < words; ++done) {
+    const int place = head + 4 * word;
+    const auto genes = *reinterpret_cast<const std::uint32_t*>(&tile[start + place]);
+    PARITY_UNROLL
+    for (int k = 0; k < 4; ++k) note(genes >> 8 * k & 0xff, place + k);
+    word = word + 1 < words ? word + 1 : 0;
+  }
+  for (int place = head + 4 * words; place < n; ++place) note(tile[start + place], place);
+}
+
+__device__ inline void apply_swaps(const Crossover& job, std::int64_t individual, const Gene* mate,
+                                   Gene* child, Gene* place_of) {
+  constexpr int batch = CrossoverTile::swap_batch;
+  const std::int32_t* position = job.position + individual;
+  for (int left = job.swaps; left > 0; left -= batch) {
+    int places[batch];
+    PARITY_UNROLL
+    for (int k = 0; k < batch; ++k, position += job.individuals) {
+      if (k < left) places[k] = *position;
+    }
+    PARITY_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (k >= left) break;
+      const Gene wanted = mate[places[k]];
+      const Gene displaced = child[places[k]];
+      const Gene from = place_of[CrossoverTile::slot(wanted)];
+      // A gene that sits where the mate has it never moves again, so its entry may go stale.
+      if (wanted != displaced) {
+        child[places[k]] = wanted;
+        child[from] = displaced;
+        place_of[CrossoverTile::slot(displaced)] = from;
+      }
+    }
+  }
+}
+
+static __global__ void __launch_bounds__(CrossoverTile::rows)
+    qap_crossover_tuned(Crossover job, CrossoverTile tile) {
+  constexpr int threads = CrossoverTile::rows;
+  extern __shared__ Chunk children[];
+  Chunk* mates = children + tile.mates_at;
+  auto* child_genes = reinterpret_cast<Gene*>(children);
+  auto* places = reinterpret_cast<Gene*>(children + tile.places_at);
+  auto* sources = reinterpret_cast<std::int64_t*>(children + tile.sources_at);
+  const int thread = threadIdx.x;
+  const std::int64_t first = std::int64_t{blockIdx.x} * CrossoverTile::rows;
+  const int rows = rows_from(job, first, CrossoverTile::rows);
+  const int chunks = rows * job.n / chunk_bytes;
+
+  // Find where each mate's row starts.
+  for (int row = thread; row < rows; row += threads) {
+    const auto individual = static_cast<unsigned>(first + row);
+    const unsigned mate = individual - individual % job.island + job.mate[individual];
+    sources[row] = std::int64_t{mate} * job.n;
+  }
+
+  // Stage the parents, which lie one after another, as the children's first state.
+  const Gene* parents = job.population + first * job.n;
+  stage_chunks(children, chunks, thread, threads,
+               [&](int chunk) { return reinterpret_cast<const Chunk*>(parents)[chunk]; });
+  for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
+    child_genes[byte] = parents[byte];
+  }
+  __syncthreads();
+
+  // Gather the aligned chunks that cover each mate, neighbouring threads taking one row.
+  const std::int64_t all_chunks = job.individuals * job.n / chunk_bytes;
+  stage_chunks(mates, rows * tile.mate_chunks, thread, threads, [&](int slot) {
+    const int row = tile.by_mate_chunks.quotient(slot);
+    const std::int64_t chunk = (sources[row] >> 4) + (slot - row * tile.mate_chunks);
+    return chunk < all_chunks ? reinterpret_cast<const Chunk*>(job.population)[chunk] : Chunk{};
+  });
+  __syncthreads();
+
+  // Cross each child with its mate, one thread to a child.
+  for (int row = thread; row < rows; row += threads) {
+    const std::int64_t source = sources[row];
+    Gene* mate = reinterpret_cast<Gene*>(mates + row * tile.mate_chunks) + (source & 15);
+    // The population's last few bytes are in no whole chunk.
+    for (int j = job.n - 1; j >= 0 && source + j >= all_chunks * chunk_bytes; --j) {
+      mate[j] = job.population[source + j];
+    }
+    note_places(child_genes, row * job.n, job.n, row, places + 4 * row);
+    apply_swaps(job, first + row, mate, child_genes + row * job.n, places + 4 * row);
+  }
+  __syncthreads();
+
+  // Store the children as they were loaded.
+  Gene* output = job.child + first * job.n;
+  for (int chunk = thread; chunk < chunks; chunk += threads) {
+    reinterpret_cast<Chunk*>(output)[chunk] = children[chunk];
+  }
+  for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
+    output[byte] = child_genes[byte];
+  }
+}
+
+inline void crossover_tuned(const Crossover& job, cudaStream_t stream) {
+  const CrossoverTile tile(job.n);
+  qap_crossover_tuned<<<tiles_of(job, CrossoverTile::rows), CrossoverTile::rows,
+                        tile.chunks * sizeof(Chunk), stream>>>(job, tile);
+  check_launch("qap_crossover_tuned");
+}
+
+}  // namespace parity::qap

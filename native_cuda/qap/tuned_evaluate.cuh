@@ -1,0 +1,100 @@
+// Evaluation in the order of the genes, not of the places. With q the inverse of p,
+//   cost = sum over g and j of flow[q[g]][j] * distance[g][p[j]],
+// so all threads look into the same row of `distance` at once, and read `flow` in whole chunks.
+#pragma once
+
+#include "parity/cuda.hpp"
+#include "qap/tiles.hpp"
+
+namespace parity::qap {
+
+template <class Entry>
+__global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
+    qap_evaluate_tuned(Evaluation job, EvaluationTile<Entry> tile) {
+  using Tile = EvaluationTile<Entry>;
+  using Sum = typename Tile::Sum;
+  constexpr int threads = Tile::threads;
+  __shared__ typename Tile::Scratch scratch;
+  const auto* flow = static_cast<const Pack<Entry>*>(job.packed_flow);
+  const auto* distance = static_cast<const Pack<Entry>*>(job.packed_distance);
+  const int thread = threadIdx.x;
+  const std::int64_t first = std::int64_t{blockIdx.x} * tile.individuals;
+  const int rows = rows_from(job, first, tile.individuals);
+  const int strips = rows * tile.strips;
+
+  // Stage each permutation and its inverse. The padding maps to place and gene zero.
+  const Gene* population = job.population + first * job.n;
+  for (int start = thread; start < Tile::threads; start += threads) {
+    Gene held[Tile::strip_width];
+    PARITY_UNROLL
+    for (int k = 0; k < Tile::strip_width; ++k) {
+      const int slot = start + k * Tile::threads;
+      const int row = tile.by_width.quotient(slot);
+      const int place = slot - row * tile.width;
+      held[k] = row < rows && place < job.n ? population[row * job.n + place] : 0;
+    }
+    PARITY_UNROLL
+    for (int k = 0; k < Tile::strip_width; ++k) {
+      const int slot = start + k * Tile::threads;
+      const int row = tile.by_width.quotient(slot);
+      const int place = slot - row * tile.width;
+      const bool real = row < rows && place < job.n;
+      reinterpret_cast<Gene*>(scratch.genes)[slot] = held[k];
+      reinterpret_cast<Gene*>(scratch.places)[real ? slot - place + held[k] : slot] =
+          real ? place : 0;
+    }
+    scratch.sums[start] = 0;
+  }
+
+  for (int top = 0; top < tile.rows; top += Tile::slab_rows) {
+    // Stage the next rows of `distance`.
+    const int slab_rows = tile.rows - top < Tile::slab_rows ? tile.rows - top : Tile::slab_rows;
+    for (int chunk = thread; chunk < slab_rows * tile.strips; chunk += threads) {
+      const int gene = tile.by_strips.quotient(chunk);
+      scratch.slab[gene][chunk - gene * tile.strips] = distance[top * tile.strips + chunk];
+    }
+    __syncthreads();
+
+    // Add their terms, one thread to a strip of an individual's places.
+    for (int strip = thread; strip < strips; strip += threads) {
+      const int row = tile.by_strips.quotient(strip);
+      const Pack<Entry>* flow_strip = flow + (strip - row * tile.strips);
+      const auto* places = scratch.places + (row * tile.width + top) / Tile::row_batch;
+      const auto genes = scratch.genes[strip];
+      Sum sum = scratch.sums[strip];
+      for (int gene = 0; gene < slab_rows; gene += Tile::row_batch) {
+        const auto batch = *places++;
+        PARITY_UNROLL
+        for (int k = 0; k < Tile::row_batch; ++k) {
+          const Pack<Entry> flows = flow_strip[batch.element[k] * tile.strips];
+          const auto* distances = reinterpret_cast<const Entry*>(scratch.slab[gene + k]);
+          PARITY_UNROLL
+          for (int j = 0; j < Tile::strip_width; ++j) {
+            sum += Sum{flows.element[j]} * distances[genes.element[j]];
+          }
+        }
+      }
+      scratch.sums[strip] = sum;
+    }
+    __syncthreads();
+  }
+
+  // Add up each individual's strips.
+  for (int row = thread; row < rows; row += threads) {
+    Sum cost = 0;
+    for (int strip = 0; strip < tile.strips; ++strip)
+      cost += scratch.sums[row * tile.strips + strip];
+    job.cost[first + row] = static_cast<Cost>(cost);
+  }
+}
+
+inline void evaluate_tuned(const Evaluation& job, cudaStream_t stream) {
+  with_entry_type(job.entry_bytes, [&](auto entry) {
+    using Tile = EvaluationTile<decltype(entry)>;
+    const Tile tile(job.n);
+    qap_evaluate_tuned<<<tiles_of(job, tile.individuals), Tile::threads, 0, stream>>>(job, tile);
+    check_launch("qap_evaluate_tuned");
+  });
+}
+
+}  // namespace parity::qap

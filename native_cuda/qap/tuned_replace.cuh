@@ -1,0 +1,78 @@
+// Replacement as a masked copy of aligned chunks, whatever the rows' length.
+#pragma once
+
+#include "parity/cuda.hpp"
+#include "qap/tiles.hpp"
+
+namespace parity::qap {
+
+static __global__ void __launch_bounds__(ReplacementTile::threads)
+    qap_replace_tuned(Replacement job, ReplacementTile tile) {
+  using Tile = ReplacementTile;
+  constexpr int threads = Tile::threads;
+  constexpr int batch = Tile::chunk_batch;
+  extern __shared__ std::uint8_t wins[];
+  auto* masks = reinterpret_cast<Tile::Mask*>(wins + Tile::rows);
+  const int thread = threadIdx.x;
+  const std::int64_t first = std::int64_t{blockIdx.x} * Tile::rows;
+  const int rows = rows_from(job, first, Tile::rows);
+  const int chunks = rows * job.n / (Tile::sector_chunks * chunk_bytes) * Tile::sector_chunks;
+  const Gene* child = job.child + first * job.n;
+  Gene* parent = job.population + first * job.n;
+
+  // Decide each row and settle its cost.
+  for (int row = thread; row < rows; row += threads) {
+    const Cost child_cost = job.child_cost[first + row];
+    const Cost cost = job.cost[first + row];
+    const bool won = child_wins(child_cost, cost);
+    wins[row] = won;
+    job.cost[first + row] = won ? child_cost : cost;
+  }
+  __syncthreads();
+
+  // Mark the bytes of each chunk that belong to a winner.
+  for (int chunk = thread; chunk < chunks; chunk += threads) {
+    int row = tile.by_n.quotient(chunk * chunk_bytes);
+    unsigned mask = wins[row] * Tile::whole_chunk;
+    for (int byte = ++row * job.n - chunk * chunk_bytes; byte < chunk_bytes; byte += job.n, ++row) {
+      mask ^= (wins[row - 1] ^ wins[row]) * Tile::whole_chunk << byte;
+    }
+    masks[chunk] = mask;
+  }
+  __syncthreads();
+
+  // Copy every sector that a winner touches, filling it up with the parents' own bytes.
+  for (int start = thread; start < chunks; start += batch * threads) {
+    Chunk won[batch] = {};
+    Chunk kept[batch] = {};
+    unsigned mask[batch];
+    bool touched[batch];
+    PARITY_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      const int chunk = start + k * threads;
+      mask[k] = chunk < chunks ? masks[chunk] : 0;
+      touched[k] = chunk < chunks && (mask[k] | masks[chunk ^ 1]) != 0;
+      if (mask[k] != 0) won[k] = reinterpret_cast<const Chunk*>(child)[chunk];
+      if (touched[k] && mask[k] != Tile::whole_chunk) {
+        kept[k] = reinterpret_cast<const Chunk*>(parent)[chunk];
+      }
+    }
+    PARITY_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (!touched[k]) continue;
+      reinterpret_cast<Chunk*>(parent)[start + k * threads] = blend(won[k], kept[k], mask[k]);
+    }
+  }
+  for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
+    if (wins[tile.by_n.quotient(byte)] != 0) parent[byte] = child[byte];
+  }
+}
+
+inline void replace_tuned(const Replacement& job, cudaStream_t stream) {
+  const ReplacementTile tile(job.n);
+  qap_replace_tuned<<<tiles_of(job, ReplacementTile::rows), ReplacementTile::threads,
+                      tile.scratch_bytes, stream>>>(job, tile);
+  check_launch("qap_replace_tuned");
+}
+
+}  // namespace parity::qap
