@@ -130,7 +130,9 @@ class Report(unittest.TestCase):
 
     @classmethod
     def report(cls, *arguments: str) -> None:
-        subprocess.run([Path(sys.argv[1]).resolve(), "report", *arguments], cwd=cls.folder, check=True)
+        subprocess.run(
+            [Path(sys.argv[1]).resolve(), "report", *arguments], cwd=cls.folder, check=True
+        )
 
     def points(self, section: str, start: str = "") -> list[Json]:
         points = self.page["points"]

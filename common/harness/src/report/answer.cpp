@@ -10,20 +10,25 @@ namespace {
 
 struct Speed {
   std::size_t count = 0;
+  std::size_t left_out = 0;
   double geometric_mean = 0;
   double highest = 0;
   std::string slowest_case;
 };
 
-/// A sweep's many sizes would outvote the cases, so they count only where there is nothing else.
 Speed speed_of(const Results& results) {
-  const bool any_unswept = std::any_of(results.begin(), results.end(), [](const Result* result) {
-    return result->ratio && result->swept.empty();
-  });
+  Role first = Role::sweep;
+  for (const Result* result : results) {
+    if (result->ratio) first = std::min(first, role_of(*result));
+  }
   Speed speed;
   double log_sum = 0;
   for (const Result* result : results) {
-    if (!result->ratio || (any_unswept && !result->swept.empty())) continue;
+    if (!result->ratio) continue;
+    if (role_of(*result) != first) {
+      ++speed.left_out;
+      continue;
+    }
     ++speed.count;
     log_sum += std::log(result->ratio->median);
     if (result->ratio->median > speed.highest) {
@@ -83,6 +88,7 @@ std::string on_speed(const std::vector<Setup>& setups, const Results& results) {
   }
   std::vector<std::string> parts;
   bool averaged = false;
+  bool partial = false;
   for (const auto& [variant, speed] : variants) {
     std::string part =
         concat(mean_ratios(setups, variant), parts.empty() ? " times CUDA's time" : "", " in the ",
@@ -91,11 +97,13 @@ std::string on_speed(const std::vector<Setup>& setups, const Results& results) {
       part += concat(" (at worst ", fixed(speed.highest, 3), ", on ", speed.slowest_case, ")");
       averaged = true;
     }
+    partial = partial || speed.left_out > 0;
     parts.push_back(part);
   }
   const auto too_slow = std::count_if(results.begin(), results.end(),
                                       [](const Result* r) { return r->gate == Gate::failed; });
   return concat(averaged ? "In the geometric mean, " : "", "Kokkos takes ", join(parts, ", and "),
+                partial ? ", leaving aside sweeps and fixed costs" : "",
                 too_slow > 0 ? "; " + count_of(too_slow, "result") + " failed the speed gate" : "",
                 ".");
 }
@@ -123,6 +131,34 @@ Section summary(const std::vector<Setup>& setups) {
                                    speed.count > 0 ? fixed(speed.highest, 3) : "",
                                    speed.slowest_case});
     }
+  }
+  section.grid.drop_empty_columns();
+  return section;
+}
+
+Section times_side_by_side(const std::vector<Setup>& setups) {
+  Section section{"Milliseconds side by side (CUDA / Kokkos)"};
+  section.grid.columns = {{"case"}, {"variant"}};
+  std::vector<std::pair<std::size_t, const Result*>> timed;
+  for (const Setup& setup : setups) {
+    for (const Result& result : setup.record.results) {
+      if (is_timed(result)) timed.emplace_back(section.grid.columns.size(), &result);
+    }
+    section.grid.columns.push_back({setup.label, true});
+  }
+  const auto time_on = [](const Result& result, const char* name) {
+    const BackendResult* backend = timed_backend(result, name);
+    return backend == nullptr ? "-" : significant(backend->median_ms);
+  };
+  for (const auto& same :
+       group_by(timed, [](const auto& entry) { return entry.second->title(); })) {
+    if (same.size() < 2) continue;
+    std::vector<std::string> row{case_of(*same[0].second), same[0].second->variant};
+    row.resize(section.grid.columns.size());
+    for (const auto& [column, result] : same) {
+      row[column] = time_on(*result, "cuda") + " / " + time_on(*result, "kokkos");
+    }
+    section.grid.rows.push_back(std::move(row));
   }
   section.grid.drop_empty_columns();
   return section;

@@ -26,6 +26,11 @@ std::vector<std::string> timed_backend_names(const Results& results) {
   return {names.begin(), names.end()};
 }
 
+Role role_of(const Result& result) {
+  if (!result.swept.empty()) return Role::sweep;
+  return result.bytes > 0 || result.operations > 0 ? Role::main : Role::fixed_cost;
+}
+
 std::string scenario_of(const Result& result) {
   return result.name.substr(0, result.name.find('/'));
 }

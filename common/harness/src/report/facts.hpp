@@ -31,6 +31,11 @@ const BackendResult* timed_backend(const Result& result, const std::string& name
 /// In alphabetical order, which puts "cuda" first.
 std::vector<std::string> timed_backend_names(const Results& results);
 
+/// A sweep's many sizes would outvote the cases, and a case that declares no work measures a fixed
+/// cost. So means take only the first role that there is, and plots keep the roles apart.
+enum class Role { main, fixed_cost, sweep };
+Role role_of(const Result& result);
+
 std::string scenario_of(const Result& result);
 /// "name [label]": the title without the variant.
 std::string case_of(const Result& result);

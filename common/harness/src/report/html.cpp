@@ -163,9 +163,9 @@ std::string times_part(const Record& record) {
          render(Document{gate(record), dispatch_times(record), notes(record)});
 }
 
-std::string sweeps_part(const Record& record) {
+std::string sweeps_part(const std::vector<Setup>& setups) {
   return fill(R"({{#plots}}<div class="plots">{{{plots}}}</div>{{/plots}})",
-              {{"plots", render(sweep_plots(record))}});
+              {{"plots", render(sweep_plots(setups))}});
 }
 
 std::string command_part(const Record& record) {
@@ -206,10 +206,11 @@ std::string parity::to_html(const std::vector<Record>& records) {
   const std::vector<Setup> setups = by_setup(records);
   const std::string body =
       render(summary(setups)) + chapter("ratios", "Ratios", render(ratio_plot(setups))) +
-      chapter("results", "Results", for_each_setup(setups, times_part)) +
+      chapter("results", "Results",
+              render(times_side_by_side(setups)) + for_each_setup(setups, times_part)) +
       chapter("roofline", "Roofline",
               for_each_setup(setups, [](const Record& r) { return render(roofline(r)); })) +
-      chapter("sweeps", "Time against size", for_each_setup(setups, sweeps_part)) +
+      chapter("sweeps", "Time against size", sweeps_part(setups)) +
       chapter("causes", "Causes",
               for_each_setup(setups, [](const Record& r) { return render(explanations(r)); })) +
       chapter("mismatches", "Mismatches",

@@ -20,7 +20,7 @@ struct Figure {
 /// Every ratio with its interval: a row per case, a panel per variant, a shape per setup.
 Figure ratio_plot(const std::vector<Setup>& setups);
 Figure roofline(const Record& record);
-/// Time against each swept parameter that is a number.
-std::vector<Figure> sweep_plots(const Record& record);
+/// Time against each swept parameter that is a number. One sweep's setups are neighbours.
+std::vector<Figure> sweep_plots(const std::vector<Setup>& setups);
 
 }  // namespace parity::report

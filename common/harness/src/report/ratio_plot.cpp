@@ -99,6 +99,23 @@ double draw_panels(Canvas& canvas, const std::vector<Entries>& variants, double 
   return rows.back().bottom() + 44;
 }
 
+double draw_variants(Canvas& canvas, const Entries& entries, double top) {
+  auto variants = group_by(entries, [](const Entry& entry) { return entry.result->variant; });
+  // Whatever else there is, direct comes first and has tuned beside it.
+  const auto rank = [](const Entries& some) {
+    const std::string& variant = some[0].result->variant;
+    return variant == "direct" ? 0 : (variant == "tuned" ? 1 : 2);
+  };
+  std::stable_sort(variants.begin(), variants.end(),
+                   [&](const Entries& a, const Entries& b) { return rank(a) < rank(b); });
+  for (auto first = variants.begin(); first != variants.end();) {
+    const auto last = first + std::min<std::ptrdiff_t>(2, variants.end() - first);
+    top = draw_panels(canvas, {first, last}, top);
+    first = last;
+  }
+  return top;
+}
+
 }  // namespace
 
 Figure ratio_plot(const std::vector<Setup>& setups) {
@@ -121,18 +138,11 @@ Figure ratio_plot(const std::vector<Setup>& setups) {
   }
   if (entries.empty()) return {};
 
-  auto variants = group_by(entries, [](const Entry& entry) { return entry.result->variant; });
-  // Whatever else there is, direct comes first and has tuned beside it.
-  const auto rank = [](const Entries& some) {
-    const std::string& variant = some[0].result->variant;
-    return variant == "direct" ? 0 : (variant == "tuned" ? 1 : 2);
-  };
-  std::stable_sort(variants.begin(), variants.end(),
-                   [&](const Entries& a, const Entries& b) { return rank(a) < rank(b); });
-  for (auto first = variants.begin(); first != variants.end();) {
-    const auto last = first + std::min<std::ptrdiff_t>(2, variants.end() - first);
-    top = draw_panels(canvas, {first, last}, top);
-    first = last;
+  for (const Role role : {Role::main, Role::fixed_cost, Role::sweep}) {
+    Entries of_role;
+    std::copy_if(entries.begin(), entries.end(), std::back_inserter(of_role),
+                 [&](const Entry& entry) { return role_of(*entry.result) == role; });
+    top = draw_variants(canvas, of_role, top);
   }
   return {canvas.finish(page_width, top, title),
           "Each panel has its own logarithmic scale. A ratio is in bold if its whole interval lies "

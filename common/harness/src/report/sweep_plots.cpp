@@ -65,7 +65,16 @@ std::string break_even(const Results& results, const std::string& parameter) {
                 (*first.base())->parameters.at(parameter), ". ");
 }
 
-Figure sweep_plot(Results results, const std::string& parameter) {
+/// The results of one plot.
+struct Sweep {
+  std::string setup;
+  std::string parameter;
+  Results results;
+};
+
+Figure sweep_plot(Sweep sweep) {
+  Results& results = sweep.results;
+  const std::string& parameter = sweep.parameter;
   std::stable_sort(results.begin(), results.end(), [&](const Result* a, const Result* b) {
     return size_of(*a, parameter) < size_of(*b, parameter);
   });
@@ -82,6 +91,7 @@ Figure sweep_plot(Results results, const std::string& parameter) {
   const std::string heading = heading_of(*results[0], parameter);
   Canvas canvas;
   canvas.text({4, 14}, shortened(heading, 60), {Anchor::start, ink, true});
+  canvas.text({plot.right, plot.top - 14}, shortened(sweep.setup, 56), {Anchor::end, soft_ink});
   canvas.axes(plot, x, parameter, y, "ms");
 
   std::string caption;
@@ -112,23 +122,33 @@ Figure sweep_plot(Results results, const std::string& parameter) {
   return {canvas.finish(width, key_y, concat(heading, ": time against ", parameter)), caption};
 }
 
+void add_sweeps(const Setup& setup, std::vector<Sweep>& sweeps) {
+  const Results swept =
+      select(setup.record, [](const Result& r) { return is_timed(r) && !r.swept.empty(); });
+  for (Results& all :
+       group_by(swept, [](const Result* r) { return std::pair(r->name, r->swept); })) {
+    const std::string parameter = widest_parameter(all);
+    if (parameter.empty()) continue;
+    const auto has_no_size = [&](const Result* r) { return size_of(*r, parameter) == 0; };
+    all.erase(std::remove_if(all.begin(), all.end(), has_no_size), all.end());
+    const auto heading = [&](const Result* r) { return heading_of(*r, parameter); };
+    for (const Results& results : group_by(all, heading)) {
+      sweeps.push_back({setup.label, parameter, results});
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<Figure> sweep_plots(const Record& record) {
-  const Results swept =
-      select(record, [](const Result& r) { return is_timed(r) && !r.swept.empty(); });
+std::vector<Figure> sweep_plots(const std::vector<Setup>& setups) {
+  std::vector<Sweep> sweeps;
+  for (const Setup& setup : setups) add_sweeps(setup, sweeps);
+  const auto heading = [](const Sweep& sweep) {
+    return heading_of(*sweep.results[0], sweep.parameter);
+  };
   std::vector<Figure> figures;
-  for (Results& sweep :
-       group_by(swept, [](const Result* r) { return std::pair(r->name, r->swept); })) {
-    const std::string parameter = widest_parameter(sweep);
-    if (parameter.empty()) continue;
-    sweep.erase(std::remove_if(sweep.begin(), sweep.end(),
-                               [&](const Result* r) { return size_of(*r, parameter) == 0; }),
-                sweep.end());
-    for (const Results& results :
-         group_by(sweep, [&](const Result* r) { return heading_of(*r, parameter); })) {
-      figures.push_back(sweep_plot(results, parameter));
-    }
+  for (const std::vector<Sweep>& same : group_by(sweeps, heading)) {
+    std::transform(same.begin(), same.end(), std::back_inserter(figures), sweep_plot);
   }
   return figures;
 }
