@@ -18,7 +18,8 @@ std::vector<Subject> subjects(bool on_gpu, bool on_host) {
   for (const Entry& entry : catalogue().entries()) {
     for (const Variant& variant : entry.variants) {
       for (const auto& backend : catalogue().backends()) {
-        if (backend->on_gpu() ? on_gpu : on_host) all.push_back({&entry, &variant, backend->name()});
+        if (backend->on_gpu() ? on_gpu : on_host)
+          all.push_back({&entry, &variant, backend->name()});
       }
     }
   }
@@ -27,7 +28,8 @@ std::vector<Subject> subjects(bool on_gpu, bool on_host) {
 
 std::string name_of_subject(const ::testing::TestParamInfo<Subject>& info) {
   const Subject& subject = info.param;
-  std::string name = concat(subject.entry->scenario.name, '_', subject.variant->name, '_', subject.backend);
+  std::string name =
+      concat(subject.entry->scenario.name, '_', subject.variant->name, '_', subject.backend);
   std::replace(name.begin(), name.end(), '-', '_');
   return name;
 }
@@ -69,7 +71,8 @@ TEST_P(EveryBackend, AgreesOnOtherSeeds) {
   checked(seeded);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EveryBackend, ::testing::ValuesIn(subjects(true, true)), name_of_subject);
+INSTANTIATE_TEST_SUITE_P(All, EveryBackend, ::testing::ValuesIn(subjects(true, true)),
+                         name_of_subject);
 
 using HostTeams = EveryBackend;
 
@@ -84,12 +87,14 @@ TEST_P(HostTeams, GiveTheSameBytesInTeamsOfOneTwoAndThree) {
   for (Result& result : checked(teams).results) {
     result.parameters.erase("team_size");
     const std::string& own = result.backends.at(GetParam().backend).digest;
-    const auto first = digests.emplace(std::pair{result.input_digest, result.parameters}, own).first;
+    const auto first =
+        digests.emplace(std::pair{result.input_digest, result.parameters}, own).first;
     EXPECT_EQ(own, first->second) << result.title();
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, HostTeams, ::testing::ValuesIn(subjects(false, true)), name_of_subject);
+INSTANTIATE_TEST_SUITE_P(All, HostTeams, ::testing::ValuesIn(subjects(false, true)),
+                         name_of_subject);
 
 using GpuRepeats = EveryBackend;
 
@@ -107,7 +112,8 @@ TEST_P(GpuRepeats, GivesTheSameBytesInAHundredRuns) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, GpuRepeats, ::testing::ValuesIn(subjects(true, false)), name_of_subject);
+INSTANTIATE_TEST_SUITE_P(All, GpuRepeats, ::testing::ValuesIn(subjects(true, false)),
+                         name_of_subject);
 
 }  // namespace
 }  // namespace parity::testing

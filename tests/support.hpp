@@ -46,8 +46,8 @@ class KernelTest : public ::testing::TestWithParam<Target> {
 /// A file under PARITY_DATA_DIR, or nothing if that is unset.
 std::optional<std::string> data_file(const std::string& relative_path);
 
-#define PARITY_SKIP_WITHOUT_DATA()         \
-  if (!::parity::testing::data_file("")) { \
+#define PARITY_SKIP_WITHOUT_DATA()                                                     \
+  if (!::parity::testing::data_file("")) {                                             \
     GTEST_SKIP() << "PARITY_DATA_DIR is unset, so the public files are not available"; \
   }
 

@@ -75,8 +75,8 @@ Array uniform_array(Type type, Shape shape, double low, double high, std::uint64
 }
 
 void require_finite(const Array& array, const std::string& what) {
-  const std::int64_t first = array.type() == Type::f32 ? first_not_finite<float>(array)
-                                                       : first_not_finite<double>(array);
+  const std::int64_t first =
+      array.type() == Type::f32 ? first_not_finite<float>(array) : first_not_finite<double>(array);
   if (first < array.size()) {
     refuse(what, ": element ", first, " is ", array.value(first), ", but must be finite");
   }

@@ -17,8 +17,7 @@
 namespace parity {
 
 template <class Space>
-inline constexpr bool is_gpu =
-    !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+inline constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
 /// The type of the Views that `as_view` returns by default. The workspace owns their memory.
 template <class Data, class Space, unsigned traits = 0>
@@ -113,20 +112,24 @@ View wrap(const Buffer<T>& buffer, std::index_sequence<dimension...> /*dynamic*/
 template <class View>
 constexpr Order order_of() {
   using Layout = typename View::array_layout;
-  static_assert(std::is_same_v<Layout, Kokkos::LayoutLeft> ||
-                    std::is_same_v<Layout, Kokkos::LayoutRight>,
-                "take a LayoutLeft or LayoutRight View; it converts to LayoutStride");
+  static_assert(
+      std::is_same_v<Layout, Kokkos::LayoutLeft> || std::is_same_v<Layout, Kokkos::LayoutRight>,
+      "take a LayoutLeft or LayoutRight View; it converts to LayoutStride");
   return std::is_same_v<Layout, Kokkos::LayoutLeft> ? Order::column_major : Order::row_major;
 }
 
 }  // namespace detail
 
-/// Adds `kokkos`, Kokkos's default space, and `kokkos-host` if its host space is another.
+/// Adds the back end `kokkos`: Kokkos's default space.
+inline void add_kokkos_backend(Catalogue& catalogue) {
+  catalogue.add(std::make_shared<detail::KokkosBackend<Kokkos::DefaultExecutionSpace>>("kokkos"));
+}
+
+/// For kernels templated on their space: also adds `kokkos-host`, if the host space is another.
 inline void add_kokkos_backends(Catalogue& catalogue) {
-  using Default = Kokkos::DefaultExecutionSpace;
   using Host = Kokkos::DefaultHostExecutionSpace;
-  catalogue.add(std::make_shared<detail::KokkosBackend<Default>>("kokkos"));
-  if (!std::is_same_v<Default, Host>) {
+  add_kokkos_backend(catalogue);
+  if (!std::is_same_v<Kokkos::DefaultExecutionSpace, Host>) {
     catalogue.add(std::make_shared<detail::KokkosBackend<Host>>("kokkos-host"));
   }
 }
@@ -136,8 +139,8 @@ template <class Space = Kokkos::DefaultExecutionSpace>
 const Space& space_of(const Workspace& workspace) {
   const auto* backend = dynamic_cast<detail::KokkosBackend<Space>*>(&workspace.backend());
   if (backend == nullptr) {
-    throw BackendError(concat("this kernel was not written for the space ",
-                              workspace.backend().space()));
+    throw BackendError(
+        concat("this kernel was not written for the space ", workspace.backend().space()));
   }
   return backend->instance();
 }
@@ -160,7 +163,8 @@ View as_view(const Buffer<T>& buffer) {
   View view = detail::wrap<View>(buffer, std::make_index_sequence<dynamic_rank>{});
   for (std::size_t dimension = dynamic_rank; dimension < rank; ++dimension) {
     if (static_cast<std::int64_t>(view.extent(dimension)) != buffer.shape[dimension]) {
-      refuse("an array of shape ", describe(buffer.shape), " does not fit the View's fixed extents");
+      refuse("an array of shape ", describe(buffer.shape),
+             " does not fit the View's fixed extents");
     }
   }
   return view;

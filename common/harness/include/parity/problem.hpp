@@ -28,7 +28,7 @@ struct Output {
 /// The least that any method must do, from which the share of a ceiling follows.
 struct Work {
   double bytes = 0;
-  double operations = 0;  ///< a fused multiply-add counts as two
+  double operations = 0;            ///< a fused multiply-add counts as two
   Type operation_type = Type::f32;  ///< f32, f64, or any integer type for the 32-bit integer rate
 };
 

@@ -71,7 +71,7 @@ struct Mismatch {
   std::uint64_t max_ulps = 0;
   double max_absolute = 0;
   double max_relative = 0;
-  std::string nearer_reference;  ///< `left`, `right`, "neither", or empty if unknown
+  std::string nearer_reference;       ///< `left`, `right`, "neither", or empty if unknown
   std::int64_t beyond_tolerance = 0;  ///< of `count`
 };
 

@@ -31,9 +31,11 @@ void add_number(CLI::App& command, const Parameter& rule,
 }
 
 template <class Target>
-void add_real(CLI::App& command, const char* option, double least, Target& target, const char* help) {
-  add_number(command, Parameter::real(option, "1", least, 1e300, help),
-             [&](const Parameters& number, const std::string& name) { target = number.real(name); });
+void add_real(CLI::App& command, const char* option, double least, Target& target,
+              const char* help) {
+  add_number(
+      command, Parameter::real(option, "1", least, 1e300, help),
+      [&](const Parameters& number, const std::string& name) { target = number.real(name); });
 }
 
 template <class Target>
@@ -54,8 +56,9 @@ class CommandLine {
   CommandLine(const Catalogue& catalogue, const std::vector<Command>& extra_commands)
       : catalogue_(catalogue) {
     app_.require_subcommand(1);
-    app_.footer("--kokkos-* arguments go to Kokkos.\nExit codes: 0 agreed, 1 results differ, "
-                "2 bad usage or input, 3 slower than the gate, 4 a back end is missing or failed.");
+    app_.footer(
+        "--kokkos-* arguments go to Kokkos.\nExit codes: 0 agreed, 1 results differ, "
+        "2 bad usage or input, 3 slower than the gate, 4 a back end is missing or failed.");
     add_list();
     add_check("check", "Compare results, over edge sizes or the given input", Purpose::check);
     add_check("compare", "Compare results, then speed", Purpose::compare);
@@ -64,7 +67,8 @@ class CommandLine {
     add_report();
     add_record_digests();
     for (const Command& extra : extra_commands) {
-      CLI::App& command = add(extra.name, extra.help, [&] { return extra.run(request_.names, request_.device); });
+      CLI::App& command =
+          add(extra.name, extra.help, [&] { return extra.run(request_.names, request_.device); });
       command.add_option("NAME", request_.names, "Default: all");
       add_device(command);
     }
@@ -150,9 +154,8 @@ class CommandLine {
   }
 
   void add_run() {
-    CLI::App& command = add("run", "Run one back end and write its arrays", [&] {
-      return cli::run(catalogue_, request_, out_, paths_, command_);
-    });
+    CLI::App& command = add("run", "Run one back end and write its arrays",
+                            [&] { return cli::run(catalogue_, request_, out_, paths_, command_); });
     command.add_option("SCENARIO", request_.names, "A scenario or case")->required()->expected(1);
     command.add_option("--out", out_, "For NAME.npy and inputs/NAME.npy")->type_name("DIR");
     add_selection(command);
@@ -198,7 +201,8 @@ class CommandLine {
       const auto [name, values] = split_assignment("--sweep", text);
       request_.sweeps.emplace_back(name, CLI::detail::split(values, ','));
     }
-    if (!size_.empty()) request_.size = size_ == "full" ? Request::Size::full : Request::Size::small;
+    if (!size_.empty())
+      request_.size = size_ == "full" ? Request::Size::full : Request::Size::small;
   }
 
   const Catalogue& catalogue_;

@@ -17,7 +17,8 @@ Json scenario_as_json(const Entry& entry) {
   for (const Variant& variant : entry.variants) json["variants"].push_back(variant.name);
   for (const Case& each : scenario.cases) json["cases"].push_back(scenario.name + '/' + each.name);
   for (const Parameter& parameter : scenario.parameters) {
-    Json item = {{"name", parameter.name}, {"default", parameter.default_value}, {"help", parameter.help}};
+    Json item = {
+        {"name", parameter.name}, {"default", parameter.default_value}, {"help", parameter.help}};
     if (!parameter.choices.empty()) item["choices"] = parameter.choices;
     json["parameters"].push_back(item);
   }
@@ -26,11 +27,14 @@ Json scenario_as_json(const Entry& entry) {
 
 void print_json(const Catalogue& catalogue, int device) {
   Json json;
-  for (const Entry& entry : catalogue.entries()) json["scenarios"].push_back(scenario_as_json(entry));
+  for (const Entry& entry : catalogue.entries())
+    json["scenarios"].push_back(scenario_as_json(entry));
   for (const auto& backend : catalogue.backends()) {
     const auto reason = why_unavailable(*backend, device);
-    Json item = {{"name", backend->name()}, {"space", backend->space()},
-                 {"version", backend->version()}, {"available", !reason}};
+    Json item = {{"name", backend->name()},
+                 {"space", backend->space()},
+                 {"version", backend->version()},
+                 {"available", !reason}};
     if (reason) item["reason"] = *reason;
     json["backends"].push_back(item);
   }
@@ -45,8 +49,8 @@ void print_text(const Catalogue& catalogue, int device) {
               << "\n  cases: " << list_names(scenario.cases, name_of_item)
               << "\n  variants: " << list_names(entry.variants, name_of_item) << '\n';
     for (const Parameter& parameter : scenario.parameters) {
-      std::cout << "  " << std::left << std::setw(24) << parameter.name + '=' + parameter.default_value
-                << ' ' << parameter.help;
+      std::cout << "  " << std::left << std::setw(24)
+                << parameter.name + '=' + parameter.default_value << ' ' << parameter.help;
       if (!parameter.choices.empty()) std::cout << " (" << join(parameter.choices, "|") << ')';
       std::cout << '\n';
     }

@@ -32,7 +32,8 @@ void require_writable(const OutputPaths& paths) {
   std::set<std::string> taken;
   for (const auto& [option, path] : paths) {
     if (path.empty()) continue;
-    if (!taken.insert(path).second) refuse(option, ": ", path, " is already named for another format");
+    if (!taken.insert(path).second)
+      refuse(option, ": ", path, " is already named for another format");
     if (path != "-") parity::require_writable(path);
   }
 }

@@ -42,10 +42,10 @@ void count_difference(T left, T right, const std::optional<Tolerance>& tolerance
   const long double a = left;
   const long double b = right;
   const double absolute = finite ? static_cast<double>(std::abs(a - b)) : infinity;
-  const double relative = !finite  ? infinity
-                          : a == b ? 0
-                                   : static_cast<double>(std::abs(a - b) /
-                                                         std::max(std::abs(a), std::abs(b)));
+  const double relative =
+      !finite  ? infinity
+      : a == b ? 0
+               : static_cast<double>(std::abs(a - b) / std::max(std::abs(a), std::abs(b)));
   ++mismatch.count;
   mismatch.max_ulps = std::max(mismatch.max_ulps, ulps);
   mismatch.max_absolute = std::max(mismatch.max_absolute, absolute);

@@ -113,7 +113,8 @@ Parameter Parameter::real(std::string name, std::string default_value, double le
 
 Parameter Parameter::reals(std::string name, std::string default_value, int count,
                            std::string help) {
-  Parameter list = integer(std::move(name), std::move(default_value), count, count, std::move(help));
+  Parameter list =
+      integer(std::move(name), std::move(default_value), count, count, std::move(help));
   list.kind = Kind::reals;
   return list;
 }
@@ -123,7 +124,7 @@ Parameter Parameter::choice(std::string name, std::vector<std::string> choices, 
 }
 
 Parameter Parameter::flag(std::string name, bool default_value, std::string help) {
-  return {std::move(name), Kind::flag, default_value ? "true" : "false", std::move(help), 0, 0,
+  return {std::move(name),  Kind::flag, default_value ? "true" : "false", std::move(help), 0, 0,
           {"true", "false"}};
 }
 

@@ -12,8 +12,9 @@ namespace {
 template <class T>
 T nearest(long double value) {
   if constexpr (std::is_integral_v<T>) {
-    value = std::clamp<long double>(std::isnan(value) ? 0 : std::round(value),
-                                    std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
+    value =
+        std::clamp<long double>(std::isnan(value) ? 0 : std::round(value),
+                                std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
   }
   return static_cast<T>(value);
 }
@@ -23,10 +24,11 @@ long double error_of(const Array& actual, const Expected& expected) {
     refuse("the reference expects element ", expected.index, " of ", actual.size());
   }
   const long double value = actual.value(expected.index);
-  if (std::isfinite(value) && std::isfinite(expected.value)) return std::abs(value - expected.value);
+  if (std::isfinite(value) && std::isfinite(expected.value))
+    return std::abs(value - expected.value);
   // An infinity is right where the exact value overflows the output's type.
-  const long double rounded = actual.type() == Type::f32 ? nearest<float>(expected.value)
-                                                         : nearest<double>(expected.value);
+  const long double rounded =
+      actual.type() == Type::f32 ? nearest<float>(expected.value) : nearest<double>(expected.value);
   const bool same = value == rounded || (std::isnan(value) && std::isnan(rounded));
   return same ? 0 : std::numeric_limits<long double>::infinity();
 }
@@ -58,7 +60,8 @@ std::optional<Mismatch> find_mismatch(const Array& actual, const std::vector<Exp
   mismatch.first_index = coordinates(actual.shape(), missed.front()->index);
   mismatch.left_value = describe_element(got, 0);
   mismatch.right_value = describe_element(wanted, 0);
-  if (missed.front()->bound > 0) mismatch.right_value += concat(" +- ", slack * missed.front()->bound);
+  if (missed.front()->bound > 0)
+    mismatch.right_value += concat(" +- ", slack * missed.front()->bound);
   return mismatch;
 }
 

@@ -34,7 +34,8 @@ void add_ceiling_shares(const std::vector<Run*>& runs, const Environment& enviro
 double measure_host_copy(int threads) {
   constexpr int repeats = 5;
   threads = std::max(threads, 1);
-  const auto share = static_cast<std::int64_t>(std::min(0x1p28, available_host_memory() / 8)) / threads;
+  const auto share =
+      static_cast<std::int64_t>(std::min(0x1p28, available_host_memory() / 8)) / threads;
   Array from(Type::u8, {threads * share});
   Array to(Type::u8, from.shape());
   const auto on_all_threads = [&](const auto& work) {

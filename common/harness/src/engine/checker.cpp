@@ -43,7 +43,8 @@ std::optional<Tolerance> Checker::tolerance_of(const std::string& name, const Ar
   const double largest = visit_type(values.type(), [&](auto element) {
     const auto* data = values.data<decltype(element)>();
     double found = 0;
-    for (std::int64_t i = 0; i < values.size(); ++i) found = std::max(found, std::abs(1.0 * data[i]));
+    for (std::int64_t i = 0; i < values.size(); ++i)
+      found = std::max(found, std::abs(1.0 * data[i]));
     return found;
   });
   return Tolerance{0, largest * (values.type() == Type::f32 ? 0x1p-12 : 0x1p-26), 0};
@@ -80,7 +81,8 @@ void Checker::add(Run& run) {
 
 void Checker::check_repeats(const Backend& backend, const Arrays& first, const Arrays& second) {
   for (const auto& [name, array] : first) {
-    const auto mismatch = find_mismatch(array, second.at(name), problem_.outputs.at(name).tolerance);
+    const auto mismatch =
+        find_mismatch(array, second.at(name), problem_.outputs.at(name).tolerance);
     if (!mismatch) continue;
     const std::int64_t unwritten = count_unwritten(backend, array, second.at(name));
     if (unwritten > 0) {
@@ -88,7 +90,8 @@ void Checker::check_repeats(const Backend& backend, const Arrays& first, const A
       result_.faults.push_back(concat(backend.name(), " never wrote ", unwritten, " of the ",
                                       array.size(), " elements of '", name, '\''));
     } else if (mismatch->beyond_tolerance == 0) {
-      result_.notes.push_back(concat(backend.name(), " repeats '", name, "' only within tolerance"));
+      result_.notes.push_back(
+          concat(backend.name(), " repeats '", name, "' only within tolerance"));
       continue;
     }
     unrepeatable_ |= mismatch->count > unwritten;
@@ -109,7 +112,9 @@ bool Checker::matches_first(const std::string& backend, const Arrays& outputs) {
     if (expected != reference_.end()) {
       const long double left = distance(first, expected->second);
       const long double right = distance(array, expected->second);
-      mismatch->nearer_reference = left < right ? first_backend_ : right < left ? backend : "neither";
+      mismatch->nearer_reference = left < right   ? first_backend_
+                                   : right < left ? backend
+                                                  : "neither";
     }
     result_.mismatches.push_back(named(*mismatch, name, first_backend_, backend));
   }
@@ -127,7 +132,8 @@ void Checker::check_reference(const std::string& backend, const Arrays& outputs)
       if (expected == source->end()) continue;
       referenced_ = true;
       covered = std::max(covered, expected->second.size());
-      const auto mismatch = find_mismatch(array, expected->second, fast_math_ ? fast_math_slack : 1);
+      const auto mismatch =
+          find_mismatch(array, expected->second, fast_math_ ? fast_math_slack : 1);
       if (!mismatch) continue;
       wrong_ = true;
       result_.mismatches.push_back(named(*mismatch, name, backend, "reference"));
@@ -150,7 +156,8 @@ bool Checker::matches_recorded(const RecordedDigests& recorded) {
   const std::string& own = result_.backends.at(first_backend_).digest;
   if (known->inputs != result_.input_digest) {
     result_.faults.push_back(concat("the generated inputs (", result_.input_digest,
-                                    ") differ from those behind ", source, " (", known->inputs, ')'));
+                                    ") differ from those behind ", source, " (", known->inputs,
+                                    ')'));
   } else if (known->outputs != own) {
     result_.faults.push_back(concat(first_backend_, "'s outputs (", own, ") differ from ", source,
                                     " (", known->outputs, ')'));
@@ -165,8 +172,9 @@ void Checker::finish(const RecordedDigests* recorded) {
   const bool tolerant =
       fast_math_ || std::any_of(problem_.outputs.begin(), problem_.outputs.end(),
                                 [](const auto& output) { return output.second.tolerance; });
-  const bool paired = kokkos_ran_ && (cuda_ran_ || (recorded != nullptr && !tolerant &&
-                                                    matches_recorded(*recorded)));
+  const bool paired =
+      kokkos_ran_ &&
+      (cuda_ran_ || (recorded != nullptr && !tolerant && matches_recorded(*recorded)));
   if (unrepeatable_) {
     result_.verdict = Verdict::not_repeatable;
   } else if (wrong_) {

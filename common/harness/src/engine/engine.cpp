@@ -82,7 +82,8 @@ class Comparison {
   bool run_job(const Job& job) {
     announce(job, *job.variants.front());
     const Problem problem = problem_of(job);
-    const Reference reference = job.scenario->reference ? job.scenario->reference(problem) : Reference{};
+    const Reference reference =
+        job.scenario->reference ? job.scenario->reference(problem) : Reference{};
     const std::string input_digest = digest(problem.inputs);
 
     for (const Variant* variant : job.variants) {

@@ -22,7 +22,8 @@ void choose_backends(const Catalogue& catalogue, const Request& request, Plan& p
       plan.backends.push_back(backend.get());
     }
   }
-  if (plan.backends.empty()) throw BackendError(concat("no back end can run.\n", join(plan.notes, "\n")));
+  if (plan.backends.empty())
+    throw BackendError(concat("no back end can run.\n", join(plan.notes, "\n")));
 }
 
 /// What a generated job lacks, if the scenario says enough to tell.

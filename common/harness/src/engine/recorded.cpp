@@ -41,14 +41,16 @@ const RecordedDigests::Digests* RecordedDigests::find(const Scenario& scenario,
 std::string RecordedDigests::to_text(const Catalogue& catalogue, const Record& record) {
   std::map<std::string, std::string> lines;
   for (const Result& result : record.results) {
-    const Scenario& scenario = catalogue.entry(result.name.substr(0, result.name.find('/'))).scenario;
+    const Scenario& scenario =
+        catalogue.entry(result.name.substr(0, result.name.find('/'))).scenario;
     lines[key_of(scenario, result)] =
         concat(result.input_digest, ' ', result.backends.at("cuda").digest);
   }
   const Environment& environment = record.environment;
-  std::string text = concat("# Written by `parity record-digests`: inputs, native CUDA's outputs, problem.\n",
-                            gpu_heading, environment.gpu, "\n# cuda: ", environment.cuda,
-                            "\n# commit: ", environment.commit, "\n# date: ", environment.date, '\n');
+  std::string text =
+      concat("# Written by `parity record-digests`: inputs, native CUDA's outputs, problem.\n",
+             gpu_heading, environment.gpu, "\n# cuda: ", environment.cuda,
+             "\n# commit: ", environment.commit, "\n# date: ", environment.date, '\n');
   for (const auto& [key, digests] : lines) text += concat(digests, ' ', key, '\n');
   return text;
 }

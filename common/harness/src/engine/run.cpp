@@ -13,8 +13,9 @@ Launch prepare(Workspace& workspace, const Variant& variant) {
   const Parameters& parameters = workspace.parameters();
   if (backend.threads() > 0 && parameters.declares("team_size") &&
       parameters.integer("team_size") > backend.threads()) {
-    throw BackendError(concat("team_size=", parameters.text("team_size"), " needs more threads than ",
-                              backend.space(), "'s ", backend.threads()));
+    throw BackendError(concat("team_size=", parameters.text("team_size"),
+                              " needs more threads than ", backend.space(), "'s ",
+                              backend.threads()));
   }
   return prepare_side(workspace);
 }
@@ -24,7 +25,8 @@ Launch prepare(Workspace& workspace, const Variant& variant) {
 std::optional<std::string> why_unavailable(const Backend& backend, int device) {
   const auto reason = backend.needs_gpu() ? gpu::why_unavailable(device) : std::nullopt;
   if (reason && backend.side() == Side::kokkos) {
-    return concat("a Kokkos built with CUDA needs a GPU to start, so use a host build (", *reason, ')');
+    return concat("a Kokkos built with CUDA needs a GPU to start, so use a host build (", *reason,
+                  ')');
   }
   return reason;
 }

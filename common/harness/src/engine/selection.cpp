@@ -69,7 +69,8 @@ void require_known_names(const std::vector<Choice>& choices, const Settings& set
   std::set<std::string> known_parameters;
   std::set<std::string> known_variants;
   for (const Choice& choice : choices) {
-    for (const Parameter& each : choice.entry->scenario.parameters) known_parameters.insert(each.name);
+    for (const Parameter& each : choice.entry->scenario.parameters)
+      known_parameters.insert(each.name);
     for (const Variant& each : choice.entry->variants) known_variants.insert(each.name);
   }
   for (const auto& [name, value] : settings) {
@@ -89,13 +90,15 @@ class JobMaker {
       : choice_(choice), scenario_(choice.entry->scenario), request_(request) {
     const Parameters defaults(scenario_.parameters);
     for (const auto& [name, value] : point) {
-      if (defaults.declares(name)) user_[name] = parameters_of(scenario_, {{name, value}}).text(name);
+      if (defaults.declares(name))
+        user_[name] = parameters_of(scenario_, {{name, value}}).text(name);
     }
   }
 
   std::vector<Job> make(Purpose purpose, const HasRoom& has_room) const {
     if (!request_.inputs.empty()) {
-      return {job("input", choice_.named_case != nullptr ? choice_.named_case->identity : Settings{})};
+      return {
+          job("input", choice_.named_case != nullptr ? choice_.named_case->identity : Settings{})};
     }
     std::vector<Job> jobs;
     for (const Case* chosen : nearest_cases()) {
@@ -221,7 +224,8 @@ std::string replay_command(const Job& job, const Variant& variant, const Request
     words.push_back(scenario.name);
   }
   words.insert(words.end(), {"--variant", variant.name, "--seed", concat(request.seed)});
-  for (const auto& [name, value] : settings) words.insert(words.end(), {"--set", name + '=' + value});
+  for (const auto& [name, value] : settings)
+    words.insert(words.end(), {"--set", name + '=' + value});
   for (const std::string& input : request.inputs) words.insert(words.end(), {"--input", input});
   for (const std::string& name : request.backends) words.insert(words.end(), {"--backend", name});
   if (request.device != 0) words.insert(words.end(), {"--device", concat(request.device)});

@@ -82,8 +82,8 @@ std::optional<std::string> probe(Series& series) {
 
 bool is_settled(const std::vector<Series>& all, bool paired, const Request& request) {
   if (all.front().device_ms.size() < usual_rounds) return false;
-  const Interval interval = paired ? paired_ratio(all[1].device_ms, all[0].device_ms)
-                                   : median_interval(all[0].device_ms);
+  const Interval interval =
+      paired ? paired_ratio(all[1].device_ms, all[0].device_ms) : median_interval(all[0].device_ms);
   if (paired && request.max_ratio && judge(interval, *request.max_ratio) == Gate::inconclusive) {
     return false;
   }
@@ -102,7 +102,8 @@ void take_samples(std::vector<Series>& all, bool by_events, bool paired, const R
     std::shuffle(order.begin(), order.end(), random);
     for (Series* series : order) {
       const auto sample = by_events ? time_by_events(*series) : time_by_wall_clock(*series->run);
-      if (!sample) throw BackendError(series->run->backend().name() + " blocks in some launches only");
+      if (!sample)
+        throw BackendError(series->run->backend().name() + " blocks in some launches only");
       series->device_ms.push_back(sample->device_ms);
       series->dispatch_ms.push_back(sample->dispatch_ms);
     }

@@ -99,18 +99,21 @@ Workspace::Slot& Workspace::allocate(Role role, const std::string& name, std::si
 }
 
 Buffer<std::byte> Workspace::add(Role role, const std::string& name, Type type, Order order) {
-  const Array* source = role == Role::input || role == Role::in_place ? &problem_.array(name) : nullptr;
+  const Array* source =
+      role == Role::input || role == Role::in_place ? &problem_.array(name) : nullptr;
   const auto output = problem_.outputs.find(name);
   if (role != Role::input && output == problem_.outputs.end()) {
     refuse("there is no output '", name, "'; the outputs are: ", list_keys(problem_.outputs));
   }
-  const Output layout = source != nullptr ? Output{source->type(), source->shape()} : output->second;
+  const Output layout =
+      source != nullptr ? Output{source->type(), source->shape()} : output->second;
   if (layout.type != type) {
     refuse("'", name, "' holds ", name_of(layout.type), ", but was taken as ", name_of(type));
   }
   if (role == Role::in_place &&
       (output->second.type != type || output->second.shape != layout.shape)) {
-    refuse("'", name, "' is updated in place, so its input and output must have one type and shape");
+    refuse("'", name,
+           "' is updated in place, so its input and output must have one type and shape");
   }
 
   const std::int64_t count = element_count(layout.shape);
@@ -162,7 +165,8 @@ Arrays Workspace::download() {
     const auto found = std::find_if(slots_.begin(), slots_.end(), [&, &name = name](auto& slot) {
       return slot->is_result() && slot->name == name;
     });
-    if (found == slots_.end()) throw BackendError(concat("the output '", name, "' was never taken"));
+    if (found == slots_.end())
+      throw BackendError(concat("the output '", name, "' was never taken"));
     const Slot& slot = **found;
     const Shape reversed(output.shape.rbegin(), output.shape.rend());
     Array array(output.type, slot.column_major ? reversed : output.shape);

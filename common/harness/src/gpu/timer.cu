@@ -51,7 +51,8 @@ struct Instruments {
     int index = 0;
     int l2_bytes = 0;
     check_cuda(cudaGetDevice(&index), "reading the device");
-    check_cuda(cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, index), "reading L2's size");
+    check_cuda(cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, index),
+               "reading L2's size");
     filler_words = 3 * static_cast<std::size_t>(l2_bytes) / sizeof(*filler);
     check_cuda(cudaMalloc(&filler, filler_words * sizeof(*filler)), "allocating for the L2 flush");
     check_cuda(cudaMemset(filler, 0, filler_words * sizeof(*filler)), "clearing the L2 filler");

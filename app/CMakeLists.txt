@@ -1,0 +1,17 @@
+set(stamp "${CMAKE_CURRENT_BINARY_DIR}/stamp.cpp")
+add_custom_target(parity_stamp
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${stamp}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/StampBuild.cmake"
+  BYPRODUCTS "${stamp}" VERBATIM)
+
+add_library(parity_catalogue STATIC catalogue.cpp "${stamp}")
+add_dependencies(parity_catalogue parity_stamp)
+parity_target_options(parity_catalogue)
+target_compile_definitions(parity_catalogue PRIVATE
+  PARITY_WITH_CUDA=$<BOOL:${PARITY_CUDA}> PARITY_FAST_MATH=$<BOOL:${PARITY_FAST_MATH}>)
+target_link_libraries(parity_catalogue PUBLIC parity_kokkos $<TARGET_NAME_IF_EXISTS:parity_native_cuda>)
+
+add_executable(parity main.cpp)
+parity_target_options(parity)
+target_link_libraries(parity PRIVATE parity_catalogue parity_pitfalls)
+set_target_properties(parity PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

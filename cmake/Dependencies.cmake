@@ -1,0 +1,33 @@
+# Every library is header-only or linked statically, so that the program runs on a node that has
+# only a driver. All are found through CMAKE_PREFIX_PATH.
+set(parity_includes "")
+set(parity_missing "")
+
+macro(parity_find_header name debian_package)
+  find_path(PARITY_${name}_INCLUDE_DIR NAMES ${ARGN})
+  if(PARITY_${name}_INCLUDE_DIR)
+    list(APPEND parity_includes "${PARITY_${name}_INCLUDE_DIR}")
+  else()
+    list(APPEND parity_missing "${name} (Debian: ${debian_package})")
+  endif()
+endmacro()
+
+parity_find_header(CLI11 libcli11-dev CLI/CLI.hpp)
+parity_find_header(nlohmann_json nlohmann-json3-dev nlohmann/json.hpp)
+parity_find_header(xxHash libxxhash-dev xxhash.h)
+parity_find_header(xtensor libxtensor-dev xtensor/xnpy.hpp xtensor/io/xnpy.hpp)
+parity_find_header(Mustache libkainjow-mustache-dev kainjow/mustache.hpp)
+if(PARITY_BUILD_SCENARIOS)
+  parity_find_header(Random123 librandom123-dev Random123/philox.h)
+  parity_find_header(date libhowardhinnant-date-dev date/date.h)
+  parity_find_header(libcsv libcsv-dev csv.h)
+  find_library(PARITY_libcsv_LIBRARY NAMES libcsv.a csv)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+endif()
+if(parity_missing)
+  list(JOIN parity_missing "\n  " parity_missing)
+  message(FATAL_ERROR "Parity cannot find:\n  ${parity_missing}\n"
+                      "Install them, or add their prefix to CMAKE_PREFIX_PATH (see docs/building.md).")
+endif()
+list(REMOVE_DUPLICATES parity_includes)
+find_package(Threads REQUIRED)

@@ -1,0 +1,41 @@
+# Compiler options. Both GPU sides get the same floating-point rules from here.
+include(CheckCXXSourceRuns)
+
+set(parity_warnings -Wall -Wextra -Wshadow)
+if(PARITY_WERROR)
+  list(APPEND parity_warnings -Werror)
+endif()
+if(PARITY_FAST_MATH)
+  set(parity_device_math --use_fast_math)
+  set(parity_kernel_contraction -ffp-contract=fast)
+else()
+  set(parity_device_math --fmad=false)
+  set(parity_kernel_contraction -ffp-contract=off)
+endif()
+if(PARITY_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(PARITY_BUILD_SCENARIOS AND NOT CMAKE_CROSSCOMPILING)
+  # Without the instruction each explicit fma is a library call: the same bits, but far slower.
+  check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"fma\"); }" PARITY_HOST_FMA)
+endif()
+
+function(parity_target_options target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} SYSTEM PRIVATE ${parity_includes})
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${parity_warnings};-ffp-contract=off>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:${parity_device_math};-Xcompiler=-Wall,-Wextra,-ffp-contract=off>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${PARITY_WERROR}>>:--Werror=all-warnings>")
+  set_target_properties(${target} PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY None)
+endfunction()
+
+# For the only targets that see Kokkos, and so the only C++ that goes through nvcc.
+function(parity_kokkos_options target)
+  parity_target_options(${target})
+  target_link_libraries(${target} PRIVATE Kokkos::kokkos)
+  target_compile_options(${target} PRIVATE ${parity_kernel_contraction}
+    $<$<BOOL:${PARITY_HOST_FMA}>:-mfma> $<$<BOOL:${PARITY_CUDA}>:${parity_device_math}>)
+endfunction()

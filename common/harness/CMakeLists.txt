@@ -1,0 +1,31 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu)
+if(PARITY_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/(absent|profiler_none)\\.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "(\\.cu|_cupti\\.cpp)$")
+endif()
+
+add_library(parity_harness STATIC ${sources})
+add_library(parity::harness ALIAS parity_harness)
+set_target_properties(parity_harness PROPERTIES EXPORT_NAME harness)
+parity_target_options(parity_harness)
+target_include_directories(parity_harness
+  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+  PRIVATE src)
+target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(src/engine/describe.cpp PROPERTIES COMPILE_DEFINITIONS
+  "PARITY_VERSION=\"${PROJECT_VERSION}\";PARITY_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+
+# Parsing options and printing take no time to run, but long to optimise.
+set(cold_sources ${sources})
+list(FILTER cold_sources INCLUDE REGEX "/src/(cli|report)/")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O0)
+
+if(PARITY_CUDA)
+  target_link_libraries(parity_harness PRIVATE "$<LINK_ONLY:CUDA::cudart_static>")
+  list(FILTER sources INCLUDE REGEX "_cupti\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES
+    COMPILE_OPTIONS "-isystem;$<JOIN:${CUDAToolkit_INCLUDE_DIRS};${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include,$<SEMICOLON>-isystem$<SEMICOLON>>"
+    COMPILE_DEFINITIONS "PARITY_CUPTI_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
+endif()

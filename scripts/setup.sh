@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Sourced by run.sh and test.sh: installs what is missing, configures and builds.
+# PARITY_PRESET overrides the choice between the cuda and host presets.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+tool_packages=(g++ cmake ninja-build make git)
+library_packages=(libcli11-dev nlohmann-json3-dev libxxhash-dev libxtensor-dev
+  libkainjow-mustache-dev librandom123-dev libhowardhinnant-date-dev libcsv-dev
+  libgtest-dev libgmock-dev)
+
+say() { echo "parity: $*" >&2; }
+
+has() { command -v "$1" >/dev/null; }
+
+install_packages() {
+  local package installed missing=() sudo=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package in "$@"; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! has sudo; then
+      say "these packages are missing, and there is no sudo: ${missing[*]}"
+      say "docs/building.md has a route without root"
+      exit 2
+    fi
+    sudo=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq >&2 || say "some package lists could not be updated"
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+provide_dependencies() {
+  # Whoever sets CMAKE_PREFIX_PATH brings the libraries; CMake lists any that are missing.
+  if has apt-get && has dpkg-query && [[ -z ${CMAKE_PREFIX_PATH:-} ]]; then
+    install_packages "${tool_packages[@]}" "${library_packages[@]}"
+    return
+  fi
+  local tool missing=()
+  for tool in "${CXX:-c++}" cmake make; do has "$tool" || missing+=("$tool"); done
+  if ((${#missing[@]} > 0)); then
+    say "missing programs: ${missing[*]}"
+    say "also needed, by their Debian names: ${library_packages[*]}"
+    exit 2
+  fi
+}
+
+choose_preset() {
+  has nvcc || PATH=$PATH:/usr/local/cuda/bin
+  preset=${PARITY_PRESET:-}
+  [[ -z $preset ]] || return 0
+  preset=host
+  nvidia-smi -L 2>/dev/null | grep -q '^GPU' || return 0
+  if ! has nvcc && apt-cache show nvidia-cuda-toolkit >/dev/null 2>&1; then
+    install_packages nvidia-cuda-toolkit
+  fi
+  if ! has nvcc; then
+    say "this machine has a GPU but no nvcc: install the CUDA Toolkit, or set PARITY_PRESET=host"
+    exit 2
+  fi
+  preset=cuda
+}
+
+# Sets `preset` and `build`, and builds the given CMake target.
+set_up_and_build() {
+  provide_dependencies
+  choose_preset
+  build=$root/build/$preset
+  local choice="Kokkos_ROOT=${Kokkos_ROOT:-}"
+  if [[ $(cat "$build/configured-with" 2>/dev/null) != "$choice" ]]; then
+    rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+    if has ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+    # shellcheck disable=SC2086 # the options are meant to be split into words
+    cmake -S "$root" --preset "$preset" ${PARITY_CMAKE_OPTIONS:-} >&2 || exit 2
+    echo "$choice" >"$build/configured-with"
+  fi
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2 || exit 2
+}

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|package)/")
+if(NOT PARITY_CUDA)
+  list(FILTER sources EXCLUDE REGEX "\\.cu$")
+endif()
+add_executable(parity_tests ${sources})
+parity_target_options(parity_tests)
+target_compile_options(parity_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_include_directories(parity_tests PRIVATE "${PROJECT_SOURCE_DIR}/common/harness/src")
+target_link_libraries(parity_tests PRIVATE parity_catalogue parity_pitfalls GTest::gtest GTest::gmock)
+
+# The command line's tests run the program that lies beside them.
+add_dependencies(parity_tests parity)
+set_target_properties(parity_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# Listing tests starts the program, which a login node without a driver cannot do while building.
+gtest_discover_tests(parity_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                     PROPERTIES TIMEOUT 600)
+
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME ReportPage.RendersInChromium
+           COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/report_page_test.py" $<TARGET_FILE:parity>)
+  set_tests_properties(ReportPage.RendersInChromium PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,144 @@
+// The parity program, run as a user runs it.
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "parity/npy.hpp"
+#include "parity/system.hpp"
+#include "tests/support.hpp"
+
+namespace parity::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Program : public ::testing::Test {
+ protected:
+  /// Runs in the test's folder, after the shell commands in `before`. Gives the exit code.
+  int parity(const std::string& arguments, const std::string& before = "") {
+    const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("parity");
+    const int status = std::system(concat("cd ", shell_word(folder.path()), " && (", before,
+                                          shell_word(program), ' ', arguments, ") >out 2>err")
+                                       .c_str());
+    out = read_file(folder.path("out"));
+    err = read_file(folder.path("err"));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  TemporaryFolder folder;
+  std::string out;
+  std::string err;
+};
+
+/// For commands that run kernels, which a CUDA build cannot do without a GPU.
+class RunningProgram : public Program {
+ protected:
+  void SetUp() override {
+    if (const auto reason = why_unavailable(catalogue().backend("kokkos")))
+      skip_without_gpu(*reason);
+  }
+};
+
+TEST_F(Program, ListsAndHelpsWithoutAGpu) {
+  EXPECT_EQ(parity("list", "CUDA_VISIBLE_DEVICES= "), 0);
+  EXPECT_THAT(out, HasSubstr("tile=auto"));
+  EXPECT_THAT(out, HasSubstr("unavailable: "));
+  EXPECT_EQ(parity("list --json", "CUDA_VISIBLE_DEVICES= "), 0);
+  EXPECT_THAT(out, HasSubstr("\"available\": false"));
+  EXPECT_EQ(parity("--help", "CUDA_VISIBLE_DEVICES= "), 0);
+  EXPECT_THAT(out, HasSubstr("compare"));
+}
+
+TEST_F(Program, ABackEndThatCannotRunIsExitFour) {
+  EXPECT_EQ(parity("check stencil --backend cuda", "CUDA_VISIBLE_DEVICES= "), 4);
+  EXPECT_THAT(err, HasSubstr("cuda cannot run here"));
+}
+
+TEST_F(Program, BadUsageIsExitTwoAndNamesTheCause) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"", "subcommand"},
+      {"compile", "unknown command 'compile'"},
+      {"check stencl", "the known ones are particles"},
+      {"check stencil/f16", "stencil has f32"},
+      {"check stencil --set m=1", "tile"},
+      {"check stencil --set n", "KEY=VALUE"},
+      {"check stencil --set n=-1", "n must be a whole number"},
+      {"check stencil --sweep n=1,x", "n=x"},
+      {"check stencil --variant fast", "direct, tuned"},
+      {"check stencil --backend hip", "unknown back end"},
+      {"check stencil --seed -1", "--seed must be"},
+      {"check --input x.csv", "one scenario"},
+      {"compare stencil --max-ratio nan", "--max-ratio must be"},
+      {"compare stencil --json missing/r.json", "cannot write missing/r.json"},
+      {"report missing.json", "missing.json"}};
+  for (const auto& [arguments, cause] : mistakes) {
+    EXPECT_EQ(parity(arguments), 2) << arguments;
+    EXPECT_THAT(err, HasSubstr(cause)) << arguments;
+  }
+}
+
+TEST_F(RunningProgram, RefusesWhatCannotFit) {
+  EXPECT_EQ(parity("check stencil --set n=270000000000"), 2);
+  EXPECT_THAT(err, HasSubstr("needs"));
+  EXPECT_THAT(err, HasSubstr("memory"));
+}
+
+TEST_F(RunningProgram, RefusesWhatCannotFitUnderAnAddressSpaceLimit) {
+  if (parity("check stencil --set n=1", "ulimit -v 2000000; ") != 0) {
+    GTEST_SKIP() << "CUDA and ASan reserve more address space than this limit";
+  }
+  EXPECT_EQ(parity("check stencil --set n=300000000", "ulimit -v 2000000; "), 2);
+  EXPECT_THAT(err, HasSubstr("of host memory"));
+}
+
+TEST_F(RunningProgram, RunWritesArraysThatServeAsInput) {
+  folder.write("x.csv", "x\n0\n0\n16\n0\n0\n");
+  ASSERT_EQ(parity("run stencil --input x.csv --set precision=f64 --out first"), 0) << err;
+  EXPECT_THAT(read_npy(folder.path("first/y.npy")).to_vector<double>(), ElementsAre(1, 4, 6, 4, 1));
+  ASSERT_EQ(parity("run stencil --input first/inputs --variant direct --out second"), 0) << err;
+  EXPECT_EQ(parity("diff first second"), 0) << out;
+  EXPECT_EQ(parity("check stencil --input first/inputs --set n=6"), 2);
+  EXPECT_THAT(err, HasSubstr("the input has n=5"));
+}
+
+TEST_F(RunningProgram, CompareWritesEveryFormat) {
+  ASSERT_EQ(parity("compare stencil --set n=1000 --max-seconds 0.01 --kokkos-num-threads=1 "
+                   "--json r.json --junit r.xml --csv r.csv --markdown r.md --html r.html "
+                   "--benchmark-json b.json"),
+            0)
+      << err;
+  const Record record = read_record(folder.path("r.json"));
+  EXPECT_EQ(record.environment.host_threads, 1);
+  EXPECT_EQ(record.environment.commit, catalogue().commit);
+  EXPECT_GT(record.results.at(1).backends.at("kokkos").median_ms, 0);
+  for (const char* file : {"r.xml", "r.csv", "r.md", "r.html", "b.json"}) {
+    EXPECT_THAT(read_file(folder.path(file)), HasSubstr("stencil")) << file;
+  }
+  EXPECT_EQ(parity("diff r.json r.json --max-ratio 1.02"), 0) << out;
+}
+
+TEST_F(RunningProgram, AGateWithNoPairDoesNotPass) {
+  EXPECT_EQ(parity("compare stencil --set n=9 --backend kokkos --max-seconds 0.01 --max-ratio 1"),
+            4);
+  EXPECT_THAT(err, HasSubstr("nothing was gated"));
+}
+
+TEST_F(RunningProgram, AFullDiskLeavesEarlierFilesWhole) {
+  ASSERT_EQ(parity("run stencil --set n=10 --out dump"), 0) << err;
+  EXPECT_EQ(parity("run stencil --set n=1000000 --out dump", "ulimit -f 64; "), 2);
+  EXPECT_THAT(err, HasSubstr("cannot write"));
+  EXPECT_EQ(read_npy(folder.path("dump/inputs/x.npy")).size(), 10);
+  EXPECT_EQ(read_npy(folder.path("dump/y.npy")).size(), 10);
+}
+
+TEST_F(RunningProgram, AnInterruptLeavesEarlierFilesWhole) {
+  folder.write("r.json", "earlier");
+  EXPECT_EQ(parity("compare --size small --max-seconds 100 --json r.json", "timeout -s INT 0.5 "),
+            124);
+  EXPECT_EQ(read_file(folder.path("r.json")), "earlier");
+}
+
+}  // namespace
+}  // namespace parity::testing
