@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "parity/formats.hpp"
 #include "report/canvas.hpp"
 #include "report/facts.hpp"
@@ -10,6 +12,7 @@ namespace {
 constexpr double margin = 12;
 constexpr double line_height = 15;
 constexpr double row_padding = 4;
+constexpr double marker_radius = 4.5;
 constexpr double value_width = 58;
 constexpr std::size_t longest_case_name = 44;
 
@@ -68,6 +71,7 @@ void draw_panel(Canvas& canvas, const Box& box, const std::vector<Row>& rows,
       const Stroke stroke{marker.colour(), 1.3};
       canvas.line({{x(ratio.low), y}, {x(ratio.high), y}}, stroke);
       for (const double end : {x(ratio.low), x(ratio.high)}) {
+        if (std::abs(end - x(ratio.median)) < marker_radius) continue;  // it would blur the shape
         canvas.line({{end, y - 5}, {end, y + 5}}, stroke);
       }
       canvas.marker({x(ratio.median), y}, marker, result->title() + ": " + with_bounds(ratio));
@@ -145,7 +149,8 @@ Figure ratio_plot(const std::vector<Setup>& setups) {
     top = draw_variants(canvas, of_role, top);
   }
   return {canvas.finish(page_width, top, title),
-          "Each panel has its own logarithmic scale. A ratio is in bold if its whole interval lies "
+          "Each panel has its own logarithmic scale, and a narrow interval hides behind its "
+          "marker. A ratio is in bold if its whole interval lies "
           "above " +
               exact(1 + level_margin) + "."};
 }

@@ -28,8 +28,8 @@ std::string ceiling_shares(const Result& result) {
     std::vector<std::string> shares;
     shares.reserve(group.size());
     for (const BackendResult* backend : group) {
-      const double share = *backend->ceiling_share;
-      shares.push_back(percent(share, share < 0.0995 ? 1 : 0));
+      const double percentage = 100 * *backend->ceiling_share;
+      shares.push_back(percentage < 0.01 ? "<0.01%" : significant(percentage, 2) + "%");
     }
     const std::string& ceiling = group.front()->ceiling;
     parts.push_back(join(shares, " / ") + (ceiling.empty() ? "" : " of " + ceiling));
