@@ -1,0 +1,80 @@
+// What every kernel reads and writes.
+#pragma once
+
+#include "kokkos/support.hpp"
+#include "particles/contract.hpp"
+
+namespace parity::particles {
+
+template <class Real, class Space>
+struct KokkosBuffers {
+  explicit KokkosBuffers(Workspace& workspace)
+      : sorted(input_view<decltype(sorted)>(workspace, "sorted")),
+        start(input_view<decltype(start)>(workspace, "start")),
+        origin(input_view<decltype(origin)>(workspace, "origin")),
+        force(output_view<decltype(force)>(workspace, "force")),
+        energy(output_view<decltype(energy)>(workspace, "energy")),
+        virial(output_view<decltype(virial)>(workspace, "virial")),
+        partners(output_view<decltype(partners)>(workspace, "partners")) {}
+
+  KOKKOS_FUNCTION Vector<Real> position(std::int64_t particle) const {
+    return {sorted(particle, 0), sorted(particle, 1), sorted(particle, 2)};
+  }
+
+  /// Writes a sorted particle's results at its place in the input.
+  KOKKOS_FUNCTION void store(int particle, const Sums<Real>& sums) const {
+    const std::int64_t target = origin(particle);
+    const Vector<Real> total = sums.force();
+    force(target, 0) = total.x;
+    force(target, 1) = total.y;
+    force(target, 2) = total.z;
+    energy(target) = sums.energy();
+    virial(target) = sums.virial();
+    partners(target) = sums.partners;
+  }
+
+  BufferView<const Real* [3], Space> sorted;
+  BufferView<const int*, Space> start;
+  BufferView<const int*, Space> origin;
+  BufferView<Real* [3], Space> force;
+  BufferView<Real*, Space> energy;
+  BufferView<Real*, Space> virial;
+  BufferView<int*, Space> partners;
+};
+
+/// The runs of sorted particles that the tuned teams own, and each particle's cell.
+template <class Space>
+struct KokkosTiles {
+  explicit KokkosTiles(Workspace& workspace)
+      : bounds(input_view<decltype(bounds)>(workspace, "tile")),
+        cell(input_view<decltype(cell)>(workspace, "cell")) {}
+
+  /// The most particles of a tile that one thread holds: a host's team may be a single thread.
+  static constexpr int steps = is_gpu<Space> ? 1 : tuned_tile_size;
+
+  /// A constant on a GPU, so that loops over the team have a known stride.
+  KOKKOS_FUNCTION static int team_size(const Team<Space>& team) {
+    return is_gpu<Space> ? tuned_tile_size : team.team_size();
+  }
+
+  /// Calls `body(step, index)` for each of this thread's particles. Unlike a nested range it names
+  /// a place in a local array, which keeps its contents across barriers.
+  template <class Body>
+  KOKKOS_FUNCTION static void for_owned(const Team<Space>& team, int begin, int end,
+                                        const Body& body) {
+    for (int step = 0; step < steps; ++step) {
+      const int index = begin + step * team_size(team) + team.team_rank();
+      if (index >= end) break;
+      body(step, index);
+    }
+  }
+
+  BufferView<const int* [2], Space> bounds;
+  BufferView<const int*, Space> cell;
+};
+
+// Kokkos::min and Kokkos::max arrived after 3.4.
+KOKKOS_INLINE_FUNCTION int min(int a, int b) { return a < b ? a : b; }
+KOKKOS_INLINE_FUNCTION int max(int a, int b) { return a > b ? a : b; }
+
+}  // namespace parity::particles

@@ -1,0 +1,125 @@
+// One team per cell, one thread per particle.
+#include "kokkos/particles/buffers.hpp"
+
+namespace parity::particles {
+namespace {
+
+template <class Real, bool neighbours, class Space>
+struct ParticlesDirect {
+  using Positions = ScratchView<Vector<Real>*, Space>;
+  using AllSums = ScratchView<Sums<Real>*, Space>;
+  using Bounds = ScratchView<int[2], Space>;
+
+  KokkosBuffers<Real, Space> buffers;
+  Grid<Real> grid;
+  int threads;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const Positions staged(team.team_scratch(0), threads);
+    // A nested range keeps nothing from one call to the next, so the sums live in scratch.
+    const AllSums all_sums(team.team_scratch(0), threads);
+    const Bounds bounds(team.team_scratch(0));
+    const int cell = team.league_rank();
+    const Vector<int> place = grid.place(cell);
+    const Vector<int> reach{adjacent_count(grid.cells.x), adjacent_count(grid.cells.y),
+                            adjacent_count(grid.cells.z)};
+
+    // Read the cell's bounds once for the whole block.
+    Kokkos::single(Kokkos::PerTeam(team), [&] {
+      bounds(0) = buffers.start(cell);
+      bounds(1) = buffers.start(cell + 1);
+    });
+    team.team_barrier();
+    const int begin = bounds(0);
+    const int end = bounds(1);
+
+    // A cell with more particles than threads takes several rounds.
+    for (int first = begin; first < end; first += threads) {
+      const auto owned = Kokkos::TeamThreadRange(team, min(threads, end - first));
+      Kokkos::parallel_for(owned, [&](int thread) { all_sums(thread) = {}; });
+
+      const auto visit = [&](int other_begin, int other_end) {
+        for (int chunk = other_begin; chunk < other_end; chunk += threads) {
+          const int count = min(threads, other_end - chunk);
+
+          // Stage a chunk of the cell. Every thread reaches the barrier, with a particle or
+          // without.
+          Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int thread) {
+            staged(thread) = buffers.position(chunk + thread);
+          });
+          team.team_barrier();
+
+          // Add the staged particles, then wait until everyone has read them.
+          Kokkos::parallel_for(owned, [&](int thread) {
+            const int particle = first + thread;
+            const Vector<Real> own = buffers.position(particle);
+            Sums<Real> sums = all_sums(thread);
+            for (int other = 0; other < count; ++other) {
+              if (chunk + other == particle) continue;
+              if (neighbours) {
+                add_if_near(sums, nearest_image(own, staged(other), grid.box), grid.cutoff_squared);
+              } else {
+                add_pair(sums, own - staged(other));
+              }
+            }
+            all_sums(thread) = sums;
+          });
+          team.team_barrier();
+        }
+      };
+
+      // Visit each distinct adjacent cell, or the cell alone.
+      if (neighbours) {
+        for (int kz = 0; kz < reach.z; ++kz) {
+          for (int ky = 0; ky < reach.y; ++ky) {
+            for (int kx = 0; kx < reach.x; ++kx) {
+              const int other = grid.index(adjacent(place.x, kx, grid.cells.x).cell,
+                                           adjacent(place.y, ky, grid.cells.y).cell,
+                                           adjacent(place.z, kz, grid.cells.z).cell);
+              visit(buffers.start(other), buffers.start(other + 1));
+            }
+          }
+        }
+      } else {
+        visit(begin, end);
+      }
+
+      // Store the results in input order.
+      Kokkos::parallel_for(owned, [&](int thread) {
+        if (!neighbours) all_sums(thread).partners = end - begin - 1;
+        buffers.store(first + thread, all_sums(thread));
+      });
+      team.team_barrier();
+    }
+  }
+};
+
+template <class Real, bool neighbours, class Space>
+Launch prepare(Workspace& workspace, const Space& space) {
+  using Kernel = ParticlesDirect<Real, neighbours, Space>;
+  const KokkosBuffers<Real, Space> buffers(workspace);
+  const Grid<Real> grid = grid_of<Real>(workspace.problem());
+  const int cells = grid.cells.x * grid.cells.y * grid.cells.z;
+  const int threads = direct_threads(workspace.problem());
+  const std::size_t scratch_bytes = Kernel::Positions::shmem_size(threads) +
+                                    Kernel::AllSums::shmem_size(threads) +
+                                    Kernel::Bounds::shmem_size();
+
+  const Kernel kernel{buffers, grid, threads};
+  Kokkos::TeamPolicy<Space> policy(space, cells, team_size_for<Space>(workspace, threads));
+  policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+  return [=] { Kokkos::parallel_for("particles_direct", policy, kernel); };
+}
+
+}  // namespace
+
+Launch kokkos_direct(Workspace& workspace) {
+  return with_space(workspace, [&](const auto& space) {
+    return with_precision(workspace, [&](auto real) {
+      return within_cell(workspace.parameters()) ? prepare<decltype(real), false>(workspace, space)
+                                                 : prepare<decltype(real), true>(workspace, space);
+    });
+  });
+}
+
+}  // namespace parity::particles

@@ -1,0 +1,40 @@
+// One team per tile of sorted particles, one thread per particle.
+#include "kokkos/particles/tuned_cell.hpp"
+#include "kokkos/particles/tuned_neighbours.hpp"
+
+namespace parity::particles {
+namespace {
+
+template <class Space, class Kernel>
+Launch launch_of(const Workspace& workspace, const Space& space, const Kernel& kernel) {
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<tuned_tile_size>> policy(
+      space, static_cast<int>(kernel.tiles.bounds.extent(0)),
+      team_size_for<Space>(workspace, tuned_tile_size));
+  policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
+  return [=] { Kokkos::parallel_for("particles_tuned", policy, kernel); };
+}
+
+template <class Real, class Space>
+Launch prepare(Workspace& workspace, const Space& space) {
+  const KokkosBuffers<Real, Space> buffers(workspace);
+  const KokkosTiles<Space> tiles(workspace);
+  const Grid<Real> grid = grid_of<Real>(workspace.problem());
+
+  if (within_cell(workspace.parameters())) {
+    return launch_of(workspace, space,
+                     kokkos_cell::ParticlesTunedCell<Real, Space>{buffers, tiles});
+  }
+  return launch_of(workspace, space,
+                   kokkos_neighbours::ParticlesTunedNeighbours<Real, Space>{buffers, tiles, grid});
+}
+
+}  // namespace
+
+Launch kokkos_tuned(Workspace& workspace) {
+  return with_space(workspace, [&](const auto& space) {
+    return with_precision(workspace,
+                          [&](auto real) { return prepare<decltype(real)>(workspace, space); });
+  });
+}
+
+}  // namespace parity::particles
