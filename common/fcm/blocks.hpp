@@ -1,0 +1,153 @@
+// The arithmetic of tuned's stage=cluster, on the blocks of 16 clusters and 8 features that a
+// thread keeps in registers. A row's closenesses are added from first cluster to last, and the sum
+// so far is rescaled at each block, since the block may hold a nearer centre.
+//
+// A row's share of the objective is nearest * (1 / sum), which equals the sum of u^2 d. Each tile
+// adds its rows as a halving tree, and the tiles go through the same last tree as chunks do.
+#pragma once
+
+#include "fcm/contract.hpp"
+
+namespace parity::fcm {
+
+inline constexpr int quad = 4;
+inline constexpr int block_quads = 4;
+inline constexpr int block_clusters = block_quads * quad;
+inline constexpr int block_features = 8;
+inline constexpr int chunk_lanes = 32;
+/// The rows of a tile, and the threads that serve it: one a row, or one a quad and lane.
+inline constexpr int tile_rows = block_quads * chunk_lanes;
+static_assert(tile_rows == block_clusters * block_features, "a thread stages one coordinate");
+
+template <class Real>
+struct alignas(16) Quad {
+  Real element[quad];
+};
+
+template <class Real, int count>
+struct Quads {
+  Quad<Real> quads[count];
+
+  PARITY_FUNCTION Real& operator[](int i) { return quads[i / quad].element[i % quad]; }
+  PARITY_FUNCTION Real operator[](int i) const { return quads[i / quad].element[i % quad]; }
+};
+
+template <class Real>
+using Point = Quads<Real, block_features / quad>;
+template <class Real>
+using ClusterValues = Quads<Real, block_quads>;
+/// For each feature, the coordinates of a block's centres.
+template <class Real>
+using CentreBlock = ClusterValues<Real>[block_features];
+
+/// What turns a row's distances into memberships: u = closeness(nearest, d) * scale.
+template <class Real>
+struct alignas(2 * sizeof(Real)) RowScale {
+  Real nearest;
+  Real scale;
+};
+
+/// Where the sums of an iteration get their memberships.
+enum class Source {
+  one_block,   ///< one block holds all clusters and features, so the row is in registers
+  row_scales,  ///< more clusters: distances are computed again, and an earlier kernel gave scales
+  stored,      ///< more features: an earlier kernel wrote the memberships
+};
+
+template <class Real>
+Source source_for(const Plan<Real>& plan) {
+  if (plan.features > block_features) return Source::stored;
+  return plan.clusters > block_clusters ? Source::row_scales : Source::one_block;
+}
+
+/// Adds a block of features to the distances of the quads that hold the first `count` clusters.
+template <class Real>
+PARITY_FUNCTION void add_squares(ClusterValues<Real>& distances, const Point<Real>& point,
+                                 const CentreBlock<Real>& centres, int count) {
+  PARITY_UNROLL
+  for (int q = 0; q < block_quads; ++q) {
+    if (q * quad >= count) break;
+    PARITY_UNROLL
+    for (int f = 0; f < block_features; ++f) {
+      const Quad<Real> centre = centres[f].quads[q];
+      PARITY_UNROLL
+      for (int k = 0; k < quad; ++k) {
+        Real& distance = distances.quads[q].element[k];
+        distance = add_square(distance, point[f], centre.element[k]);
+      }
+    }
+  }
+}
+
+/// The least distance in the same quads. Clusters past `count` repeat the last one.
+template <class Real>
+PARITY_FUNCTION Real nearest_in(const ClusterValues<Real>& distances, int count) {
+  Real nearest = distances[0];
+  PARITY_UNROLL
+  for (int k = 1; k < block_clusters; ++k) {
+    if (k % quad == 0 && k >= count) break;
+    nearest = smaller(nearest, distances[k]);
+  }
+  return nearest;
+}
+
+/// Turns the first `count` distances into closenesses, and returns `sum` plus those.
+template <class Real>
+PARITY_FUNCTION Real to_closeness(ClusterValues<Real>& values, Real nearest, int count,
+                                  Real sum = 0) {
+  PARITY_UNROLL
+  for (int k = 0; k < block_clusters; ++k) {
+    if (k >= count) break;
+    values[k] = closeness(nearest, values[k]);
+    sum += values[k];
+  }
+  return sum;
+}
+
+/// A row's least distance so far, and the sum of its closenesses to that.
+template <class Real>
+struct RowSum {
+  Real nearest;
+  Real sum;
+
+  /// Takes in a block of distances, and leaves their closenesses in its place.
+  PARITY_FUNCTION void add(ClusterValues<Real>& values, int count, bool is_first) {
+    const Real nearest_here = nearest_in(values, count);
+    const Real nearest_now = is_first ? nearest_here : smaller(nearest, nearest_here);
+    const Real rescaled = is_first ? 0 : sum * closeness(nearest_now, nearest);
+    nearest = nearest_now;
+    sum = to_closeness(values, nearest, count, rescaled);
+  }
+  PARITY_FUNCTION RowScale<Real> finish() const { return {nearest, 1 / sum}; }
+};
+
+/// For each cluster of a quad: the sums of weight * coordinate, then the sum of the weights.
+template <class Real>
+struct Moments {
+  Real sum[quad][block_features + 1];
+
+  PARITY_FUNCTION void add(const Quad<Real>& memberships, const Point<Real>& point) {
+    PARITY_UNROLL
+    for (int k = 0; k < quad; ++k) {
+      const Real weight = memberships.element[k] * memberships.element[k];
+      PARITY_UNROLL
+      for (int f = 0; f < block_features; ++f) sum[k][f] = fused(weight, point[f], sum[k][f]);
+      sum[k][block_features] += weight;
+    }
+  }
+};
+
+/// What a tile keeps in shared memory or scratch.
+template <class Real>
+struct Staged {
+  CentreBlock<Real> centres;
+  // Two quads of padding let a warp take 16 clusters of two rows from 32 different banks.
+  Quad<Real> memberships[block_quads][tile_rows + 2];
+  union {
+    Quad<Real> points[block_features / quad][tile_rows];
+    Real lanes[block_quads * (block_features + 1)][chunk_lanes + 1];
+    Real objectives[tile_rows];
+  };
+};
+
+}  // namespace parity::fcm

@@ -1,0 +1,152 @@
+// What both variants of stage=cluster share: the buffers, the last tree of each sum, and the move
+// of the centres with its stop flag.
+#pragma once
+
+#include "fcm/contract.hpp"
+#include "kokkos/fcm/teams.hpp"
+
+namespace parity::fcm::kokkos {
+
+template <class Real, class Space>
+struct Clustering : Plan<Real> {
+  template <class Data>
+  using View = BufferView<Data, Space>;
+
+  View<const Real**> points;
+  View<const Real**> start;
+  View<Real**> centres;
+  View<Real**> previous_centres;
+  View<Real**> membership;
+  View<Real> objective;
+  View<int> iterations_done;
+  View<Real***> partials;  ///< clusters x (features + 1) x chunks
+  View<int*> running;      ///< whether each iteration is to run; the one after the last always is
+
+  explicit Clustering(Workspace& workspace)
+      : Plan<Real>(plan_of<Real>(workspace.problem())),
+        points(input_view<View<const Real**>>(workspace, "points")),
+        start(input_view<View<const Real**>>(workspace, "start")),
+        centres(output_view<View<Real**>>(workspace, "centres")),
+        previous_centres(output_view<View<Real**>>(workspace, "previous_centres")),
+        membership(output_view<View<Real**>>(workspace, "membership")),
+        objective(workspace.output<Real>("objective").data),
+        iterations_done(workspace.output<int>("iterations").data),
+        partials(workspace.temporary<Real>("partials", this->partial_sums()).data, this->clusters,
+                 this->features + 1, this->chunks),
+        running(as_view<View<int*>>(workspace.temporary<int>("running", this->iterations + 1))) {}
+
+  KOKKOS_FUNCTION Real* partials_of(int cluster, int column) const {
+    return partials.data() + (std::int64_t{cluster} * (this->features + 1) + column) * this->chunks;
+  }
+};
+
+/// The sum of the first `used` of `width` lanes, for every thread.
+template <int width, class Member, class Real>
+KOKKOS_INLINE_FUNCTION Real tree_sum(const Member& team, Real* lanes, int used) {
+  // Halve the lanes until one is left. The pairs depend on no launch shape.
+  team.team_barrier();
+  for (int half = width / 2; half > 0; half /= 2) {
+    if (half >= used) continue;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, half),
+                         [&](int lane) { lanes[lane] += lanes[lane + half]; });
+    team.team_barrier();
+  }
+  return lanes[0];
+}
+
+template <class Member, class Real>
+KOKKOS_INLINE_FUNCTION Real column_sum(const Member& team, const Real* values, std::int64_t count,
+                                       Real* lanes) {
+  Kokkos::parallel_for(Kokkos::TeamThreadRange(team, int{tree_lanes}), [&](int lane) {
+    Real sum = 0;
+    for (std::int64_t i = lane; i < count; i += tree_lanes) sum += values[i];
+    lanes[lane] = sum;
+  });
+  return tree_sum<tree_lanes>(team, lanes,
+                              static_cast<int>(smaller<std::int64_t>(count, tree_lanes)));
+}
+
+template <class Real, class Space>
+struct FcmBegin {
+  Clustering<Real, Space> job;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    const int k = i / job.features;
+    const int f = i % job.features;
+    if (k < job.clusters) job.centres(k, f) = job.previous_centres(k, f) = job.start(k, f);
+    if (i <= job.iterations) job.running(i) = i == 0 || i == job.iterations ? 1 : 0;
+    if (i == 0) job.iterations_done() = 0;
+  }
+};
+
+/// One team for each coordinate of each centre.
+template <class Real, class Space>
+struct FcmMove {
+  using Lanes = ScratchView<Real[2][tree_lanes], Space>;
+
+  Clustering<Real, Space> job;
+  int iteration;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const Lanes lanes(team.team_scratch(0));
+    if (job.running(iteration) == 0) return;
+    const int coordinate = team.league_rank();
+    const int k = coordinate / job.features;
+    const int f = coordinate % job.features;
+    const Real moment = column_sum(team, job.partials_of(k, f), job.chunks, &lanes(0, 0));
+    const Real weight =
+        column_sum(team, job.partials_of(k, job.features), job.chunks, &lanes(1, 0));
+
+    // Move the centre. Any coordinate that moves far enough lets the next iteration run.
+    Kokkos::single(Kokkos::PerTeam(team), [&] {
+      const Real before = job.centres(k, f);
+      const Real after = weight > 0 ? moment / weight : before;
+      job.previous_centres(k, f) = before;
+      job.centres(k, f) = after;
+      if (std::fabs(after - before) > job.threshold) {
+        Kokkos::atomic_exchange(&job.running(iteration + 1), 1);
+      }
+      if (coordinate == 0) job.iterations_done() = iteration + 1;
+    });
+  }
+};
+
+template <class Real, class Space>
+struct FcmObjective {
+  using Lanes = ScratchView<Real[tree_lanes], Space>;
+
+  BufferView<const Real*, Space> parts;
+  BufferView<Real, Space> objective;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const Lanes lanes(team.team_scratch(0));
+    const Real sum = column_sum(team, parts.data(), parts.extent(0), lanes.data());
+    Kokkos::single(Kokkos::PerTeam(team), [&] { objective() = sum; });
+  }
+};
+
+/// Enqueues every iteration; those after the stop return at once, so the host never waits.
+/// `sum_chunks(iteration)` fills `partials`, and `finish()` the memberships and `objective_parts`.
+template <class Real, class Space, class SumChunks, class Finish>
+Launch iterate(const Workspace& workspace, const Space& space, const Clustering<Real, Space>& job,
+               const BufferView<Real*, Space>& objective_parts, const SumChunks& sum_chunks,
+               const Finish& finish) {
+  using Move = FcmMove<Real, Space>;
+  using Objective = FcmObjective<Real, Space>;
+  const int coordinates = job.clusters * job.features;
+  const Kokkos::RangePolicy<Space> begin(space, 0, coordinates + job.iterations);
+  const auto move = teams<tree_lanes>(workspace, space, coordinates, Move::Lanes::shmem_size());
+  const auto total = teams<tree_lanes>(workspace, space, 1, Objective::Lanes::shmem_size());
+
+  return [=] {
+    Kokkos::parallel_for("fcm_begin", begin, FcmBegin<Real, Space>{job});
+    for (int iteration = 0; iteration < job.iterations; ++iteration) {
+      if (job.rows > 0) sum_chunks(iteration);
+      Kokkos::parallel_for("fcm_move", move, Move{job, iteration});
+    }
+    if (job.rows > 0) finish();
+    Kokkos::parallel_for("fcm_objective", total, Objective{objective_parts, job.objective});
+  };
+}
+
+}  // namespace parity::fcm::kokkos

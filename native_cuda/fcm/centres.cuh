@@ -1,0 +1,121 @@
+// What both variants of stage=cluster share: the buffers, the last tree of each sum, and the move
+// of the centres with its stop flag.
+#pragma once
+
+#include "fcm/contract.hpp"
+#include "parity/cuda.hpp"
+
+namespace parity::fcm::cuda {
+
+template <class Real>
+struct Clustering : Plan<Real> {
+  const Real* points;
+  const Real* start;
+  Real* centres;
+  Real* previous_centres;
+  Real* membership;
+  Real* objective;
+  int* iterations_done;
+  Real* partials;  ///< clusters x (features + 1) x chunks
+  int* running;    ///< whether each iteration is to run; the one after the last always is
+
+  explicit Clustering(Workspace& workspace)
+      : Plan<Real>(plan_of<Real>(workspace.problem())),
+        points(workspace.input<Real>("points")),
+        start(workspace.input<Real>("start")),
+        centres(workspace.output<Real>("centres")),
+        previous_centres(workspace.output<Real>("previous_centres")),
+        membership(workspace.output<Real>("membership")),
+        objective(workspace.output<Real>("objective")),
+        iterations_done(workspace.output<int>("iterations")),
+        partials(workspace.temporary<Real>("partials", this->partial_sums())),
+        running(workspace.temporary<int>("running", this->iterations + 1)) {}
+
+  __device__ Real* partials_of(int cluster, int column) const {
+    return partials + (std::int64_t{cluster} * (this->features + 1) + column) * this->chunks;
+  }
+};
+
+/// The sum of the first `used` of `width` lanes, for every thread.
+template <int width, class Real>
+__device__ Real tree_sum(Real* lanes, int used) {
+  // Halve the lanes until one is left. The pairs depend on no launch shape.
+  const int lane = threadIdx.x;
+  __syncthreads();
+  for (int half = width / 2; half > 0; half /= 2) {
+    if (half >= used) continue;
+    if (lane < half) lanes[lane] += lanes[lane + half];
+    __syncthreads();
+  }
+  return lanes[0];
+}
+
+template <class Real>
+__device__ Real column_sum(const Real* values, std::int64_t count, Real* lanes) {
+  Real sum = 0;
+  for (std::int64_t i = threadIdx.x; i < count; i += tree_lanes) sum += values[i];
+  lanes[threadIdx.x] = sum;
+  return tree_sum<tree_lanes>(lanes, static_cast<int>(smaller<std::int64_t>(count, tree_lanes)));
+}
+
+template <class Real>
+__global__ void fcm_begin(Clustering<Real> job) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < job.clusters * job.features) job.centres[i] = job.previous_centres[i] = job.start[i];
+  if (i <= job.iterations) job.running[i] = i == 0 || i == job.iterations ? 1 : 0;
+  if (i == 0) *job.iterations_done = 0;
+}
+
+/// One block for each coordinate of each centre.
+template <class Real>
+__global__ void fcm_move(Clustering<Real> job, int iteration) {
+  __shared__ Real lanes[2][tree_lanes];
+  if (job.running[iteration] == 0) return;
+  const int coordinate = blockIdx.x;
+  const int k = coordinate / job.features;
+  const int f = coordinate % job.features;
+  const Real moment = column_sum(job.partials_of(k, f), job.chunks, lanes[0]);
+  const Real weight = column_sum(job.partials_of(k, job.features), job.chunks, lanes[1]);
+
+  // Move the centre. Any coordinate that moves far enough lets the next iteration run.
+  if (threadIdx.x == 0) {
+    const Real before = job.centres[coordinate];
+    const Real after = weight > 0 ? moment / weight : before;
+    job.previous_centres[coordinate] = before;
+    job.centres[coordinate] = after;
+    if (std::fabs(after - before) > job.threshold) atomicExch(&job.running[iteration + 1], 1);
+    if (coordinate == 0) *job.iterations_done = iteration + 1;
+  }
+}
+
+template <class Real>
+__global__ void fcm_objective(const Real* parts, std::int64_t count, Real* objective) {
+  __shared__ Real lanes[tree_lanes];
+  const Real sum = column_sum(parts, count, lanes);
+  if (threadIdx.x == 0) *objective = sum;
+}
+
+/// Enqueues every iteration; those after the stop return at once, so the host never waits.
+/// `sum_chunks(iteration)` fills `partials`, and `finish()` the memberships and `objective_parts`.
+template <class Real, class SumChunks, class Finish>
+Launch iterate(const Clustering<Real>& job, const Buffer<Real>& objective_parts,
+               cudaStream_t stream, const SumChunks& sum_chunks, const Finish& finish) {
+  const int coordinates = job.clusters * job.features;
+  const int begin_blocks = divide_up(coordinates + job.iterations, tree_lanes);
+
+  return [=] {
+    fcm_begin<<<begin_blocks, tree_lanes, 0, stream>>>(job);
+    check_launch("fcm_begin");
+    for (int iteration = 0; iteration < job.iterations; ++iteration) {
+      if (job.rows > 0) sum_chunks(iteration);
+      fcm_move<<<coordinates, tree_lanes, 0, stream>>>(job, iteration);
+      check_launch("fcm_move");
+    }
+    if (job.rows > 0) finish();
+    fcm_objective<Real>
+        <<<1, tree_lanes, 0, stream>>>(objective_parts, objective_parts.size, job.objective);
+    check_launch("fcm_objective");
+  };
+}
+
+}  // namespace parity::fcm::cuda

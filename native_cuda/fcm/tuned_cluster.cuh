@@ -1,0 +1,229 @@
+// An iteration reads the points once and writes only each chunk's sums: distances and memberships
+// stay in registers and shared memory.
+#pragma once
+
+#include "fcm/blocks.hpp"
+#include "native_cuda/fcm/centres.cuh"
+
+namespace parity::fcm::cuda {
+
+/// A block of one row's features, with zeros after the last. Rows past the end repeat the last.
+template <class Real>
+__device__ Point<Real> load_point(const Clustering<Real>& job, std::int64_t row,
+                                  int first_feature) {
+  const Real* source = job.points + smaller(row, job.rows - 1) * job.features + first_feature;
+  const int count = job.features - first_feature;
+  Point<Real> point{};
+  if (job.features % quad == 0) {
+    point.quads[0] = reinterpret_cast<const Quad<Real>*>(source)[0];
+    if (count > quad) point.quads[1] = reinterpret_cast<const Quad<Real>*>(source)[1];
+  } else {
+    PARITY_UNROLL
+    for (int f = 0; f < block_features; ++f) point[f] = f < count ? source[f] : 0;
+  }
+  return point;
+}
+
+/// Stages one coordinate of a block of centres, padded as `load_point` pads.
+template <class Real>
+__device__ void stage_centre(const Clustering<Real>& job, Staged<Real>& staged, int thread,
+                             int first_cluster, int first_feature) {
+  const int k = smaller(first_cluster + thread % block_clusters, job.clusters - 1);
+  const int f = first_feature + thread / block_clusters;
+  staged.centres[thread / block_clusters][thread % block_clusters] =
+      f < job.features ? job.centres[k * job.features + f] : 0;
+}
+
+template <class Real>
+__device__ void stage_memberships(Staged<Real>& staged, int thread, ClusterValues<Real> values,
+                                  Real scale) {
+  PARITY_UNROLL
+  for (int k = 0; k < block_clusters; ++k) values[k] *= scale;
+  PARITY_UNROLL
+  for (int q = 0; q < block_quads; ++q) staged.memberships[q][thread] = values.quads[q];
+}
+
+/// Calls `body(staged number, its address, whether its row exists)` for a thread's share of a
+/// tile's memberships. Neighbouring threads take neighbouring clusters.
+template <class Real, class Body>
+__device__ void for_memberships(const Clustering<Real>& job, Staged<Real>& staged, int thread,
+                                std::int64_t first_row, int first_cluster, const Body& body) {
+  const int k = thread % block_clusters;
+  if (first_cluster + k >= job.clusters) return;
+  const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first_row, tile_rows));
+  Real* column = job.membership + first_row * job.clusters + first_cluster + k;
+  PARITY_UNROLL
+  for (int step = 0; step < block_clusters; ++step) {
+    const int row = step * (tile_rows / block_clusters) + thread / block_clusters;
+    body(staged.memberships[k / quad][row].element[k % quad], column + row * job.clusters,
+         row < rows);
+  }
+}
+
+/// One block for each chunk, block of clusters and block of features.
+template <class Real, Source source>
+__global__ void __launch_bounds__(tile_rows)
+    fcm_sums_tuned(Clustering<Real> job, const RowScale<Real>* scales, int iteration) {
+  __shared__ Staged<Real> staged;
+  if (job.running[iteration] == 0) return;
+  const int thread = threadIdx.x;
+  const int feature_blocks = source == Source::stored ? divide_up(job.features, block_features) : 1;
+  const int cluster_blocks =
+      source == Source::one_block ? 1 : divide_up(job.clusters, block_clusters);
+  const int block = blockIdx.x;
+  const int first_feature = block % feature_blocks * block_features;
+  const int first_cluster = block / feature_blocks % cluster_blocks * block_clusters;
+  const int chunk = block / feature_blocks / cluster_blocks;
+  const int count = job.clusters - first_cluster;
+  const std::int64_t first = std::int64_t{chunk} * chunk_rows;
+  const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, chunk_rows));
+
+  // Stage the centres, and load the first tile's points.
+  if (source != Source::stored) stage_centre(job, staged, thread, first_cluster, 0);
+  Point<Real> point = load_point(job, first + thread, first_feature);
+  Moments<Real> moments{};
+  __syncthreads();
+
+  for (int tile = 0; tile < rows; tile += tile_rows) {
+    // Find the memberships, a row to each thread, and start to load the next tile.
+    const std::int64_t row = first + tile + thread;
+    if (source == Source::stored) {
+      for_memberships(
+          job, staged, thread, first + tile, first_cluster,
+          [](Real& number, const Real* stored, bool exists) { number = exists ? *stored : 0; });
+    } else {
+      RowScale<Real> found{};
+      if (source == Source::row_scales) found = scales[smaller(row, job.rows - 1)];
+      ClusterValues<Real> values{};
+      add_squares(values, point, staged.centres, count);
+      if (source == Source::one_block) found.nearest = nearest_in(values, count);
+      const Real sum = to_closeness(values, found.nearest, count);
+      if (source == Source::one_block) found.scale = 1 / sum;
+      stage_memberships(staged, thread, values, tile + thread < rows ? found.scale : 0);
+    }
+    staged.points[0][thread] = point.quads[0];
+    staged.points[1][thread] = point.quads[1];
+    if (tile + tile_rows < rows) point = load_point(job, row + tile_rows, first_feature);
+    __syncthreads();
+
+    // Add the tile to the sums, four clusters and every 32nd row to each thread.
+    if (thread / chunk_lanes * quad < count) {
+      PARITY_UNROLL
+      for (int step = 0; step < tile_rows; step += chunk_lanes) {
+        const int slot = step + thread % chunk_lanes;
+        moments.add(staged.memberships[thread / chunk_lanes][slot],
+                    {{staged.points[0][slot], staged.points[1][slot]}});
+      }
+    }
+    __syncthreads();
+  }
+
+  // Add the lanes, for one cluster of each quad at a time.
+  constexpr int columns = block_features + 1;
+  PARITY_UNROLL
+  for (int k = 0; k < quad; ++k) {
+    PARITY_UNROLL
+    for (int f = 0; f < columns; ++f) {
+      staged.lanes[thread / chunk_lanes * columns + f][thread % chunk_lanes] = moments.sum[k][f];
+    }
+    __syncthreads();
+    const int cluster = thread / columns * quad + k;
+    const bool is_weight = thread % columns == block_features;
+    const int column = is_weight ? job.features : first_feature + thread % columns;
+    const bool wanted = is_weight ? first_feature == 0 : column < job.features;
+    if (cluster < smaller(count, block_clusters) && wanted) {
+      Real sum = 0;
+      for (int lane = 0; lane < chunk_lanes; ++lane) sum += staged.lanes[thread][lane];
+      job.partials_of(first_cluster + cluster, column)[chunk] = sum;
+    }
+    __syncthreads();
+  }
+}
+
+/// One block for each tile. Writes the rows' scales if `scales` is given, else their memberships
+/// and the tile's part of the objective.
+template <class Real>
+__global__ void __launch_bounds__(tile_rows)
+    fcm_rows_tuned(Clustering<Real> job, RowScale<Real>* scales, Real* parts, int iteration) {
+  __shared__ Staged<Real> staged;
+  if (job.running[iteration] == 0) return;
+  const int thread = threadIdx.x;
+  const std::int64_t first = std::int64_t{blockIdx.x} * tile_rows;
+  const std::int64_t row = first + thread;
+  ClusterValues<Real> values;
+  RowSum<Real> row_sum{};
+
+  // Measure each row against a block of centres, staging eight features at a time.
+  const auto measure = [&](int first_cluster) {
+    values = {};
+    for (int first_feature = 0; first_feature < job.features; first_feature += block_features) {
+      const Point<Real> point = load_point(job, row, first_feature);
+      stage_centre(job, staged, thread, first_cluster, first_feature);
+      __syncthreads();
+      add_squares(values, point, staged.centres, job.clusters - first_cluster);
+      __syncthreads();
+    }
+  };
+
+  // Find each row's nearest centre and its sum.
+  for (int k = 0; k < job.clusters; k += block_clusters) {
+    measure(k);
+    row_sum.add(values, job.clusters - k, k == 0);
+  }
+  const RowScale<Real> found = row_sum.finish();
+  if (scales != nullptr) {
+    if (row < job.rows) scales[row] = found;
+    return;
+  }
+
+  // Write the memberships, starting with the last block, which is still in registers.
+  const int last = (job.clusters - 1) / block_clusters * block_clusters;
+  for (int k = last; k >= 0; k -= block_clusters) {
+    if (k != last) {
+      measure(k);
+      to_closeness(values, found.nearest, block_clusters);
+    }
+    stage_memberships(staged, thread, values, found.scale);
+    __syncthreads();
+    for_memberships(job, staged, thread, first, k,
+                    [](const Real& number, Real* stored, bool exists) {
+                      if (exists) *stored = number;
+                    });
+  }
+
+  // Add the rows' shares of the objective.
+  if (iteration < job.iterations) return;
+  staged.objectives[thread] = row < job.rows ? found.nearest * found.scale : 0;
+  const Real part = tree_sum<tile_rows>(staged.objectives, tile_rows);
+  if (thread == 0) parts[blockIdx.x] = part;
+}
+
+template <class Real>
+Launch prepare_cluster(Workspace& workspace) {
+  const Clustering<Real> job(workspace);
+  const Source source = source_for(job);
+  const auto tiles = static_cast<int>(divide_up<std::int64_t>(job.rows, tile_rows));
+  const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
+                     divide_up(job.features, block_features);
+  const auto parts = workspace.temporary<Real>("objective_parts", tiles);
+  RowScale<Real>* scales = source == Source::row_scales
+                               ? workspace.temporary<RowScale<Real>>("row_scales", job.rows).data
+                               : nullptr;
+  const auto sums = source == Source::one_block ? fcm_sums_tuned<Real, Source::one_block>
+                    : source == Source::stored  ? fcm_sums_tuned<Real, Source::stored>
+                                                : fcm_sums_tuned<Real, Source::row_scales>;
+  cudaStream_t stream = workspace.stream();
+
+  const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
+    fcm_rows_tuned<Real><<<tiles, tile_rows, 0, stream>>>(job, wanted_scales, parts, iteration);
+    check_launch("fcm_rows_tuned");
+  };
+  const auto sum_chunks = [=](int iteration) {
+    if (source != Source::one_block) launch_rows(scales, iteration);
+    sums<<<blocks, tile_rows, 0, stream>>>(job, scales, iteration);
+    check_launch("fcm_sums_tuned");
+  };
+  return iterate(job, parts, stream, sum_chunks, [=] { launch_rows(nullptr, job.iterations); });
+}
+
+}  // namespace parity::fcm::cuda
