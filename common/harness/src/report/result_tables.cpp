@@ -84,7 +84,7 @@ Section timed_table(const Record& record, const Results& results) {
     section.lines.emplace_back("noise: how far from 1 the interval of CUDA against itself reaches");
   }
   if (any_marked) {
-    section.lines.emplace_back("*: timed by the wall clock, since the launch blocks the host");
+    section.lines.emplace_back("*: timed by the wall clock, not by events");
   }
   return section;
 }
