@@ -1,0 +1,24 @@
+# Builds the fuzzer with Clang, apart from CMake's build: the parsers need no Kokkos and no CUDA.
+# scripts/fuzz.sh runs it from the repository's root, and sets OUT and CXX.
+SCENARIOS := factor fcm jagged particles qap stencil
+TARGET := tests/fuzz/fuzz.cpp
+HARNESS := common/harness/src
+FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,core io report)
+SOURCES := $(wildcard $(addsuffix /*.cpp,$(FOLDERS))) \
+  $(addprefix $(HARNESS)/,engine/problems.cpp engine/workspace.cpp gpu/absent.cpp)
+OBJECTS := $(patsubst %.cpp,$(OUT)/%.o,$(TARGET) $(SOURCES))
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# From an archive, the linker takes only what the parsers need.
+$(OUT)/fuzz: $(OBJECTS)
+	rm -f $@.a
+	$(AR) qcs $@.a $^
+	$(CXX) $(SANITIZERS) -fsanitize=fuzzer $@.a -lcsv -o $@
+
+$(OUT)/%.o: %.cpp
+	mkdir -p $(@D)
+	$(CXX) -std=c++17 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS \
+	  $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP \
+	  -I. -Icommon -Icommon/harness/include -I$(HARNESS) -c $< -o $@
+
+-include $(OBJECTS:.o=.d)
