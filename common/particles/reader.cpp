@@ -76,6 +76,13 @@ std::optional<std::string_view> value_of(std::string_view line, std::string_view
   return std::nullopt;
 }
 
+std::vector<double> checked_box(const Lines& lines, std::vector<double> box) {
+  for (const double side : box) {
+    if (side <= 0) refuse(lines.place(), ": the box has a side of ", side);
+  }
+  return box;
+}
+
 void require_no_tilt(const Lines& lines, const std::vector<double>& tilts) {
   if (std::any_of(tilts.begin(), tilts.end(), [](double tilt) { return tilt != 0; })) {
     refuse(lines.place(), ": the box is triclinic; only orthogonal boxes are supported");
@@ -108,7 +115,8 @@ Header extended_header(const Lines& lines, std::string_view line, std::string_vi
     }
   }
   const std::optional<std::string_view> properties = value_of(line, "properties");
-  return {{v[0], v[4], v[8]}, properties ? position_column(lines, *properties) : 1};
+  return {checked_box(lines, {v[0], v[4], v[8]}),
+          properties ? position_column(lines, *properties) : 1};
 }
 
 /// The second line of an XYZ file: key=value pairs, or NIST's "id lx ly lz [xy xz yz]".
@@ -121,7 +129,7 @@ Header xyz_header(Lines& lines) {
   }
   const std::vector<double> v = lines.numbers(words);
   require_no_tilt(lines, {v.begin() + 4, v.end()});
-  return {{v[1], v[2], v[3]}};
+  return {checked_box(lines, {v[1], v[2], v[3]})};
 }
 
 std::int64_t particle_count(const Lines& lines, std::string_view line) {
@@ -138,7 +146,7 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
   const std::string_view first = lines.next("its first line");
   const bool box_first = split(first).size() == 3;
   Header header;
-  if (box_first) header.box = lines.numbers(split(first));
+  if (box_first) header.box = checked_box(lines, lines.numbers(split(first)));
   const std::int64_t n =
       particle_count(lines, box_first ? lines.next("the number of particles") : first);
   const std::string count_place = lines.place();

@@ -36,8 +36,8 @@ KOKKOS_INLINE_FUNCTION Particle<Real> start_particle(const KokkosBuffers<Real, S
   Particle<Real> particle{buffers.position(index),
                           {},
                           begin,
-                          index - ((index - begin) & 3),
-                          last - ((last - begin) & 3)};
+                          index - ((index - begin) & (group_size - 1)),
+                          last - ((last - begin) & (group_size - 1))};
   particle.sums.partners = last - begin;
   const auto separation = [&](int other) {
     return particle.own - buffers.position(other == index ? last : other);
@@ -48,6 +48,7 @@ KOKKOS_INLINE_FUNCTION Particle<Real> start_particle(const KokkosBuffers<Real, S
     for (int k = 0; k < group_size; ++k) d[k] = separation(particle.own_group + k);
     add_group(particle.sums, d);
   }
+  PARITY_NO_UNROLL
   for (int other = particle.groups_end; other < last; ++other) {
     add_pair(particle.sums, separation(other));
   }
@@ -65,17 +66,19 @@ KOKKOS_INLINE_FUNCTION void add_groups(Particle<Real>& particle, const Staged<Re
   particle.next_group += groups * group_size;
   const bool holds_own = own_slot >= from && particle.own_group < particle.next_group;
 
-  int slot = from;
+  const Staged<Real>* group = staged + from;
+  const Staged<Real>* own_group = holds_own ? staged + own_slot : staged + chunk_size;
+  PARITY_NO_UNROLL
   for (int left = groups - (holds_own ? 1 : 0); left > 0; --left) {
-    if (slot == own_slot) slot += group_size;
+    if (group == own_group) group += group_size;
     Vector<Real> d[group_size];
     PARITY_UNROLL
     for (int k = 0; k < group_size; ++k) {
-      const Staged<Real> other = staged[slot + k];
+      const Staged<Real> other = group[k];
       d[k] = particle.own - other.position;
     }
     add_group(particle.sums, d);
-    slot += group_size;
+    group += group_size;
   }
 }
 

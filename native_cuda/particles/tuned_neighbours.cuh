@@ -64,11 +64,13 @@ __device__ void add_near(Sums<Real>& sums, const Vector<Real>& own, int own_slot
   // The lists are interleaved so that each thread of a warp has a bank to itself.
   const int list = thread % 32 * 4 + thread / 32;
 
+  PARITY_NO_UNROLL
   for (int from = slots.begin & -width; from < slots.end; from += list_size) {
     // List the near candidates without a branch. Whole packs also bring in particles from two
     // cells away, which always fail the test.
     const int to = min(from + list_size, slots.end);
     int list_end = list;
+    PARITY_NO_UNROLL
     for (int slot = from; slot < to; slot += width) {
       PARITY_UNROLL
       for (int part = 0; part < width; part += Coordinates::size) {
@@ -85,6 +87,7 @@ __device__ void add_near(Sums<Real>& sums, const Vector<Real>& own, int own_slot
     }
 
     // Add the listed partners.
+    PARITY_NO_UNROLL
     for (int entry = list; entry < list_end; entry += tuned_tile_size) {
       const int slot = scratch.lists[entry];
       if (slot == own_slot) continue;
@@ -99,6 +102,7 @@ template <class Real>
 __device__ void add_nearest_images(Sums<Real>& sums, const Vector<Real>& own, int own_slot,
                                    Span slots, const Scratch<Real>& scratch,
                                    const Grid<Real>& grid) {
+  PARITY_NO_UNROLL
   for (int slot = slots.begin; slot < slots.end; ++slot) {
     if (slot == own_slot) continue;
     add_if_near(sums, nearest_image(own, scratch.position(slot), grid.box), grid.cutoff_squared);
