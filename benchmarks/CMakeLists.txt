@@ -1,4 +1,10 @@
 add_executable(gate_power gate_power.cu)
 parity_target_options(gate_power)
-target_link_libraries(gate_power PRIVATE parity_catalogue)
-set_target_properties(gate_power PROPERTIES LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_executable(porting_steps porting_steps.cpp)
+parity_kokkos_options(porting_steps)
+
+foreach(program gate_power porting_steps)
+  target_link_libraries(${program} PRIVATE parity_catalogue)
+  set_target_properties(${program} PROPERTIES
+    LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endforeach()

@@ -12,3 +12,5 @@ add_library(parity_pitfalls STATIC ${sources} ${cuda_sources})
 parity_target_options(parity_pitfalls)
 target_link_libraries(parity_pitfalls PUBLIC parity_pitfalls_kokkos)
 target_compile_definitions(parity_pitfalls PRIVATE PARITY_WITH_CUDA=$<BOOL:${PARITY_CUDA}>)
+# The two halves call each other.
+target_link_libraries(parity_pitfalls_kokkos PRIVATE parity_pitfalls)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Plants the bugs of scripts/mutants/*.json in the kernels, and sees whether each is caught.
 
-`build` works on a clone of the last commit and needs no GPU. Scenarios share no kernel, so one program
-holds one bug for each scenario, and `run` checks each scenario, and so each bug, on its own.
+`build` works on a clone of the last commit and needs no GPU. Scenarios share no kernel, so one
+program holds a bug for each scenario, and `run` checks each scenario, so each bug, on its own.
 """
 
 import argparse
@@ -63,7 +63,9 @@ def catcher(folder: Path, mutant: Mutant) -> str | None:
         sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
         checks[tool] = [*sanitizer, *check, "--backend", side, "--bare-buffers"]
     for name, command in checks.items():
-        run = subprocess.run(command, capture_output=True, env={**os.environ, "OMP_NUM_THREADS": "3"})
+        run = subprocess.run(
+            command, capture_output=True, env={**os.environ, "OMP_NUM_THREADS": "3"}
+        )
         if run.returncode == 2:
             sys.exit(f"{' '.join(command)}: {run.stderr.decode()}")
         if run.returncode != 0:
