@@ -28,6 +28,11 @@ Row = dict[str, Any]
 
 # The most that a peer may take to compile, and then to be timed.
 PATIENCE_SECONDS = 300
+BEGAN = time.monotonic()
+
+
+def announce(step: str) -> None:
+    print(f"[{time.monotonic() - BEGAN:5.1f} s] {step}", flush=True)
 
 
 class Contestant:
@@ -94,9 +99,11 @@ def run_parity(options: argparse.Namespace, cases: list[str], scratch: Path) -> 
     with ThreadPoolExecutor() as pool:
         outcomes = pool.map(lambda case: write_arrays(options, case, scratch / case), cases)
         failures = dict(zip(cases, outcomes))
+    announce("timing Parity")
     working = [case for case in cases if not failures[case]]
     path = scratch / "compare.json"
     compare = ["compare", *working, "--backend", "cuda", "--backend", "kokkos", "--json", str(path)]
+    compare += ["--max-seconds", "0.5"]
     if working and (failure := call_parity(options, compare)):
         print(failure, file=sys.stderr)
     return failures, json.loads(path.read_text()) if path.exists() else {}
@@ -112,12 +119,7 @@ def library_versions() -> dict[str, str]:
 
 
 def measure(options: argparse.Namespace, peers: dict[str, list[Peer]], scratch: Path) -> Row:
-    began = time.monotonic()
-
-    def announce(step: str) -> None:
-        print(f"[{time.monotonic() - began:5.1f} s] {step}", flush=True)
-
-    announce("running Parity")
+    announce("writing Parity's inputs and outputs")
     with ThreadPoolExecutor() as pool:
         parity = pool.submit(run_parity, options, list(peers), scratch)
         importlib.import_module("torch._inductor.compile_fx")  # once, for every peer's process
@@ -130,6 +132,7 @@ def measure(options: argparse.Namespace, peers: dict[str, list[Peer]], scratch: 
     ]
     for contestant in contestants:
         contestant.listen()
+        announce(f"prepared {contestant.row['peer']} for {contestant.row['case']}")
 
     timed = {result["case"]: result["backends"] for result in record.get("results", [])}
     for contestant in contestants:

@@ -1,5 +1,7 @@
 """Fuzzy c-means with m = 2. Unlike Parity, these spend nothing on zero or tiny distances."""
 
+import warnings
+
 import torch
 
 from .peer import Arrays, Launch, Parameters, compiled
@@ -35,6 +37,8 @@ def membership(inputs: Arrays, _: Parameters) -> Launch:
 
 
 def cluster(inputs: Arrays, parameters: Parameters) -> Launch:
+    # Parity rounds in full f32, so its peer does too.
+    warnings.filterwarnings("ignore", "TensorFloat32")
     points, start = inputs["points"], inputs["start"]
     move = compiled(_move, points, start)
     finish = compiled(_finish, points, start)
