@@ -101,13 +101,17 @@ void settle_islands(Problem& problem, std::int64_t rows) {
 }
 
 /// The bytes of a matrix in entries of `entry_bytes`, as `PackedShape` lays them out.
-Array packed(const std::int32_t* matrix, int n, int entry_bytes) {
+Array packed(const std::int32_t* matrix, int n, int entry_bytes, int interleaved) {
   const PackedShape shape(n, entry_bytes);
   Array array = Array::of<std::uint8_t>({shape.rows, shape.width, entry_bytes});
   std::fill_n(array.bytes(), array.size(), std::byte{0});
   with_entry_type(entry_bytes, [&](auto entry) {
     auto* entries = reinterpret_cast<decltype(entry)*>(array.bytes());
-    for (int row = 0; row < n; ++row) std::copy_n(matrix + row * n, n, entries + row * shape.width);
+    for (int row = 0; row < n; ++row) {
+      auto* first = entries + (row - row % interleaved) * shape.width + row % interleaved;
+      for (int column = 0; column < n; ++column)
+        first[column * interleaved] = matrix[row * n + column];
+    }
   });
   return array;
 }
@@ -134,8 +138,8 @@ void define_matrices(Problem& problem, int n) {
 
   const Cost largest = std::max<Cost>(longest, *std::max_element(flow, flow + n * n));
   const int entry_bytes = largest <= 0xff ? 1 : largest <= 0xffff ? 2 : 4;
-  problem.derived["packed_flow"] = packed(flow, n, entry_bytes);
-  problem.derived["packed_distance"] = packed(distance, n, entry_bytes);
+  problem.derived["packed_flow"] = packed(flow, n, entry_bytes, 1);
+  problem.derived["packed_distance"] = packed(distance, n, entry_bytes, PackedShape::row_batch);
   problem.derived["flow_transposed"] = transposed(flow, n);
   problem.derived["distance_transposed"] = transposed(distance, n);
 }

@@ -7,6 +7,13 @@
 
 #include "qap/stages.hpp"
 
+// For loops of a step or two, where the set-up of an unrolled loop would cost more than the work.
+#ifdef __CUDA_ARCH__
+#define PARITY_NO_UNROLL _Pragma("unroll 1")
+#else
+#define PARITY_NO_UNROLL
+#endif
+
 namespace parity::qap {
 
 /// Sixteen bytes that move as one.
@@ -32,8 +39,8 @@ struct CrossoverTile {
   /// One warp: it waits for no other, and the longest rows still fit in 32 KiB of scratch.
   static constexpr int rows = 32;
   /// Loads that a thread has in flight at once.
-  static constexpr int chunk_batch = 7;
-  static constexpr int swap_batch = 12;
+  static constexpr int chunk_batch = 9;
+  static constexpr int swap_batch = 11;
 
   explicit CrossoverTile(int n)
       : mate_chunks(divide_up(n + chunk_bytes - std::gcd(n, chunk_bytes), chunk_bytes)),
@@ -57,8 +64,8 @@ struct CrossoverTile {
 };
 
 struct ReplacementTile {
-  static constexpr int rows = 256;
-  static constexpr int threads = 256;
+  static constexpr int rows = 128;
+  static constexpr int threads = 128;
   static constexpr int chunk_batch = 4;
   /// Device memory is written in sectors of two chunks.
   static constexpr int sector_chunks = 2;
@@ -86,6 +93,7 @@ PARITY_FUNCTION Chunk blend(const Chunk& chosen, const Chunk& other, unsigned ma
 }
 
 /// A packed matrix has zeros after its last row and column, so that no loop needs a tail.
+/// `flow` is row-major. `distance` interleaves each batch of rows, so one load serves the batch.
 struct PackedShape {
   static constexpr int row_batch = 4;
 
@@ -107,11 +115,14 @@ struct EvaluationTile : PackedShape {
   static constexpr int threads = 256;
   static constexpr int strip_width = Pack<Entry>::size;
   /// Rows of `distance` in scratch at once. Few enough to leave `flow` room in the L1 cache.
-  static constexpr int slab_rows = 32 / sizeof(Entry);
+  static constexpr int slab_rows = 64 / sizeof(Entry);
+
+  /// One column's entries in a batch of rows of `distance`.
+  using Column = Pack<Entry, row_batch * sizeof(Entry)>;
 
   struct Scratch {
-    /// Rows lie a constant apart, which makes their offsets part of the load instruction.
-    Pack<Entry> slab[slab_rows][most_genes / strip_width];
+    /// Batches lie a constant apart, which keeps their offsets out of the threads' registers.
+    Pack<Entry> slab[slab_rows / row_batch][row_batch * most_genes / strip_width];
     Pack<Gene, strip_width> genes[threads];
     Pack<Gene, row_batch> places[threads * strip_width / row_batch];
     Sum sums[threads];

@@ -14,7 +14,7 @@ struct ReplaceTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     using Tile = ReplacementTile;
     const int threads = threads_of<Space, Tile::threads>(team);
-    constexpr int batch = Tile::chunk_batch;
+    constexpr int batch = is_gpu<Space> ? Tile::chunk_batch : 1;
     auto* wins = aligned_scratch<std::uint8_t>(team, tile.scratch_bytes);
     auto* masks = reinterpret_cast<Tile::Mask*>(wins + Tile::rows);
     const int thread = team.team_rank();
@@ -25,6 +25,7 @@ struct ReplaceTuned {
     Gene* parent = job.population + first * job.n;
 
     // Decide each row and settle its cost.
+    PARITY_NO_UNROLL
     for (int row = thread; row < rows; row += threads) {
       const Cost child_cost = job.child_cost[first + row];
       const Cost cost = job.cost[first + row];
@@ -34,15 +35,22 @@ struct ReplaceTuned {
     }
     team.team_barrier();
 
-    // Mark the bytes of each chunk that belong to a winner.
-    for (int chunk = thread; chunk < chunks; chunk += threads) {
-      int row = tile.by_n.quotient(chunk * chunk_bytes);
+    // Mark the winners' bytes in each chunk. A row marks the chunks that start in it, and only the
+    // last of those can reach into later rows.
+    PARITY_NO_UNROLL
+    for (int row = thread; row < rows; row += threads) {
+      const int end = (row + 1) * job.n;
+      const int last = (end - 1) / chunk_bytes;
       unsigned mask = wins[row] * Tile::whole_chunk;
-      for (int byte = ++row * job.n - chunk * chunk_bytes; byte < chunk_bytes;
-           byte += job.n, ++row) {
-        mask ^= (wins[row - 1] ^ wins[row]) * Tile::whole_chunk << byte;
+      int chunk = divide_up(row * job.n, chunk_bytes);
+      PARITY_NO_UNROLL
+      for (; chunk < last; ++chunk) masks[chunk] = mask;
+      if (chunk > last || last >= chunks) continue;
+      for (int next = row + 1, byte = end - last * chunk_bytes; byte < chunk_bytes;
+           byte += job.n, ++next) {
+        mask ^= (wins[next - 1] ^ wins[next]) * Tile::whole_chunk << byte;
       }
-      masks[chunk] = mask;
+      masks[last] = mask;
     }
     team.team_barrier();
 
@@ -65,9 +73,11 @@ struct ReplaceTuned {
       PARITY_UNROLL
       for (int k = 0; k < batch; ++k) {
         if (!touched[k]) continue;
-        reinterpret_cast<Chunk*>(parent)[start + k * threads] = blend(won[k], kept[k], mask[k]);
+        reinterpret_cast<Chunk*>(parent)[start + k * threads] =
+            mask[k] == Tile::whole_chunk ? won[k] : blend(won[k], kept[k], mask[k]);
       }
     }
+    PARITY_NO_UNROLL
     for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
       if (wins[tile.by_n.quotient(byte)] != 0) parent[byte] = child[byte];
     }

@@ -11,6 +11,7 @@ namespace parity::qap {
 template <class Load>
 __device__ void stage_chunks(Chunk* staged, int count, int thread, int threads, const Load& load) {
   constexpr int batch = CrossoverTile::chunk_batch;
+  PARITY_NO_UNROLL
   for (int first = thread; first < count; first += batch * threads) {
     Chunk held[batch];
     PARITY_UNROLL
@@ -29,6 +30,7 @@ __device__ inline void note_places(const Gene* tile, int start, int n, int row, 
   const auto note = [&](unsigned gene, int place) { place_of[CrossoverTile::slot(gene)] = place; };
   const int head = (-start & 3) < n ? -start & 3 : n;
   const int words = (n - head) / 4;
+  PARITY_NO_UNROLL
   for (int place = 0; place < head; ++place) note(tile[start + place], place);
   // Rows an even number of words apart share banks, unless each starts at another word.
   int word = n % 8 == 0 ? row % words : 0;
@@ -39,31 +41,46 @@ __device__ inline void note_places(const Gene* tile, int start, int n, int row, 
     for (int k = 0; k < 4; ++k) note(genes >> 8 * k & 0xff, place + k);
     word = word + 1 < words ? word + 1 : 0;
   }
+  PARITY_NO_UNROLL
   for (int place = head + 4 * words; place < n; ++place) note(tile[start + place], place);
 }
 
-__device__ inline void apply_swaps(const Crossover& job, std::int64_t individual, const Gene* mate,
-                                   Gene* child, Gene* place_of) {
-  constexpr int batch = CrossoverTile::swap_batch;
-  const std::int32_t* position = job.position + individual;
-  for (int left = job.swaps; left > 0; left -= batch) {
-    int places[batch];
+/// One individual's positions, loaded a batch before they are needed.
+struct Positions {
+  const std::int32_t* next;
+  std::int64_t stride;
+  int left;
+  int batch[CrossoverTile::swap_batch];
+
+  __device__ void load_batch() {
     PARITY_UNROLL
-    for (int k = 0; k < batch; ++k, position += job.individuals) {
-      if (k < left) places[k] = *position;
+    for (int k = 0; k < CrossoverTile::swap_batch; ++k) {
+      if (k < left) batch[k] = next[k * stride];
+    }
+  }
+};
+
+__device__ inline void apply_swaps(Positions positions, const Gene* mate, Gene* child,
+                                   Gene* place_of) {
+  while (positions.left > 0) {
+    const Positions now = positions;
+    positions.left -= CrossoverTile::swap_batch;
+    if (positions.left > 0) {
+      positions.next += CrossoverTile::swap_batch * positions.stride;
+      positions.load_batch();
     }
     PARITY_UNROLL
-    for (int k = 0; k < batch; ++k) {
-      if (k >= left) break;
-      const Gene wanted = mate[places[k]];
-      const Gene displaced = child[places[k]];
-      const Gene from = place_of[CrossoverTile::slot(wanted)];
+    for (int k = 0; k < CrossoverTile::swap_batch; ++k) {
+      if (k >= now.left) break;
+      const int place = now.batch[k];
+      const Gene wanted = mate[place];
+      const Gene displaced = child[place];
       // A gene that sits where the mate has it never moves again, so its entry may go stale.
-      if (wanted != displaced) {
-        child[places[k]] = wanted;
-        child[from] = displaced;
-        place_of[CrossoverTile::slot(displaced)] = from;
-      }
+      if (wanted == displaced) continue;
+      const Gene from = place_of[CrossoverTile::slot(wanted)];
+      child[place] = wanted;
+      child[from] = displaced;
+      place_of[CrossoverTile::slot(displaced)] = from;
     }
   }
 }
@@ -82,6 +99,7 @@ static __global__ void __launch_bounds__(CrossoverTile::rows)
   const int chunks = rows * job.n / chunk_bytes;
 
   // Find where each mate's row starts.
+  PARITY_NO_UNROLL
   for (int row = thread; row < rows; row += threads) {
     const auto individual = static_cast<unsigned>(first + row);
     const unsigned mate = individual - individual % job.island + job.mate[individual];
@@ -92,6 +110,7 @@ static __global__ void __launch_bounds__(CrossoverTile::rows)
   const Gene* parents = job.population + first * job.n;
   stage_chunks(children, chunks, thread, threads,
                [&](int chunk) { return reinterpret_cast<const Chunk*>(parents)[chunk]; });
+  PARITY_NO_UNROLL
   for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
     child_genes[byte] = parents[byte];
   }
@@ -107,23 +126,29 @@ static __global__ void __launch_bounds__(CrossoverTile::rows)
   __syncthreads();
 
   // Cross each child with its mate, one thread to a child.
+  PARITY_NO_UNROLL
   for (int row = thread; row < rows; row += threads) {
+    Positions positions{job.position + first + row, job.individuals, job.swaps, {}};
+    positions.load_batch();
     const std::int64_t source = sources[row];
     Gene* mate = reinterpret_cast<Gene*>(mates + row * tile.mate_chunks) + (source & 15);
     // The population's last few bytes are in no whole chunk.
+    PARITY_NO_UNROLL
     for (int j = job.n - 1; j >= 0 && source + j >= all_chunks * chunk_bytes; --j) {
       mate[j] = job.population[source + j];
     }
     note_places(child_genes, row * job.n, job.n, row, places + 4 * row);
-    apply_swaps(job, first + row, mate, child_genes + row * job.n, places + 4 * row);
+    apply_swaps(positions, mate, child_genes + row * job.n, places + 4 * row);
   }
   __syncthreads();
 
   // Store the children as they were loaded.
   Gene* output = job.child + first * job.n;
+  PARITY_NO_UNROLL
   for (int chunk = thread; chunk < chunks; chunk += threads) {
     reinterpret_cast<Chunk*>(output)[chunk] = children[chunk];
   }
+  PARITY_NO_UNROLL
   for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
     output[byte] = child_genes[byte];
   }

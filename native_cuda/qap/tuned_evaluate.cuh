@@ -1,6 +1,6 @@
 // Evaluation in the order of the genes, not of the places. With q the inverse of p,
 //   cost = sum over g and j of flow[q[g]][j] * distance[g][p[j]],
-// so all threads look into the same row of `distance` at once, and read `flow` in whole chunks.
+// so all threads look into the same rows of `distance` at once, and read `flow` in whole chunks.
 #pragma once
 
 #include "parity/cuda.hpp"
@@ -50,8 +50,9 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
     // Stage the next rows of `distance`.
     const int slab_rows = tile.rows - top < Tile::slab_rows ? tile.rows - top : Tile::slab_rows;
     for (int chunk = thread; chunk < slab_rows * tile.strips; chunk += threads) {
-      const int gene = tile.by_strips.quotient(chunk);
-      scratch.slab[gene][chunk - gene * tile.strips] = distance[top * tile.strips + chunk];
+      const int batch = tile.by_strips.quotient(chunk) / Tile::row_batch;
+      scratch.slab[batch][chunk - batch * Tile::row_batch * tile.strips] =
+          distance[top * tile.strips + chunk];
     }
     __syncthreads();
 
@@ -62,16 +63,19 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
       const auto* places = scratch.places + (row * tile.width + top) / Tile::row_batch;
       const auto genes = scratch.genes[strip];
       Sum sum = scratch.sums[strip];
-      for (int gene = 0; gene < slab_rows; gene += Tile::row_batch) {
-        const auto batch = *places++;
+      for (int batch = 0; batch < slab_rows / Tile::row_batch; ++batch) {
+        const auto* columns = reinterpret_cast<const typename Tile::Column*>(scratch.slab[batch]);
+        const auto place = places[batch];
+        Pack<Entry> flows[Tile::row_batch];
         PARITY_UNROLL
-        for (int k = 0; k < Tile::row_batch; ++k) {
-          const Pack<Entry> flows = flow_strip[batch.element[k] * tile.strips];
-          const auto* distances = reinterpret_cast<const Entry*>(scratch.slab[gene + k]);
+        for (int k = 0; k < Tile::row_batch; ++k)
+          flows[k] = flow_strip[place.element[k] * tile.strips];
+        PARITY_UNROLL
+        for (int j = 0; j < Tile::strip_width; ++j) {
+          const auto distances = columns[genes.element[j]];
           PARITY_UNROLL
-          for (int j = 0; j < Tile::strip_width; ++j) {
-            sum += Sum{flows.element[j]} * distances[genes.element[j]];
-          }
+          for (int k = 0; k < Tile::row_batch; ++k)
+            sum += Sum{flows[k].element[j]} * distances.element[k];
         }
       }
       scratch.sums[strip] = sum;

@@ -21,6 +21,7 @@ static __global__ void __launch_bounds__(ReplacementTile::threads)
   Gene* parent = job.population + first * job.n;
 
   // Decide each row and settle its cost.
+  PARITY_NO_UNROLL
   for (int row = thread; row < rows; row += threads) {
     const Cost child_cost = job.child_cost[first + row];
     const Cost cost = job.cost[first + row];
@@ -30,14 +31,22 @@ static __global__ void __launch_bounds__(ReplacementTile::threads)
   }
   __syncthreads();
 
-  // Mark the bytes of each chunk that belong to a winner.
-  for (int chunk = thread; chunk < chunks; chunk += threads) {
-    int row = tile.by_n.quotient(chunk * chunk_bytes);
+  // Mark the winners' bytes in each chunk. A row marks the chunks that start in it, and only the
+  // last of those can reach into later rows.
+  PARITY_NO_UNROLL
+  for (int row = thread; row < rows; row += threads) {
+    const int end = (row + 1) * job.n;
+    const int last = (end - 1) / chunk_bytes;
     unsigned mask = wins[row] * Tile::whole_chunk;
-    for (int byte = ++row * job.n - chunk * chunk_bytes; byte < chunk_bytes; byte += job.n, ++row) {
-      mask ^= (wins[row - 1] ^ wins[row]) * Tile::whole_chunk << byte;
+    int chunk = divide_up(row * job.n, chunk_bytes);
+    PARITY_NO_UNROLL
+    for (; chunk < last; ++chunk) masks[chunk] = mask;
+    if (chunk > last || last >= chunks) continue;
+    for (int next = row + 1, byte = end - last * chunk_bytes; byte < chunk_bytes;
+         byte += job.n, ++next) {
+      mask ^= (wins[next - 1] ^ wins[next]) * Tile::whole_chunk << byte;
     }
-    masks[chunk] = mask;
+    masks[last] = mask;
   }
   __syncthreads();
 
@@ -60,9 +69,11 @@ static __global__ void __launch_bounds__(ReplacementTile::threads)
     PARITY_UNROLL
     for (int k = 0; k < batch; ++k) {
       if (!touched[k]) continue;
-      reinterpret_cast<Chunk*>(parent)[start + k * threads] = blend(won[k], kept[k], mask[k]);
+      reinterpret_cast<Chunk*>(parent)[start + k * threads] =
+          mask[k] == Tile::whole_chunk ? won[k] : blend(won[k], kept[k], mask[k]);
     }
   }
+  PARITY_NO_UNROLL
   for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
     if (wins[tile.by_n.quotient(byte)] != 0) parent[byte] = child[byte];
   }
