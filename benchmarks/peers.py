@@ -98,7 +98,7 @@ def run_parity(options: argparse.Namespace, cases: list[str], scratch: Path) -> 
     """Writes every case's arrays, then times it. Returns the failures by case, and the record."""
     with ThreadPoolExecutor() as pool:
         outcomes = pool.map(lambda case: write_arrays(options, case, scratch / case), cases)
-        failures = dict(zip(cases, outcomes))
+        failures = dict(zip(cases, outcomes, strict=True))
     announce("timing Parity")
     working = [case for case in cases if not failures[case]]
     path = scratch / "compare.json"

@@ -75,7 +75,8 @@ def eager(inputs: Arrays, _: Parameters) -> Launch:
                 start[:asked],
                 ticks["time"][:asked],
             )
-            for matrix, theirs, own in zip(sums, overlaps, (increment, ticks["weight"])):
+            amounts = increment, ticks["weight"]
+            for matrix, theirs, own in zip(sums, overlaps, amounts, strict=True):
                 products = theirs.mul_(own[:asked]).view(-1)
                 totals = torch.segment_reduce(products, "sum", lengths=segments, unsafe=True)
                 matrix[low:high, :high] = totals.view(high - low, high)
@@ -99,7 +100,7 @@ def fused(inputs: Arrays, _: Parameters) -> Launch:
         return torch.stack((covariance, overlap))
 
     parts = _FUSED_BATCHES if count % _FUSED_BATCHES == 0 else 1
-    batches = list(zip(*([part.clone() for part in array.chunk(parts)] for array in rows.values())))
+    batches = [[array.chunk(parts)[i].clone() for array in rows.values()] for i in range(parts)]
     run = compiled(against_all, *batches[0])
 
     def launch() -> Arrays:
