@@ -103,12 +103,13 @@ TEST_F(RunningProgram, RunWritesArraysThatServeAsInput) {
   EXPECT_THAT(err, HasSubstr("the input has n=5"));
 }
 
-TEST_F(RunningProgram, CompareWritesEveryFormat) {
-  ASSERT_EQ(parity("compare stencil --set n=1000 --max-seconds 0.01 --kokkos-num-threads=1 "
-                   "--json r.json --junit r.xml --csv r.csv --markdown r.md --html r.html "
-                   "--benchmark-json b.json"),
-            0)
-      << err;
+TEST_F(RunningProgram, CompareWritesEveryFormatAndPassesArgumentsToKokkos) {
+  const bool kokkos_3 = catalogue().backend("kokkos").version().front() == '3';
+  const int exit = parity(
+      concat("compare stencil --set n=1000 --max-seconds 0.01 --json r.json --junit r.xml "
+             "--csv r.csv --markdown r.md --html r.html --benchmark-json b.json ",
+             kokkos_3 ? "--kokkos-threads=1" : "--kokkos-num-threads=1"));
+  ASSERT_EQ(exit, 0) << err;
   const Record record = read_record(folder.path("r.json"));
   EXPECT_EQ(record.environment.host_threads, 1);
   EXPECT_EQ(record.environment.commit, catalogue().commit);
