@@ -4,8 +4,6 @@
 namespace parity::fcm {
 namespace {
 
-using kokkos::Clustering;
-
 constexpr int side = direct_side;
 
 /// Calls `body(y, x)` over a square: the team's threads are CUDA's y, their vector lanes its x.
@@ -48,13 +46,15 @@ struct FcmMembershipDirect {
 
 template <class Real, class Space>
 struct FcmDistanceDirect {
-  Clustering<Real, Space> job;
+  Clustering<Real> job;
+  BufferView<const Real**, Space> points;
+  BufferView<const Real**, Space> centres;
   BufferView<Real**, Space> d;
   int row_blocks;
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    if (job.running(iteration) == 0) return;
+    if (job.running[iteration] == 0) return;
 
     // Measure one point against one centre.
     for_square(team, side, [&](int y, int x) {
@@ -63,7 +63,7 @@ struct FcmDistanceDirect {
       if (row < job.rows && k < job.clusters) {
         Real sum = 0;
         for (int f = 0; f < job.features; ++f) {
-          sum = add_square(sum, job.points(row, f), job.centres(k, f));
+          sum = add_square(sum, points(row, f), centres(k, f));
         }
         d(row, k) = sum;
       }
@@ -76,14 +76,16 @@ template <class Real, class Space, bool is_objective>
 struct FcmSumsDirect {
   using Lanes = ScratchView<Real[side][side], Space>;
 
-  Clustering<Real, Space> job;
+  Clustering<Real> job;
+  BufferView<const Real**, Space> points;
+  BufferView<const Real**, Space> membership;
   BufferView<const Real**, Space> d;
   BufferView<Real**, Space> sums;
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Lanes lanes(team.team_scratch(0));
-    if (job.running(iteration) == 0) return;
+    if (job.running[iteration] == 0) return;
     const int per_cluster = is_objective ? 1 : job.features + 1;
     const int columns = job.clusters * per_cluster;
     const int column_blocks = divide_up(columns, side);
@@ -99,8 +101,8 @@ struct FcmSumsDirect {
       const int f = column % per_cluster;
       Real sum = 0;
       for (std::int64_t row = first + lane; row < end && column < columns; row += side) {
-        const Real u = job.membership(row, k);
-        const Real value = is_objective ? d(row, k) : f < job.features ? job.points(row, f) : 1;
+        const Real u = membership(row, k);
+        const Real value = is_objective ? d(row, k) : f < job.features ? points(row, f) : 1;
         sum = fused(u * u, value, sum);
       }
       lanes(lane, x) = sum;
@@ -146,13 +148,16 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
   using Matrix = BufferView<Real**, Space>;
   using Sums = FcmSumsDirect<Real, Space, false>;
   using ObjectiveSums = FcmSumsDirect<Real, Space, true>;
-  const Clustering<Real, Space> job(workspace);
+  const Clustering<Real> job(workspace);
   const int columns = job.clusters * (job.features + 1);
+  const BufferView<const Real**, Space> points(job.points, job.rows, job.features);
+  const Matrix centres(job.centres, job.clusters, job.features);
+  const Matrix u(job.membership, job.rows, job.clusters);
   const Matrix d(workspace.temporary<Real>("distance", job.rows * job.clusters).data, job.rows,
                  job.clusters);
   const auto parts = as_view<BufferView<Real*, Space>>(
       workspace.temporary<Real>("objective_parts", std::int64_t{job.clusters} * job.chunks));
-  const Matrix partials_by_column(job.partials.data(), columns, job.chunks);
+  const Matrix partials_by_column(job.partials, columns, job.chunks);
   const Matrix parts_by_cluster(parts.data(), job.clusters, job.chunks);
 
   const auto row_blocks = static_cast<int>(divide_up<std::int64_t>(job.rows, side));
@@ -162,21 +167,22 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const auto objective_sums = squares(workspace, space, job.chunks, job.clusters, lanes_bytes);
 
   const auto memberships = [=](int iteration) {
-    Kokkos::parallel_for("fcm_distance_direct", elements,
-                         FcmDistanceDirect<Real, Space>{job, d, row_blocks, iteration});
     Kokkos::parallel_for(
-        "fcm_membership_direct", elements,
-        FcmMembershipDirect<Real, Space>{d, job.membership, job.rows, job.clusters, row_blocks,
-                                         job.running.data() + iteration});
+        "fcm_distance_direct", elements,
+        FcmDistanceDirect<Real, Space>{job, points, centres, d, row_blocks, iteration});
+    Kokkos::parallel_for("fcm_membership_direct", elements,
+                         FcmMembershipDirect<Real, Space>{d, u, job.rows, job.clusters, row_blocks,
+                                                          job.running + iteration});
   };
   const auto sum_chunks = [=](int iteration) {
     memberships(iteration);
-    Kokkos::parallel_for("fcm_sums_direct", sums, Sums{job, d, partials_by_column, iteration});
+    Kokkos::parallel_for("fcm_sums_direct", sums,
+                         Sums{job, points, u, d, partials_by_column, iteration});
   };
   const auto finish = [=] {
     memberships(job.iterations);
     Kokkos::parallel_for("fcm_sums_direct", objective_sums,
-                         ObjectiveSums{job, d, parts_by_cluster, job.iterations});
+                         ObjectiveSums{job, points, u, d, parts_by_cluster, job.iterations});
   };
   return kokkos::iterate(workspace, space, job, parts, sum_chunks, finish);
 }

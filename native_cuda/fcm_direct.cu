@@ -4,8 +4,6 @@
 namespace parity::fcm {
 namespace {
 
-using cuda::Clustering;
-
 constexpr int side = direct_side;
 
 template <class Real>

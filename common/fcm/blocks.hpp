@@ -18,6 +18,9 @@ inline constexpr int chunk_lanes = 32;
 /// The rows of a tile, and the threads that serve it: one a row, or one a quad and lane.
 inline constexpr int tile_rows = block_quads * chunk_lanes;
 static_assert(tile_rows == block_clusters * block_features, "a thread stages one coordinate");
+/// Blocks of the sums on a multiprocessor: the most whose registers hold the moments.
+template <class Real>
+inline constexpr int resident_sums = sizeof(Real) == 4 ? 5 : 3;
 
 template <class Real>
 struct alignas(16) Quad {
@@ -66,7 +69,7 @@ PARITY_FUNCTION void add_squares(ClusterValues<Real>& distances, const Point<Rea
                                  const CentreBlock<Real>& centres, int count) {
   PARITY_UNROLL
   for (int q = 0; q < block_quads; ++q) {
-    if (q * quad >= count) break;
+    if (q > 0 && q * quad >= count) break;
     PARITY_UNROLL
     for (int f = 0; f < block_features; ++f) {
       const Quad<Real> centre = centres[f].quads[q];
@@ -91,15 +94,15 @@ PARITY_FUNCTION Real nearest_in(const ClusterValues<Real>& distances, int count)
   return nearest;
 }
 
-/// Turns the first `count` distances into closenesses, and returns `sum` plus those.
+/// Turns the same quads into closenesses, and returns `sum` plus the first `count`.
 template <class Real>
 PARITY_FUNCTION Real to_closeness(ClusterValues<Real>& values, Real nearest, int count,
                                   Real sum = 0) {
   PARITY_UNROLL
   for (int k = 0; k < block_clusters; ++k) {
-    if (k >= count) break;
+    if (k > 0 && k % quad == 0 && k >= count) break;
     values[k] = closeness(nearest, values[k]);
-    sum += values[k];
+    if (k < count) sum += values[k];
   }
   return sum;
 }
@@ -126,7 +129,8 @@ template <class Real>
 struct Moments {
   Real sum[quad][block_features + 1];
 
-  PARITY_FUNCTION void add(const Quad<Real>& memberships, const Point<Real>& point) {
+  /// The quad comes by value: through a reference to scratch it would be read number by number.
+  PARITY_FUNCTION void add(Quad<Real> memberships, const Point<Real>& point) {
     PARITY_UNROLL
     for (int k = 0; k < quad; ++k) {
       const Real weight = memberships.element[k] * memberships.element[k];

@@ -21,6 +21,9 @@ inline constexpr int tile_threads = 128;
 inline constexpr int lane_packs = lane_bytes / 16;
 // One pack more than each thread loads leaves room to pad the rows.
 inline constexpr int staged_packs = tile_threads * (lane_packs + 1);
+// Blocks on a multiprocessor. More would fit, but their shared memory comes out of the L1 cache,
+// which the loads in flight need.
+inline constexpr int resident_tiles = 8;
 
 struct RowLayout {
   int clusters;

@@ -1,44 +1,11 @@
-// What both variants of stage=cluster share: the buffers, the last tree of each sum, and the move
-// of the centres with its stop flag.
+// What both variants of stage=cluster share: the last tree of each sum, and the move of the centres
+// with its stop flag.
 #pragma once
 
-#include "fcm/contract.hpp"
+#include "fcm/clustering.hpp"
 #include "kokkos/fcm/teams.hpp"
 
 namespace parity::fcm::kokkos {
-
-template <class Real, class Space>
-struct Clustering : Plan<Real> {
-  template <class Data>
-  using View = BufferView<Data, Space>;
-
-  View<const Real**> points;
-  View<const Real**> start;
-  View<Real**> centres;
-  View<Real**> previous_centres;
-  View<Real**> membership;
-  View<Real> objective;
-  View<int> iterations_done;
-  View<Real***> partials;  ///< clusters x (features + 1) x chunks
-  View<int*> running;      ///< whether each iteration is to run; the one after the last always is
-
-  explicit Clustering(Workspace& workspace)
-      : Plan<Real>(plan_of<Real>(workspace.problem())),
-        points(input_view<View<const Real**>>(workspace, "points")),
-        start(input_view<View<const Real**>>(workspace, "start")),
-        centres(output_view<View<Real**>>(workspace, "centres")),
-        previous_centres(output_view<View<Real**>>(workspace, "previous_centres")),
-        membership(output_view<View<Real**>>(workspace, "membership")),
-        objective(workspace.output<Real>("objective").data),
-        iterations_done(workspace.output<int>("iterations").data),
-        partials(workspace.temporary<Real>("partials", this->partial_sums()).data, this->clusters,
-                 this->features + 1, this->chunks),
-        running(as_view<View<int*>>(workspace.temporary<int>("running", this->iterations + 1))) {}
-
-  KOKKOS_FUNCTION Real* partials_of(int cluster, int column) const {
-    return partials.data() + (std::int64_t{cluster} * (this->features + 1) + column) * this->chunks;
-  }
-};
 
 /// The sum of the first `used` of `width` lanes, for every thread.
 template <int width, class Member, class Real>
@@ -66,16 +33,14 @@ KOKKOS_INLINE_FUNCTION Real column_sum(const Member& team, const Real* values, s
                               static_cast<int>(smaller<std::int64_t>(count, tree_lanes)));
 }
 
-template <class Real, class Space>
+template <class Real>
 struct FcmBegin {
-  Clustering<Real, Space> job;
+  Clustering<Real> job;
 
   KOKKOS_FUNCTION void operator()(int i) const {
-    const int k = i / job.features;
-    const int f = i % job.features;
-    if (k < job.clusters) job.centres(k, f) = job.previous_centres(k, f) = job.start(k, f);
-    if (i <= job.iterations) job.running(i) = i == 0 || i == job.iterations ? 1 : 0;
-    if (i == 0) job.iterations_done() = 0;
+    if (i < job.clusters * job.features) job.centres[i] = job.previous_centres[i] = job.start[i];
+    if (i <= job.iterations) job.running[i] = i == 0 || i == job.iterations ? 1 : 0;
+    if (i == 0) *job.iterations_done = 0;
   }
 };
 
@@ -84,12 +49,12 @@ template <class Real, class Space>
 struct FcmMove {
   using Lanes = ScratchView<Real[2][tree_lanes], Space>;
 
-  Clustering<Real, Space> job;
+  Clustering<Real> job;
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Lanes lanes(team.team_scratch(0));
-    if (job.running(iteration) == 0) return;
+    if (job.running[iteration] == 0) return;
     const int coordinate = team.league_rank();
     const int k = coordinate / job.features;
     const int f = coordinate % job.features;
@@ -99,14 +64,14 @@ struct FcmMove {
 
     // Move the centre. Any coordinate that moves far enough lets the next iteration run.
     Kokkos::single(Kokkos::PerTeam(team), [&] {
-      const Real before = job.centres(k, f);
+      const Real before = job.centres[coordinate];
       const Real after = weight > 0 ? moment / weight : before;
-      job.previous_centres(k, f) = before;
-      job.centres(k, f) = after;
+      job.previous_centres[coordinate] = before;
+      job.centres[coordinate] = after;
       if (std::fabs(after - before) > job.threshold) {
-        Kokkos::atomic_exchange(&job.running(iteration + 1), 1);
+        Kokkos::atomic_exchange(&job.running[iteration + 1], 1);
       }
-      if (coordinate == 0) job.iterations_done() = iteration + 1;
+      if (coordinate == 0) *job.iterations_done = iteration + 1;
     });
   }
 };
@@ -116,19 +81,19 @@ struct FcmObjective {
   using Lanes = ScratchView<Real[tree_lanes], Space>;
 
   BufferView<const Real*, Space> parts;
-  BufferView<Real, Space> objective;
+  Real* objective;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Lanes lanes(team.team_scratch(0));
     const Real sum = column_sum(team, parts.data(), parts.extent(0), lanes.data());
-    Kokkos::single(Kokkos::PerTeam(team), [&] { objective() = sum; });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { *objective = sum; });
   }
 };
 
 /// Enqueues every iteration; those after the stop return at once, so the host never waits.
 /// `sum_chunks(iteration)` fills `partials`, and `finish()` the memberships and `objective_parts`.
 template <class Real, class Space, class SumChunks, class Finish>
-Launch iterate(const Workspace& workspace, const Space& space, const Clustering<Real, Space>& job,
+Launch iterate(const Workspace& workspace, const Space& space, const Clustering<Real>& job,
                const BufferView<Real*, Space>& objective_parts, const SumChunks& sum_chunks,
                const Finish& finish) {
   using Move = FcmMove<Real, Space>;
@@ -139,7 +104,7 @@ Launch iterate(const Workspace& workspace, const Space& space, const Clustering<
   const auto total = teams<tree_lanes>(workspace, space, 1, Objective::Lanes::shmem_size());
 
   return [=] {
-    Kokkos::parallel_for("fcm_begin", begin, FcmBegin<Real, Space>{job});
+    Kokkos::parallel_for("fcm_begin", begin, FcmBegin<Real>{job});
     for (int iteration = 0; iteration < job.iterations; ++iteration) {
       if (job.rows > 0) sum_chunks(iteration);
       Kokkos::parallel_for("fcm_move", move, Move{job, iteration});

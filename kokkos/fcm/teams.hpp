@@ -27,10 +27,11 @@ struct Threads {
 };
 
 /// `league` teams, of `gpu_team_size` on a GPU, each with `scratch_bytes` of level-0 scratch.
-template <int gpu_team_size, class Space>
+/// `resident` teams on a multiprocessor set the compiler's budget of registers.
+template <int gpu_team_size, int resident = 0, class Space>
 auto teams(const Workspace& workspace, const Space& space, std::int64_t league,
            std::size_t scratch_bytes) {
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size>> policy(
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size, resident>> policy(
       space, static_cast<int>(league), team_size_for<Space>(workspace, gpu_team_size));
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
   return policy;

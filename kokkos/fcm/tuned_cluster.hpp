@@ -8,11 +8,10 @@
 namespace parity::fcm::kokkos {
 
 /// A block of one row's features, with zeros after the last. Rows past the end repeat the last.
-template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION Point<Real> load_point(const Clustering<Real, Space>& job, std::int64_t row,
+template <class Real>
+KOKKOS_INLINE_FUNCTION Point<Real> load_point(const Clustering<Real>& job, std::int64_t row,
                                               int first_feature) {
-  const Real* source =
-      job.points.data() + smaller(row, job.rows - 1) * job.features + first_feature;
+  const Real* source = job.points + smaller(row, job.rows - 1) * job.features + first_feature;
   const int count = job.features - first_feature;
   Point<Real> point{};
   if (job.features % quad == 0) {
@@ -26,13 +25,13 @@ KOKKOS_INLINE_FUNCTION Point<Real> load_point(const Clustering<Real, Space>& job
 }
 
 /// Stages one coordinate of a block of centres, padded as `load_point` pads.
-template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION void stage_centre(const Clustering<Real, Space>& job, Staged<Real>& staged,
+template <class Real>
+KOKKOS_INLINE_FUNCTION void stage_centre(const Clustering<Real>& job, Staged<Real>& staged,
                                          int thread, int first_cluster, int first_feature) {
   const int k = smaller(first_cluster + thread % block_clusters, job.clusters - 1);
   const int f = first_feature + thread / block_clusters;
   staged.centres[thread / block_clusters][thread % block_clusters] =
-      f < job.features ? job.centres.data()[k * job.features + f] : 0;
+      f < job.features ? job.centres[k * job.features + f] : 0;
 }
 
 template <class Real>
@@ -46,15 +45,14 @@ KOKKOS_INLINE_FUNCTION void stage_memberships(Staged<Real>& staged, int thread,
 
 /// Calls `body(staged number, its address, whether its row exists)` for a thread's share of a
 /// tile's memberships. Neighbouring threads take neighbouring clusters.
-template <class Real, class Space, class Body>
-KOKKOS_INLINE_FUNCTION void for_memberships(const Clustering<Real, Space>& job,
-                                            Staged<Real>& staged, int thread,
-                                            std::int64_t first_row, int first_cluster,
+template <class Real, class Body>
+KOKKOS_INLINE_FUNCTION void for_memberships(const Clustering<Real>& job, Staged<Real>& staged,
+                                            int thread, std::int64_t first_row, int first_cluster,
                                             const Body& body) {
   const int k = thread % block_clusters;
   if (first_cluster + k >= job.clusters) return;
   const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first_row, tile_rows));
-  Real* column = job.membership.data() + first_row * job.clusters + first_cluster + k;
+  Real* column = job.membership + first_row * job.clusters + first_cluster + k;
   PARITY_UNROLL
   for (int step = 0; step < block_clusters; ++step) {
     const int row = step * (tile_rows / block_clusters) + thread / block_clusters;
@@ -68,13 +66,13 @@ template <class Real, class Space, Source source>
 struct FcmSumsTuned {
   using Tile = Threads<Space, tile_rows>;
 
-  Clustering<Real, Space> job;
+  Clustering<Real> job;
   const RowScale<Real>* scales;
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Staged<Real>& staged = *aligned_scratch<Staged<Real>>(team, 1);
-    if (job.running(iteration) == 0) return;
+    if (job.running[iteration] == 0) return;
     const int feature_blocks =
         source == Source::stored ? divide_up(job.features, block_features) : 1;
     const int cluster_blocks =
@@ -168,14 +166,14 @@ template <class Real, class Space>
 struct FcmRowsTuned {
   using Tile = Threads<Space, tile_rows>;
 
-  Clustering<Real, Space> job;
+  Clustering<Real> job;
   RowScale<Real>* scales;
   BufferView<Real*, Space> parts;
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Staged<Real>& staged = *aligned_scratch<Staged<Real>>(team, 1);
-    if (job.running(iteration) == 0) return;
+    if (job.running[iteration] == 0) return;
     const std::int64_t first = std::int64_t{team.league_rank()} * tile_rows;
     ClusterValues<Real> values[Tile::most_owned];
     RowSum<Real> row_sum[Tile::most_owned]{};
@@ -241,7 +239,7 @@ struct FcmRowsTuned {
 
 template <class Real, class Space>
 Launch prepare_cluster(Workspace& workspace, const Space& space) {
-  const Clustering<Real, Space> job(workspace);
+  const Clustering<Real> job(workspace);
   const Source source = source_for(job);
   const auto tiles = static_cast<int>(divide_up<std::int64_t>(job.rows, tile_rows));
   const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
@@ -253,7 +251,8 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
                                : nullptr;
   const std::size_t scratch_bytes = aligned_scratch_bytes<Staged<Real>>(1);
   const auto tile_teams = teams<tile_rows>(workspace, space, tiles, scratch_bytes);
-  const auto block_teams = teams<tile_rows>(workspace, space, blocks, scratch_bytes);
+  const auto block_teams =
+      teams<tile_rows, resident_sums<Real>>(workspace, space, blocks, scratch_bytes);
 
   const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
     Kokkos::parallel_for("fcm_rows_tuned", tile_teams,

@@ -175,12 +175,16 @@ Launch membership_launch(Workspace& workspace, const Space& space, const RowLayo
   const std::size_t scratch_bytes =
       aligned_scratch_bytes<Real>(2 * tile_threads) +
       (layout.fits_tile ? aligned_scratch_bytes<Pack<Real>>(staged_packs) : 0);
-  const auto policy = teams<tile_threads>(
+  const auto policy = teams<tile_threads, resident_tiles>(
       workspace, space, divide_up<std::int64_t>(rows, layout.tile_rows), scratch_bytes);
+  // Leave the L1 cache what the resident tiles do not need.
+  constexpr int percent_of_threads = 50;
+  const auto tile_policy = Kokkos::Experimental::prefer(
+      policy, Kokkos::Experimental::DesiredOccupancy(percent_of_threads));
 
   return [=] {
     if (layout.fits_tile) {
-      Kokkos::parallel_for("fcm_membership_tuned", policy,
+      Kokkos::parallel_for("fcm_membership_tuned", tile_policy,
                            FcmMembershipTuned<Real, Item, Space>{d, u, rows, layout});
     } else {
       Kokkos::parallel_for("fcm_membership_long", policy,

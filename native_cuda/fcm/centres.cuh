@@ -1,40 +1,11 @@
-// What both variants of stage=cluster share: the buffers, the last tree of each sum, and the move
-// of the centres with its stop flag.
+// What both variants of stage=cluster share: the last tree of each sum, and the move of the centres
+// with its stop flag.
 #pragma once
 
-#include "fcm/contract.hpp"
+#include "fcm/clustering.hpp"
 #include "parity/cuda.hpp"
 
 namespace parity::fcm::cuda {
-
-template <class Real>
-struct Clustering : Plan<Real> {
-  const Real* points;
-  const Real* start;
-  Real* centres;
-  Real* previous_centres;
-  Real* membership;
-  Real* objective;
-  int* iterations_done;
-  Real* partials;  ///< clusters x (features + 1) x chunks
-  int* running;    ///< whether each iteration is to run; the one after the last always is
-
-  explicit Clustering(Workspace& workspace)
-      : Plan<Real>(plan_of<Real>(workspace.problem())),
-        points(workspace.input<Real>("points")),
-        start(workspace.input<Real>("start")),
-        centres(workspace.output<Real>("centres")),
-        previous_centres(workspace.output<Real>("previous_centres")),
-        membership(workspace.output<Real>("membership")),
-        objective(workspace.output<Real>("objective")),
-        iterations_done(workspace.output<int>("iterations")),
-        partials(workspace.temporary<Real>("partials", this->partial_sums())),
-        running(workspace.temporary<int>("running", this->iterations + 1)) {}
-
-  __device__ Real* partials_of(int cluster, int column) const {
-    return partials + (std::int64_t{cluster} * (this->features + 1) + column) * this->chunks;
-  }
-};
 
 /// The sum of the first `used` of `width` lanes, for every thread.
 template <int width, class Real>

@@ -62,7 +62,7 @@ __device__ void for_memberships(const Clustering<Real>& job, Staged<Real>& stage
 
 /// One block for each chunk, block of clusters and block of features.
 template <class Real, Source source>
-__global__ void __launch_bounds__(tile_rows)
+__global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
     fcm_sums_tuned(Clustering<Real> job, const RowScale<Real>* scales, int iteration) {
   __shared__ Staged<Real> staged;
   if (job.running[iteration] == 0) return;

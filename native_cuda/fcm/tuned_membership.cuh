@@ -75,7 +75,7 @@ __device__ void normalise_wide_rows(const Item* d, Item* u, int rows, const RowL
 }
 
 template <class Real, class Item>
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, resident_tiles)
     fcm_membership_tuned(const Real* d, Real* u, std::int64_t all_rows, RowLayout layout) {
   constexpr int width = Pack<Real>::size;
   constexpr bool packed = !std::is_same_v<Item, Real>;
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(tile_threads)
   };
 
   // Stage the tile, with all of a thread's loads in flight together.
-  Pack<Real> own[lane_packs];
+  Pack<Real> own[lane_packs]{};
   PARITY_UNROLL
   for (int step = 0; step < lane_packs; ++step) {
     const int pack = step * tile_threads + thread;
@@ -134,7 +134,7 @@ __global__ void __launch_bounds__(tile_threads)
 
 /// Rows too long for a tile stay in device memory, where their lanes' accesses coalesce.
 template <class Real, class Item>
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, resident_tiles)
     fcm_membership_long(const Real* d, Real* u, std::int64_t all_rows, RowLayout layout) {
   const std::int64_t first_row = std::int64_t{blockIdx.x} * layout.tile_rows;
   const auto rows = static_cast<int>(smaller<std::int64_t>(all_rows - first_row, layout.tile_rows));
@@ -150,6 +150,13 @@ Launch membership_launch(Workspace& workspace, const RowLayout& layout) {
   const auto tiles = static_cast<unsigned>(divide_up<std::int64_t>(rows, layout.tile_rows));
   const auto kernel =
       layout.fits_tile ? fcm_membership_tuned<Real, Item> : fcm_membership_long<Real, Item>;
+  if (layout.fits_tile) {
+    // Leave the L1 cache what the resident tiles do not need.
+    constexpr int percent_shared = 70;
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                    percent_shared),
+               "fcm_membership_tuned");
+  }
 
   return [=, stream = workspace.stream()] {
     if (tiles == 0) return;
