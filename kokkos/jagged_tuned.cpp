@@ -1,151 +1,79 @@
 // A team stages one stretch of time from 16 long rows, and shorter rows search it: a thread for
 // each pair, a step for each interval of the shorter row, and each pair only once.
-#include "kokkos/jagged/tuned_tile.hpp"
+#include "kokkos/jagged/tuned_job.hpp"
 
 namespace parity::jagged {
 namespace {
 
 using namespace kokkos_side;
 
-constexpr int gpu_team_size = 256;
+// Four teams of 64 registers a thread fill a multiprocessor, and leave L1 room for asking rows.
 constexpr int resident_teams = 4;
-
-struct Matrices {
-  double* covariance;
-  double* overlap;
-};
-
-/// Whether a job's pair exists, and is not the mirror image of another.
-KOKKOS_INLINE_FUNCTION bool is_wanted(const Plan& plan, const Job& job, int pair) {
-  const int asking = job.first_asking + pair / group_rows;
-  return pair < job_pairs && asking < plan.rows && job.first_table + pair % group_rows <= asking;
-}
-
-KOKKOS_INLINE_FUNCTION void write_pair(const Matrices& out, const Plan& plan, const Job& job,
-                                       int pair, const Amounts& sum) {
-  const std::int64_t i = plan.order[job.first_asking + pair / group_rows];
-  const std::int64_t j = plan.order[job.first_table + pair % group_rows];
-  out.covariance[i * plan.rows + j] = out.covariance[j * plan.rows + i] = sum.value;
-  out.overlap[i * plan.rows + j] = out.overlap[j * plan.rows + i] = sum.weight;
-}
-
-/// The tick at which a column's row passes from the segment before into `segment`.
-KOKKOS_INLINE_FUNCTION std::int64_t cut(const Ticks& ticks, const Plan& plan, const Job& job,
-                                        int column, int segment) {
-  if (job.first_table + column >= plan.rows) return 0;
-  const std::int64_t* row = &ticks.offset[plan.order[job.first_table + column]];
-  if (segment == 0 || row[0] == row[1]) return row[0];
-  if (segment == job.segments) return row[1] - 1;
-  const std::int64_t* longest = &ticks.offset[plan.order[job.first_table]];
-  const std::int64_t tick = longest[0] + (longest[1] - longest[0]) * segment / job.segments;
-  return tick_at(ticks.time, row[0], row[1] - 1, ticks.time[tick]);
-}
-
-KOKKOS_INLINE_FUNCTION Pair start_pair(const Tile& tile, const Ticks& ticks, const Plan& plan,
-                                       const Job& job, int pair) {
-  const int column = pair % group_rows;
-  if (!is_wanted(plan, job, pair) || tile.first[column] == tile.last[column]) return {};
-  const std::int64_t* row = &ticks.offset[plan.order[job.first_asking + pair / group_rows]];
-  if (row[0] == row[1]) return {};
-  const std::int64_t tick = tick_at(ticks.time, row[0], row[1] - 1, ticks.time[tile.first[column]]);
-  return {tick, static_cast<int>(row[1] - 1 - tick), {0, 0}};
-}
-
-KOKKOS_INLINE_FUNCTION void stage(Tile& tile, const Ticks& ticks, int cell) {
-  const int column = cell % group_rows;
-  if (tile.count[column] == 0) return;
-  const std::int64_t tick = tile.first[column] + cell / group_rows;
-  const bool present = tick <= tile.last[column] && tile.first[column] < tile.last[column];
-  tile.cell[cell] =
-      present ? Cell{ticks.time[tick], ticks.value[tick], ticks.weight[tick]} : Cell{never, 0, 0};
-}
-
-KOKKOS_INLINE_FUNCTION void sum_weights(Cell* top) {
-  double running = top->weight = 0;
-  for (int slot = 1; slot < tile_ticks; ++slot) {
-    top[slot * down].weight = running += top[slot * down].weight;
-  }
-}
-
-/// The time up to which every column is complete: `never - 1` once all of them end in the tile.
-KOKKOS_INLINE_FUNCTION std::int64_t horizon_of(const Tile& tile) {
-  std::int64_t horizon = never - 1;
-  for (int column = 0; column < group_rows; ++column) {
-    const std::int64_t time = tile.cell[(tile_ticks - 1) * down + column].time;
-    horizon = time < horizon ? time : horizon;
-  }
-  return horizon;
-}
+// Split pairs are few, so small blocks spread them over the chip.
+constexpr int adding_block_size = 64;
+constexpr int batch = 16;
 
 template <class Space, int team_size>
 struct JaggedPairs {
+  static constexpr int own_lanes = divide_up(lanes, team_size);
+
   Ticks ticks;
   Plan plan;
   Matrices out;
 
+  /// Calls `visit(lane, own)` for each of a thread's lanes: one on a GPU, and many on a host.
+  template <class Visit>
+  KOKKOS_FUNCTION static void for_own_lanes(int thread, const Visit& visit) {
+    for (int own = 0; own < own_lanes; ++own) {
+      const int lane = own * team_size + thread;
+      if (lanes % team_size == 0 || lane < lanes) visit(lane, own);
+    }
+  }
+
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    constexpr int own_pairs = divide_up(job_pairs, team_size);
     Tile& tile = *aligned_scratch<Tile>(team, 1);
     const int thread = team.team_rank();
     const Job job = plan.jobs[team.league_rank()];
 
-    // Find the segment in each table row, then its start in each asking row.
-    for (int column = thread; column < group_rows; column += team_size) {
-      tile.first[column] = cut(ticks, plan, job, column, job.segment);
-      tile.last[column] = cut(ticks, plan, job, column, job.segment + 1);
-      tile.count[column] = tile_ticks;
-      for (int slot = 0; slot < stride; ++slot)
-        tile.cell[(tile_ticks + slot) * down + column].time = never;
+    // Find where the segment starts in each table row and each asking row.
+    const std::int64_t opening = boundary(ticks, plan, job, job.segment);
+    if (thread == 0) {
+      tile.window.horizon = opening;
+      tile.closing = boundary(ticks, plan, job, job.segment + 1);
     }
+    Asker askers[own_lanes];
+    for_own_lanes(thread, [&](int lane, int own) {
+      if (lane < group_rows) start_column(tile, ticks, plan, job, opening, lane);
+      askers[own] = start_asker(ticks, plan, job, opening, lane);
+    });
     team.team_barrier();
-    Pair pairs[own_pairs];
-    PARITY_UNROLL
-    for (int own = 0; own < own_pairs; ++own) {
-      pairs[own] = start_pair(tile, ticks, plan, job, own * team_size + thread);
-    }
 
     do {
-      // Stage the next ticks of every column that has moved.
-      PARITY_UNROLL
-      for (int step = 0; step < divide_up(tile_ticks * group_rows, team_size); ++step) {
-        const int cell = step * team_size + thread;
-        if (cell < tile_ticks * group_rows) stage(tile, ticks, cell);
-      }
+      // Agree on a horizon up to which every column is complete, and stage the tile.
+      const std::int64_t reach = reach_of(tile);
+      const bool more = reach <= tile.closing;
+      const Window window(tile.window.horizon, more ? reach : tile.closing);
+      for_own_lanes(thread, [&](int lane, int) { stage(tile, ticks, window, lane); });
       team.team_barrier();
 
-      // Cut all columns at one horizon, so that a row's threads read the same stretch of it.
-      for (int column = thread; column < group_rows; column += team_size) {
-        Cell* top = &tile.cell[column];
-        if (tile.count[column] != 0) sum_weights(top);
-        const std::int64_t horizon = horizon_of(tile);
-        const Cell* bottom = top;
-        std::uint32_t bits = 0;
-        seek(bottom, bits, horizon);
-        tile.count[column] = static_cast<int>(bottom - top) / down;
-        tile.first[column] += tile.count[column];
-        if (column == 0) tile.more = horizon != never - 1;
+      // Cut each column at the horizon, and sum its weights.
+      if (thread == 0) {
+        tile.window = window;
+        tile.more = more;
       }
+      for_own_lanes(thread, [&](int lane, int) {
+        if (lane < group_rows) finish_column(tile, ticks, lane);
+      });
       team.team_barrier();
 
-      // Sweep each pair through its column, at its own pace.
-      PARITY_UNROLL
-      for (int own = 0; own < own_pairs; ++own) {
-        sweep(tile, (own * team_size + thread) % group_rows, ticks, pairs[own]);
-      }
+      // Sweep each asking row to the horizon, at its own pace.
+      for_own_lanes(thread, [&](int lane, int own) { sweep(tile, ticks, lane, askers[own]); });
       team.team_barrier();
     } while (tile.more);
 
     // Write each sum to both halves of the matrices, or leave it for the second kernel.
-    PARITY_UNROLL
-    for (int own = 0; own < own_pairs; ++own) {
-      const int pair = own * team_size + thread;
-      if (!is_wanted(plan, job, pair)) continue;
-      if (job.segments == 1) {
-        write_pair(out, plan, job, pair, pairs[own].sum);
-      } else {
-        plan.partials[(job.first_partial + job.segment) * job_pairs + pair] = pairs[own].sum;
-      }
-    }
+    for_own_lanes(thread,
+                  [&](int lane, int own) { write_sums(out, plan, job, lane, askers[own]); });
   }
 };
 
@@ -158,11 +86,18 @@ struct JaggedSegments {
     const int pair = index % job_pairs;
     if (!is_wanted(plan, job, pair)) return;
 
-    // Add a pair's segments in order.
+    // Add a pair's segments in order, with a batch of loads in flight.
     Amounts sum{0, 0};
-    for (int segment = 0; segment < job.segments; ++segment) {
-      const Amounts partial = plan.partials[(job.first_partial + segment) * job_pairs + pair];
-      sum = {sum.value + partial.value, sum.weight + partial.weight};
+    const Amounts* partial = &plan.partials[job.first_partial * job_pairs + pair];
+    for (int first = 0; first < job.segments; first += batch) {
+      Amounts loaded[batch];
+      PARITY_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        loaded[k] = first + k < job.segments ? partial[(first + k) * job_pairs] : Amounts{0, 0};
+      }
+      PARITY_UNROLL
+      for (int k = 0; k < batch; ++k)
+        sum = {sum.value + loaded[k].value, sum.weight + loaded[k].weight};
     }
     write_pair(out, plan, job, pair, sum);
   }
@@ -175,10 +110,10 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const Matrices out{workspace.output<double>("covariance"), workspace.output<double>("overlap")};
   const Plan plan = upload_plan(workspace);
 
-  const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> split_pairs(
-      space, 0, plan.split_count * job_pairs);
+  const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::LaunchBounds<adding_block_size>>
+      split_pairs(space, 0, plan.split_count * job_pairs);
 
-  return with_team_size<Space, gpu_team_size>(workspace, [&](auto size) -> Launch {
+  return with_team_size<Space, lanes>(workspace, [&](auto size) -> Launch {
     constexpr int team_size = decltype(size)::value;
     // Jobs differ in length, so host threads take them one at a time.
     Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size, resident_teams>,

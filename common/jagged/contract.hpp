@@ -20,10 +20,7 @@ namespace parity::jagged {
 
 inline constexpr int direct_tile = 512;
 inline constexpr int group_rows = 16;
-#ifndef TILE
-#define TILE 76
-#endif
-inline constexpr int tile_ticks = TILE;
+inline constexpr int tile_ticks = 80;
 /// Later than any time that an input may hold.
 inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
@@ -40,6 +37,32 @@ PARITY_FUNCTION Amounts add_products(const Amounts& sum, const Amounts& a, const
 PARITY_FUNCTION Amounts difference(const Amounts& to, const Amounts& from) {
   return {to.value - from.value, to.weight - from.weight};
 }
+
+/// A tile's stretch of time. Its 32-bit keys never reverse the order of two times, though they may
+/// not tell them apart, so they change the speed of a search and never its result.
+struct Window {
+  /// The key of a table tick past the horizon.
+  static constexpr std::uint32_t beyond = ~std::uint32_t{0};
+
+  std::int64_t opening;
+  std::int64_t horizon;
+  int shift;
+
+  Window() = default;
+  PARITY_FUNCTION Window(std::int64_t from, std::int64_t to)
+      : opening(from), horizon(to), shift(0) {
+    for (int step = 32; step > 0; step /= 2) {
+      if (since_opening(horizon) >> 30 >> (shift + step) != 0) shift += step;
+    }
+  }
+  PARITY_FUNCTION std::uint64_t since_opening(std::int64_t time) const {
+    return time > opening ? static_cast<std::uint64_t>(time) - opening : 0;
+  }
+  /// Below 2^31 up to the horizon.
+  PARITY_FUNCTION std::uint32_t key(std::int64_t time) const {
+    return static_cast<std::uint32_t>(since_opening(time) >> shift);
+  }
+};
 
 Scenario scenario();
 void generate(Problem& problem);

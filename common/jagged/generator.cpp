@@ -36,6 +36,7 @@ void generate(Problem& problem) {
   const std::int64_t rows = problem.parameters.integer("rows");
   const double instants = problem.parameters.integer("instants");
   const double span = instants * problem.parameters.real("coverage");
+  const std::int64_t pause = problem.parameters.integer("pause");
   const Random starts(problem.seed, start_stream);
   const Random ticks(problem.seed, tick_stream);
 
@@ -54,7 +55,8 @@ void generate(Problem& problem) {
       level += (words.v[0] * 0x1p-32 - 0.5) / 10;
       value[tick] = level;
       weight[tick] = 0.5 + words.v[1] / 4294967295.0;
-      time[tick] = static_cast<std::int64_t>(start + ticks.uniform(tick, 1) * span);
+      const double instant = start + ticks.uniform(tick, 1) * span;
+      time[tick] = static_cast<std::int64_t>(instant) + (instant < instants / 2 ? 0 : pause);
     }
     // Sorted uniform draws have a Poisson process's gaps, and need no logarithm.
     std::sort(time + offset[row], time + offset[row + 1]);

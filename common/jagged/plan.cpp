@@ -7,26 +7,49 @@
 namespace parity::jagged {
 namespace {
 
-// Both fix where segments are cut, so they are part of the order of arithmetic.
-constexpr std::int64_t shortest_segment = 256;
+// These fix where segments are cut, so they are part of the order of arithmetic.
+constexpr std::int64_t smallest_segment = 256;
 constexpr double most_partials = 8192;
+constexpr std::int64_t staged_per_step = 8;
 
-std::int64_t segments_of(std::int64_t length, std::int64_t segment_ticks) {
-  return std::max<std::int64_t>(1, divide_up(length, segment_ticks));
+/// A group of table rows and its asking rows, before they are cut into segments.
+struct Whole {
+  int first_table;
+  int first_asking;
+  std::int64_t steps;  ///< an estimate of its time
+
+  int segments(std::int64_t segment_steps) const {
+    return static_cast<int>(std::max<std::int64_t>(1, divide_up(steps, segment_steps)));
+  }
+};
+
+/// Longest first, so that the short ones fill the gaps at the end.
+std::vector<Whole> wholes_of(const std::vector<std::int64_t>& falling_lengths) {
+  const int rows = static_cast<int>(falling_lengths.size());
+  std::vector<Whole> wholes;
+  for (int table = 0; table < rows; table += group_rows) {
+    for (int asking = table; asking < rows; asking += asking_rows) {
+      // A row that meets itself has a tie to settle at every step.
+      const std::int64_t asked = falling_lengths[asking] * (asking == table ? 2 : 1);
+      wholes.push_back({table, asking, asked + falling_lengths[table] / staged_per_step});
+    }
+  }
+  std::stable_sort(wholes.begin(), wholes.end(),
+                   [](const Whole& a, const Whole& b) { return a.steps > b.steps; });
+  return wholes;
 }
 
-/// Short segments fill the chip when rows are few. They double until their partial sums take at
+/// Short segments keep the whole chip busy to the end. They grow until their partial sums take at
 /// most a fifth of the bytes of the inputs and outputs.
-std::int64_t choose_segment_ticks(const std::vector<std::int64_t>& falling_lengths, double bytes) {
-  const int rows = static_cast<int>(falling_lengths.size());
+std::int64_t choose_segment_steps(const std::vector<Whole>& wholes, double bytes) {
   const double allowed = std::min(most_partials, bytes / 5 / (job_pairs * sizeof(Amounts)));
-  for (std::int64_t segment_ticks = shortest_segment;; segment_ticks *= 2) {
+  for (std::int64_t steps = smallest_segment;; steps += steps / 8) {
     std::int64_t partials = 0;
-    for (int table = 0; table < rows; table += group_rows) {
-      const std::int64_t segments = segments_of(falling_lengths[table], segment_ticks);
-      if (segments > 1) partials += segments * divide_up(rows - table, asking_rows);
+    for (const Whole& whole : wholes) {
+      if (whole.steps <= steps) break;
+      partials += whole.segments(steps);
     }
-    if (partials <= allowed) return segment_ticks;
+    if (partials <= allowed) return steps;
   }
 }
 
@@ -53,25 +76,23 @@ Plan upload_plan(Workspace& workspace) {
   std::stable_sort(order.begin(), order.end(),
                    [&](int a, int b) { return lengths[a] > lengths[b]; });
   std::sort(lengths.rbegin(), lengths.rend());
-  const std::int64_t segment_ticks = choose_segment_ticks(lengths, workspace.problem().work.bytes);
+  const std::vector<Whole> wholes = wholes_of(lengths);
+  const std::int64_t segment_steps = choose_segment_steps(wholes, workspace.problem().work.bytes);
 
-  // A job's time follows its asking rows' length, so those with the longest start first.
   std::vector<Job> jobs;
   std::vector<Job> splits;
   int partials = 0;
-  for (int asking = 0; asking < rows; asking += group_rows) {
-    for (int table = asking % asking_rows; table <= asking; table += asking_rows) {
-      const auto segments = static_cast<int>(segments_of(lengths[table], segment_ticks));
-      for (int segment = 0; segment < segments; ++segment) {
-        jobs.push_back({table, asking, segment, segments, partials});
-      }
-      if (segments == 1) continue;
-      splits.push_back({table, asking, 0, segments, partials});
-      partials += segments;
+  for (const Whole& whole : wholes) {
+    const int segments = whole.segments(segment_steps);
+    for (int segment = 0; segment < segments; ++segment) {
+      jobs.push_back({whole.first_table, whole.first_asking, segment, segments, partials});
     }
+    if (segments == 1) continue;
+    splits.push_back(jobs[partials]);
+    partials += segments;
   }
-  // Jobs that run together then read the same stretch of time, which stays in cache.
-  std::stable_sort(jobs.begin(), jobs.end(), [](const Job& a, const Job& b) {
+  // Segments that run together then read the same stretch of time, which stays in cache.
+  std::stable_sort(jobs.begin(), jobs.begin() + partials, [](const Job& a, const Job& b) {
     return a.segment * b.segments < b.segment * a.segments;
   });
 

@@ -6,11 +6,8 @@
 
 namespace parity::jagged {
 
-#ifndef ASK
-#define ASK 32
-#endif
 /// Rows that ask of one staged tile.
-inline constexpr int asking_rows = ASK;
+inline constexpr int asking_rows = 32;
 inline constexpr int job_pairs = asking_rows * group_rows;
 
 /// One block's work: one segment of a group of table rows, against `asking_rows` rows.

@@ -52,6 +52,9 @@ Columns choose_columns(const Table& table, const Parameters& parameters, bool on
   };
 
   take(columns.time);
+  if (!columns.time || (!columns.value && spare.empty())) {
+    refuse(table.path(), ": needs a column of times and a column of values");
+  }
   const std::vector<std::size_t> numeric = table.numeric_columns();
   const bool text_follows =
       !spare.empty() && std::count(numeric.begin(), numeric.end(), spare.front()) == 0;
@@ -61,7 +64,6 @@ Columns choose_columns(const Table& table, const Parameters& parameters, bool on
   }
   const std::size_t most_numbers = columns.weight ? 1 : 2;
   if ((text_follows && spare.size() > 1) || spare.size() == most_numbers + 1) take(columns.series);
-  if (spare.empty()) refuse(table.path(), ": needs a column of times and a column of values");
   // In a lone file, two numbers could be a series and a value, or a value and a weight.
   if (spare.size() > (only_file && !columns.series ? 1 : most_numbers)) {
     refuse(table.path(), ": cannot tell what ", table.name(spare[0]), " and ", table.name(spare[1]),

@@ -10,8 +10,7 @@ namespace {
 
 constexpr std::int64_t most_rows = 1 << 16;
 constexpr std::int64_t most_ticks = 1 << 30;
-// The kernels keep the two largest times for themselves.
-constexpr std::int64_t latest_time = never - 2;
+constexpr std::int64_t latest_time = never - 1;
 // No product of two such numbers, nor any sum of products, can overflow.
 constexpr double largest_number = 1e140;
 
@@ -27,12 +26,15 @@ std::vector<Settings> edges() {
       // Repeated times: a few, runs longer than either tile, and nothing else.
       shape(7, 2, 200, {{"instants", "150"}}), shape(5, 40, 700, {{"instants", "30"}}),
       shape(3, 300, 1700, {{"instants", "3"}}), shape(3, 5, 100, {{"instants", "1"}}),
+      // Times that a tile's keys cannot tell apart.
+      shape(6, 20, 200, {{"instants", "1000"}, {"pause", "1000000000000000"}}),
       // Rows that meet in part or not at all, and one that dwarfs the rest.
       shape(20, 0, 300, {{"coverage", "0.3"}}), shape(19, 3, 5000, {{"skew", "30"}}),
       // Several segments: of one group, with repeated times at the cuts, and of several groups.
       shape(3, 2000, 4000), shape(5, 1000, 4000, {{"instants", "500"}, {"coverage", "0.6"}}),
       shape(35, 300, 900)};
-  for (const int ticks : {tile_ticks, direct_tile + 1}) {
+  // The first tuned tile spends one slot ahead of the row, and a direct tile holds intervals.
+  for (const int ticks : {tile_ticks - 1, direct_tile + 1}) {
     for (const int step : {-1, 0, 1}) edges.push_back(shape(2, ticks - 1, ticks + step));
   }
   // A direct block takes 256 rows.
@@ -153,6 +155,8 @@ Scenario scenario() {
       Parameter::integer("instants", "23400000000000", 1, std::uint64_t{1} << 53,
                          "that generated times are drawn from; with few, times repeat"),
       Parameter::real("coverage", "1", 0, 1, "the share of those instants that one row spans"),
+      Parameter::integer("pause", "0", 0, std::uint64_t{1} << 62,
+                         "added to the later half of those instants"),
       Parameter::flag("log", false, "take the logarithms of a CSV file's values"),
       Parameter::text("time_column", "", "of a CSV file; by default found by name or place"),
       Parameter::text("series_column", "", "likewise; a file without one is a single series"),

@@ -1,4 +1,4 @@
-// The tile of the tuned kernel, and how one pair of rows moves through it.
+// The tuned kernel's tile: one stretch of time from 16 table rows, and how it is filled.
 #pragma once
 
 #include "jagged/plan.hpp"
@@ -6,28 +6,12 @@
 
 namespace parity::jagged::kokkos_side {
 
-#ifndef STRIDE
-#define STRIDE 8
-#endif
 // A search strides this far and then halves. Most intervals span fewer table ticks.
-inline constexpr int stride = STRIDE;
-
-struct Cell {
-  std::int64_t time;  ///< `never` past a column's end
-  double value;
-  double weight;  ///< the running sum down the column
-};
-
-/// A column for each table row. A thread stays in its own column, and so in its own banks,
-/// wherever its search leads.
-struct Tile {
-  Cell cell[(tile_ticks + stride) * group_rows];
-  std::int64_t first[group_rows];  ///< the tick that is to be staged at the top
-  std::int64_t last[group_rows];   ///< the segment's last tick
-  int count[group_rows];           ///< intervals that end by the horizon
-  bool more;                       ///< whether another tile follows
-};
-inline constexpr int down = group_rows;
+inline constexpr int stride = 8;
+// A lane takes one asking row through two columns, so that each tick it loads serves twice.
+inline constexpr int own_columns = 2;
+inline constexpr int row_lanes = group_rows / own_columns;
+inline constexpr int lanes = asking_rows * row_lanes;
 
 struct Ticks {
   const std::int64_t* offset;
@@ -36,97 +20,74 @@ struct Ticks {
   const double* weight;
 };
 
-/// How far one asking row has come against one table row.
-struct Pair {
-  std::int64_t tick;  ///< where its next interval starts
-  int intervals;      ///< that are left
-  Amounts sum;
+/// A column for each table row. A lane stays in its own columns, and so in its own banks, wherever
+/// its searches lead. Each key is there twice, once for each half of a warp.
+struct Tile {
+  Amounts level[tile_ticks][group_rows];  ///< the value, and the weights' running sum
+  Pack<std::uint32_t, 8> key[tile_ticks + stride][group_rows];
+  std::int64_t first[group_rows];  ///< each row's first and last tick
+  std::int64_t last[group_rows];
+  std::int64_t next_top[group_rows];    ///< the tick at the top of the next tile
+  std::int64_t next_reach[group_rows];  ///< the time at its bottom
+  int count[group_rows];                ///< intervals that end by the horizon
+  // Kept here and not in registers, which the sweep needs.
+  Window window;
+  std::int64_t closing;  ///< of the segment
+  bool more;             ///< whether another tile follows
 };
 
-/// The last of the ticks `first` to `last` that is no later than `moment`, or else `first`.
-KOKKOS_INLINE_FUNCTION std::int64_t tick_at(const std::int64_t* time, std::int64_t first,
-                                            std::int64_t last, std::int64_t moment) {
-  while (first < last) {
-    const std::int64_t middle = last - (last - first) / 2;
-    if (time[middle] <= moment) {
-      first = middle;
-    } else {
-      last = middle - 1;
-    }
-  }
-  return first;
+/// Notes where a column's next tile starts, and how far it will reach.
+KOKKOS_INLINE_FUNCTION void aim(Tile& tile, const Ticks& ticks, int column, std::int64_t top) {
+  const std::int64_t bottom = top + tile_ticks - 1;
+  tile.next_top[column] = top;
+  tile.next_reach[column] = bottom <= tile.last[column] ? ticks.time[bottom] : never;
 }
 
-/// Moves `at` down to the last tick that is no later than `moment`. Keeping the low half of its
-/// time in `bits` rules out a tie without another load.
-KOKKOS_INLINE_FUNCTION void seek(const Cell*& at, std::uint32_t& bits, std::int64_t moment) {
-  std::int64_t probe = at[stride * down].time;
-  for (; probe <= moment; probe = at[stride * down].time) {
-    at += stride * down;
-    bits = static_cast<std::uint32_t>(probe);
-  }
+/// The earliest time at which a column runs out.
+KOKKOS_INLINE_FUNCTION std::int64_t reach_of(const Tile& tile) {
+  std::int64_t reach = never;
+  for (const std::int64_t time : tile.next_reach) reach = time < reach ? time : reach;
+  return reach;
+}
+
+/// Beyond both its ends a row goes on unchanged, so that no search need test for them.
+KOKKOS_INLINE_FUNCTION void stage(Tile& tile, const Ticks& ticks, const Window& window, int lane) {
+  // A warp takes four ticks from each of eight rows, which suits both its loads and its stores.
+  constexpr int step = lanes / group_rows;
+  const int column = lane % 8 + lane / 32 % 2 * 8;
+  const int first_slot = lane / 8 % 4 + lane / 64 * 4;
+  const std::int64_t first = tile.first[column];
+  const std::int64_t last = tile.last[column];
+  const std::int64_t top = tile.next_top[column];
   PARITY_UNROLL
-  for (int step = stride / 2; step > 0; step /= 2) {
-    probe = at[step * down].time;
-    if (probe > moment) continue;
-    at += step * down;
-    bits = static_cast<std::uint32_t>(probe);
+  for (int base = 0; base < tile_ticks; base += step) {
+    const int slot = base + first_slot;
+    const std::int64_t tick = top + slot;
+    const std::int64_t source = tick < first ? first : tick < last ? tick : last;
+    const std::int64_t time = first < last && tick <= last ? ticks.time[source] : never;
+    const double value = first < last ? ticks.value[source] : 0;
+    const double weight = first < tick && tick <= last ? ticks.weight[source] : 0;
+    const std::uint32_t key = time <= window.horizon ? window.key(time) : Window::beyond;
+    tile.level[slot][column] = {value, weight};
+    tile.key[slot][column] = {{key, key}};
   }
 }
 
-/// Takes `end` back over the intervals that start at `stop`, and so only touch what ends there.
-KOKKOS_INLINE_FUNCTION const Cell* without_touching(const Cell* start, const Cell* end,
-                                                    std::int64_t stop) {
-  while (end != start && end[-down].time == stop) end -= down;
-  return end;
-}
-
-KOKKOS_INLINE_FUNCTION Amounts level(const Cell* cell) { return {cell->value, cell->weight}; }
-
-/// Adds every overlap of the pair's asking row with one column.
-KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, int column, const Ticks& ticks, Pair& pair) {
-  if (tile.count[column] == 0 || pair.intervals == 0) return;
-  const Cell* bottom = &tile.cell[tile.count[column] * down + column];
-  const std::int64_t tile_end = bottom->time;
-  const std::int64_t* time = ticks.time + pair.tick;
-  const double* value = ticks.value + pair.tick;
-  const double* weight = ticks.weight + pair.tick;
-  const std::int64_t start = time[0];
-  std::int64_t stop = time[1];
-  double previous = value[0];
-  if (start >= tile_end) return;
-
-  // Find where the first interval starts. Each later one starts where the last one stopped.
-  const Cell* at = &tile.cell[column];
-  while (at[down].time <= start) at += down;
-  auto bits = static_cast<std::uint32_t>(at->time);
-  Amounts from = level(at);
-
-  // Take one difference for all that an interval overlaps.
-  int left = pair.intervals;
-  while (stop < tile_end) {
-    const Amounts own{*++value, *++weight};
-    ++time;
-    const std::int64_t next_stop = --left > 0 ? time[1] : never;
-    const Cell* before = at;
-    seek(at, bits, stop);
-    const Cell* end = at + down;
-    if (bits == static_cast<std::uint32_t>(stop)) end = without_touching(before, end, stop);
-    pair.sum =
-        add_products(pair.sum, {own.value - previous, own.weight}, difference(level(end), from));
-    from = level(at);
-    previous = own.value;
-    stop = next_stop;
+/// Finds the column's last tick by the horizon, and turns its weights into running sums.
+KOKKOS_INLINE_FUNCTION void finish_column(Tile& tile, const Ticks& ticks, int column) {
+  int count = 0;
+  for (int step = 64; step > 0; step /= 2) {
+    const int slot = count + step;
+    if (slot < tile_ticks && tile.key[slot][column].element[0] != Window::beyond) count = slot;
   }
+  tile.count[column] = count;
+  aim(tile, ticks, column, tile.next_top[column] + count);
 
-  // An interval that reaches the tile's end takes the rest, and goes on in the next tile.
-  if (left > 0) {
-    const Cell* end = without_touching(at, bottom, stop);
-    pair.sum =
-        add_products(pair.sum, {value[1] - previous, weight[1]}, difference(level(end), from));
+  double running = tile.level[0][column].weight = 0;
+  for (int slot = 1; slot < tile_ticks; ++slot) {
+    running += tile.level[slot][column].weight;
+    tile.level[slot][column].weight = running;
   }
-  pair.tick += pair.intervals - left;
-  pair.intervals = left;
 }
 
 }  // namespace parity::jagged::kokkos_side

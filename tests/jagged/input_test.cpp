@@ -71,6 +71,7 @@ TEST(JaggedReader, NamesTheCauseAndTheLine) {
   EXPECT_THAT(message("time,name,price\n1,A,1\n2,,1\n"), HasSubstr("f9.csv:3: the series has no"));
   EXPECT_THAT(message("1,7,5\n2,7,6\n"), HasSubstr("cannot tell what column 2 and column 3"));
   EXPECT_THAT(message("1\n2\n"), HasSubstr("a column of values"));
+  EXPECT_THAT(message("symbol,price\nA,1\n"), HasSubstr("a column of times"));
 }
 
 TEST(JaggedDefine, RefusesWhatTheKernelsCannotTake) {
@@ -89,7 +90,7 @@ TEST(JaggedDefine, RefusesWhatTheKernelsCannotTake) {
   EXPECT_THAT(message("offset", integers(std::vector<std::int64_t>(65538))),
               HasSubstr("65537 rows"));
   EXPECT_THAT(message("time", integers({6, 5, 1})), HasSubstr("time[1] decreases within row 0"));
-  EXPECT_THAT(message("time", integers({5, 6, jagged::never - 1})), HasSubstr("time[2] is"));
+  EXPECT_THAT(message("time", integers({5, 6, jagged::never})), HasSubstr("time[2] is"));
   EXPECT_THAT(message("value", reals({1, 2})), HasSubstr("value has 2 numbers"));
   EXPECT_THAT(message("value", reals({1, std::nan(""), 3})), HasSubstr("value[1] is"));
   EXPECT_THAT(message("weight", reals({1, 2, -1e200})), HasSubstr("weight[2] is"));

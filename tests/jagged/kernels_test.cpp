@@ -25,7 +25,7 @@ std::vector<Answer> worked_examples() {
        {1000001, 2222, 4000, 2222, 4, 14, 4000, 14, 16},
        {2, 4, 1, 4, 1, 2, 1, 2, 1}},
       // Times may span all of 64 bits, and may agree in their lower 32.
-      {{{{earliest, 0}, {1LL << 32, 1}, {jagged::never - 2, 3}},
+      {{{{earliest, 0}, {1LL << 32, 1}, {jagged::never - 1, 3}},
         {{-1, 0}, {0, 5}, {1LL << 33, 12}},
         {}},
        {5, 26, 0, 26, 74, 0, 0, 0, 0},
@@ -55,7 +55,7 @@ Answer by_definition(const Rows& rows) {
 }
 
 /// Small whole numbers, so that every order of arithmetic is exact. Rows start at different times,
-/// and differ in how often a time repeats.
+/// and differ in how often a time repeats. A long pause makes nearby times share a key.
 std::vector<Answer> random_examples() {
   std::vector<Answer> answers;
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
@@ -70,7 +70,8 @@ std::vector<Answer> random_examples() {
       std::int64_t time = static_cast<std::int64_t>(below(20)) - 10;
       for (Tick& tick : row) {
         if (below(run) == 0) time += 1 + below(gap);
-        tick = {time, below(100) - 50.0, below(100) - 20.0};
+        tick = {time > 40 && seed % 3 == 0 ? time + (1LL << 50) : time, below(100) - 50.0,
+                below(100) - 20.0};
       }
     }
     answers.push_back(by_definition(rows));
