@@ -38,6 +38,30 @@ std::optional<std::int64_t> seconds_as_nanoseconds(std::string_view text) {
   return parse_integer((text[0] == '-' ? "-0" : "0") + figures);
 }
 
+/// The format that `stamp` fits digit for digit. The library is given nothing else, since it takes
+/// short fields and overflows on a zone without digits.
+std::optional<std::string> iso_format(std::string stamp) {
+  std::replace_if(stamp.begin(), stamp.end(), is_digit, '0');
+  std::replace(stamp.begin(), stamp.end(), '+', '-');
+  std::string_view rest = stamp;
+  std::string format;
+  const auto take = [&](std::string_view shape, const char* field) {
+    if (!starts_with(rest, shape)) return false;
+    rest.remove_prefix(shape.size());
+    format += field;
+    return true;
+  };
+  if (!take("0000-00-00", "%F")) return std::nullopt;
+  if (take("t00:00:00", "t%T") || take("t00:00", "t%R")) {
+    take(" ", " ");
+    if (!take("z", "z") && !take("utc", "utc") && !take("-00:00", "%Ez") && !take("-0000", "%z")) {
+      take("-00", "%z");
+    }
+  }
+  if (!rest.empty()) return std::nullopt;
+  return format;
+}
+
 std::optional<std::int64_t> iso_as_nanoseconds(std::string_view text) {
   constexpr std::size_t date_length = std::string_view("2024-01-31").size();
   constexpr std::size_t point = std::string_view("2024-01-31T23:59:59").size();
@@ -50,24 +74,18 @@ std::optional<std::int64_t> iso_as_nanoseconds(std::string_view text) {
     fraction = seconds_as_nanoseconds('.' + stamp.substr(point + 1, end - point - 1));
     stamp.erase(point, end - point);
   }
-  if (!fraction) return std::nullopt;
+  const std::optional<std::string> format = iso_format(stamp);
+  if (!fraction || !format) return std::nullopt;
 
-  std::istringstream stream;
-  for (const char* format : {"%Ft%T", "%Ft%Tz", "%Ft%T %Ez", "%Ft%T %z", "%Ft%T utc", "%F", "%Ft%R",
-                             "%Ft%Rz", "%Ft%R%Ez"}) {
-    stream.clear();
-    stream.str(stamp + '$');  // so that a format must use up all of the text
-    date::sys_seconds time;
-    if (!date::from_stream(stream, format, time) || stream.get() != '$') continue;
-    std::int64_t total = 0;
-    if (stream.peek() != EOF ||
-        __builtin_mul_overflow(time.time_since_epoch().count(), 1'000'000'000, &total) ||
-        __builtin_add_overflow(total, *fraction, &total)) {
-      break;
-    }
-    return total;
+  std::istringstream stream(stamp);
+  date::sys_seconds time;
+  std::int64_t total = 0;
+  if (!date::from_stream(stream, format->c_str(), time) ||
+      __builtin_mul_overflow(time.time_since_epoch().count(), 1'000'000'000, &total) ||
+      __builtin_add_overflow(total, *fraction, &total)) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return total;
 }
 
 }  // namespace
