@@ -113,6 +113,8 @@ struct EvaluationTile : PackedShape {
   using Sum = std::conditional_t<sizeof(Entry) == 1, std::uint32_t, std::uint64_t>;
 
   static constexpr int threads = 256;
+  /// Blocks that a multiprocessor should hold at once, which caps their registers.
+  static constexpr int resident = 4;
   static constexpr int strip_width = Pack<Entry>::size;
   /// Rows of `distance` in scratch at once. Few enough to leave `flow` room in the L1 cache.
   static constexpr int slab_rows = 64 / sizeof(Entry);
@@ -129,14 +131,10 @@ struct EvaluationTile : PackedShape {
   };
 
   explicit EvaluationTile(int n)
-      : PackedShape(n, sizeof(Entry)),
-        individuals(threads / strips),
-        by_strips(strips),
-        by_width(width) {}
+      : PackedShape(n, sizeof(Entry)), individuals(threads / strips), by_strips(strips) {}
 
   int individuals;
   Divisor by_strips;
-  Divisor by_width;
 };
 
 /// Calls `use(Entry{})` with the type of the packed matrices' entries.

@@ -16,9 +16,9 @@ struct Queue {
   }
 
   /// For a kernel that takes its team's size from `threads_of`.
-  template <int gpu_team_size, class Kernel>
+  template <int gpu_team_size, int resident = 0, class Kernel>
   void launch(const char* label, int teams, std::size_t scratch_bytes, const Kernel& kernel) const {
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size>> bounded(
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size, resident>> bounded(
         space, teams, is_gpu<Space> ? gpu_team_size : host_team_size);
     bounded.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
     Kokkos::parallel_for(label, bounded, kernel);

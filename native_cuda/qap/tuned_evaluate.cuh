@@ -9,7 +9,7 @@
 namespace parity::qap {
 
 template <class Entry>
-__global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
+__global__ void __launch_bounds__(EvaluationTile<Entry>::threads, EvaluationTile<Entry>::resident)
     qap_evaluate_tuned(Evaluation job, EvaluationTile<Entry> tile) {
   using Tile = EvaluationTile<Entry>;
   using Sum = typename Tile::Sum;
@@ -23,32 +23,31 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
   const int strips = rows * tile.strips;
 
   // Stage each permutation and its inverse. The padding maps to place and gene zero.
-  const Gene* population = job.population + first * job.n;
-  for (int start = thread; start < Tile::threads; start += threads) {
-    Gene held[Tile::strip_width];
+  PARITY_NO_UNROLL
+  for (int strip = thread; strip < strips; strip += threads) {
+    const int row = tile.by_strips.quotient(strip);
+    const int start = (strip - row * tile.strips) * Tile::strip_width;
+    const Gene* p = job.population + (first + row) * job.n + start;
+    Gene* places = reinterpret_cast<Gene*>(scratch.places) + row * tile.width;
+    Pack<Gene, Tile::strip_width> genes;
     PARITY_UNROLL
-    for (int k = 0; k < Tile::strip_width; ++k) {
-      const int slot = start + k * Tile::threads;
-      const int row = tile.by_width.quotient(slot);
-      const int place = slot - row * tile.width;
-      held[k] = row < rows && place < job.n ? population[row * job.n + place] : 0;
-    }
+    for (int j = 0; j < Tile::strip_width; ++j) genes.element[j] = start + j < job.n ? p[j] : 0;
     PARITY_UNROLL
-    for (int k = 0; k < Tile::strip_width; ++k) {
-      const int slot = start + k * Tile::threads;
-      const int row = tile.by_width.quotient(slot);
-      const int place = slot - row * tile.width;
-      const bool real = row < rows && place < job.n;
-      reinterpret_cast<Gene*>(scratch.genes)[slot] = held[k];
-      reinterpret_cast<Gene*>(scratch.places)[real ? slot - place + held[k] : slot] =
-          real ? place : 0;
+    for (int j = 0; j < Tile::strip_width; ++j) {
+      if (start + j < job.n) {
+        places[genes.element[j]] = start + j;
+      } else if (start + j < tile.rows) {
+        places[start + j] = 0;
+      }
     }
-    scratch.sums[start] = 0;
+    scratch.genes[strip] = genes;
+    scratch.sums[strip] = 0;
   }
 
   for (int top = 0; top < tile.rows; top += Tile::slab_rows) {
     // Stage the next rows of `distance`.
     const int slab_rows = tile.rows - top < Tile::slab_rows ? tile.rows - top : Tile::slab_rows;
+    PARITY_NO_UNROLL
     for (int chunk = thread; chunk < slab_rows * tile.strips; chunk += threads) {
       const int batch = tile.by_strips.quotient(chunk) / Tile::row_batch;
       scratch.slab[batch][chunk - batch * Tile::row_batch * tile.strips] =
@@ -59,7 +58,7 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
     // Add their terms, one thread to a strip of an individual's places.
     for (int strip = thread; strip < strips; strip += threads) {
       const int row = tile.by_strips.quotient(strip);
-      const Pack<Entry>* flow_strip = flow + (strip - row * tile.strips);
+      const unsigned column = strip - row * tile.strips;
       const auto* places = scratch.places + (row * tile.width + top) / Tile::row_batch;
       const auto genes = scratch.genes[strip];
       Sum sum = scratch.sums[strip];
@@ -69,7 +68,7 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads)
         Pack<Entry> flows[Tile::row_batch];
         PARITY_UNROLL
         for (int k = 0; k < Tile::row_batch; ++k)
-          flows[k] = flow_strip[place.element[k] * tile.strips];
+          flows[k] = flow[place.element[k] * tile.strips + column];
         PARITY_UNROLL
         for (int j = 0; j < Tile::strip_width; ++j) {
           const auto distances = columns[genes.element[j]];
