@@ -48,17 +48,17 @@ struct FactorTunedSearch {
 
     while (true) {
       // Claim the next chunk. One thread reads the flag, so the whole team stops together.
-      Kokkos::single(Kokkos::PerTeam(team), [&] {
+      if (team.team_rank() == 0) {
         const unsigned index = Kokkos::atomic_fetch_add(&next_chunk(i), 1U);
         claimed() = chunk_at(index, root, read_flag(factor(i)));
-      });
+      }
       team.team_barrier();
       const Chunk chunk = claimed();
       if (chunk.start >= chunk.last) return;
 
       // Test each spoke on every lap. The barrier keeps `claimed` until all have read it.
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, spokes), [&](int spoke) {
-        const Number divisor = divisor_on_spoke(n, chunk.start + staged(spoke), chunk.last);
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, groups), [&](int group) {
+        const Number divisor = divisor_in_group(n, chunk, &staged(group * group_spokes));
         if (divisor != 0) Kokkos::atomic_fetch_min(&factor(i), divisor);
       });
       team.team_barrier();

@@ -1,18 +1,12 @@
 // Thread t tries the divisors 2 + t, 2 + t + stride, ... with %, until the flag stops it.
-#include <cuda/atomic>
-
 #include "factor/contract.hpp"
+#include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"
 
 namespace parity::factor {
 namespace {
 
 constexpr int start_block_size = 256;
-
-/// The compiler may move a plain load out of the loop, and the L1 cache may serve it stale.
-__device__ Number read_flag(Number& flag) {
-  return cuda::atomic_ref<Number, cuda::thread_scope_device>(flag).load(cuda::memory_order_relaxed);
-}
 
 __global__ void factor_direct_start(const Number* number, Number* factor, int count) {
   // Start each flag at the number itself, which is the answer for a prime.
@@ -30,7 +24,7 @@ __global__ void __launch_bounds__(most_threads)
     const Number n = number[i];
     const Number root = integer_root(n);
     for (Number d = first; d <= root && d < read_flag(factor[i]); d += stride) {
-      if (n % d == 0) atomicMin(&factor[i], d);
+      if (n % d == 0) lower_flag(factor[i], d);
     }
   }
 }

@@ -1,17 +1,12 @@
 // Blocks claim chunks of a wheel's candidates in rising order, and test them by multiplication.
-#include <cuda/atomic>
-
 #include "factor/wheel.hpp"
+#include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"
 
 namespace parity::factor {
 namespace {
 
 constexpr int start_block_size = 256;
-
-__device__ Number read_flag(Number& flag) {
-  return cuda::atomic_ref<Number, cuda::thread_scope_device>(flag).load(cuda::memory_order_relaxed);
-}
 
 __global__ void factor_tuned_start(const Number* number, Number* factor, unsigned* next_chunk,
                                    int count) {
@@ -47,9 +42,9 @@ __global__ void __launch_bounds__(most_threads)
     if (chunk.start >= chunk.last) return;
 
     // Test each spoke on every lap. The barrier keeps `claimed` until all have read it.
-    for (int spoke = threadIdx.x; spoke < spokes; spoke += blockDim.x) {
-      const Number divisor = divisor_on_spoke(n, chunk.start + staged[spoke], chunk.last);
-      if (divisor != 0) atomicMin(&factor[i], divisor);
+    for (int group = threadIdx.x; group < groups; group += blockDim.x) {
+      const Number divisor = divisor_in_group(n, chunk, &staged[group * group_spokes]);
+      if (divisor != 0) lower_flag(factor[i], divisor);
     }
     __syncthreads();
   }

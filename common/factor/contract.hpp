@@ -15,8 +15,8 @@
 
 namespace parity::factor {
 
-/// The 64-bit type for which CUDA and every Kokkos version have native atomics.
-using Number = unsigned long long;
+/// Kokkos 4 has native GPU atomics for this type, and loops for `unsigned long long`.
+using Number = std::uint64_t;
 
 inline constexpr int most_threads = 1024;
 inline constexpr std::uint32_t largest_root = 0xffffffff;

@@ -8,9 +8,9 @@ namespace parity::factor {
 namespace {
 
 // Direct's blocks must all be resident at once, or a late one could hold the smallest divisor.
-constexpr Grid direct_per_multiprocessor{4, 256};
+constexpr Grid direct_per_multiprocessor{8, 256};
 // While one block waits for its next chunk, the others keep the multipliers busy.
-constexpr Grid tuned_per_multiprocessor{6, 160};
+constexpr Grid tuned_per_multiprocessor{8, groups};
 // Past this many numbers, each gets a smaller share of the GPU.
 constexpr std::int64_t numbers_with_whole_grid = 64;
 
@@ -22,8 +22,9 @@ Grid chosen_grid(const Workspace& workspace, Grid per_multiprocessor) {
     grid.blocks = std::max(1, workspace.backend().threads() / grid.threads);
   }
   if (!parameters.is_auto("blocks")) grid.blocks = static_cast<int>(parameters.integer("blocks"));
-  if (!parameters.is_auto("threads"))
+  if (!parameters.is_auto("threads")) {
     grid.threads = static_cast<int>(parameters.integer("threads"));
+  }
   return grid;
 }
 

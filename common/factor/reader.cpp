@@ -1,7 +1,9 @@
 // Text files: the first number of each line, with # comments.
+#include <algorithm>
 #include <cctype>
 
 #include "factor/contract.hpp"
+#include "support/cell.hpp"
 #include "support/text.hpp"
 
 namespace parity::factor {
@@ -12,18 +14,24 @@ constexpr int most_heading_lines = 2;  // a title and a header
 bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
 
 std::string_view first_cell(std::string_view line) {
-  // Beside semicolons or tabs, a comma is a decimal comma and stays in its cell.
-  const bool comma_separates = line.find_first_of(";\t") == std::string_view::npos;
-  std::string_view cell = line.substr(0, line.find_first_of(comma_separates ? " :," : " :;\t"));
+  std::string_view cell = line.substr(0, line.find_first_of(" :;\t"));
+  // In "12,5;3" the comma is a decimal comma, and stays in its cell.
+  const bool ends_at_separator = line.find_first_of(";\t") == cell.size();
+  if (!ends_at_separator || kind_of_cell(cell) != CellKind::number) {
+    cell = cell.substr(0, cell.find(','));
+  }
   if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
     cell = cell.substr(1, cell.size() - 2);
   }
   return cell;
 }
 
-bool starts_like_a_number(std::string_view cell) {
-  const std::size_t first = cell.find_first_not_of("\"+-.");
-  return first != std::string_view::npos && is_digit(cell[first]);
+/// A title may hold digits. Below one, a line with digits is more likely a damaged number.
+bool is_heading(std::string_view line, int headings_above) {
+  const std::string_view cell = first_cell(line);
+  if (headings_above >= most_heading_lines || kind_of_cell(cell) != CellKind::text) return false;
+  if (headings_above == 0) return !is_digit(cell.front());
+  return std::none_of(line.begin(), line.end(), is_digit);
 }
 
 /// Such as "41,003", which could be one number or two columns.
@@ -47,11 +55,8 @@ Array read_numbers(const std::string& path, std::vector<std::string>& notes) {
   for (std::size_t index = 0; index < file.lines().size(); ++index) {
     const std::string_view whole = file.lines()[index];
     const std::string_view line = trim(whole.substr(0, whole.find('#')));
-    if (line.empty()) continue;
-
-    const std::string_view cell = first_cell(line);
-    if (numbers.empty() && heading_lines < most_heading_lines && !cell.empty() &&
-        !starts_like_a_number(cell)) {
+    if (line.find_first_not_of(" ,;\t") == std::string_view::npos) continue;
+    if (numbers.empty() && is_heading(line, heading_lines)) {
       ++heading_lines;
       heading_has_columns = line.find(',') != std::string_view::npos;
       notes.push_back(concat(file.place(index), ": skipped the heading ", excerpt(line)));
@@ -61,9 +66,11 @@ Array read_numbers(const std::string& path, std::vector<std::string>& notes) {
       refuse(file.place(index), ": ", excerpt(line),
              " could be one number or several columns; remove the commas, or add a header");
     }
+    const std::string_view cell = first_cell(line);
     const std::optional<std::uint64_t> number = parse_unsigned(cell);
-    if (!number)
+    if (!number) {
       refuse(file.place(index), ": ", excerpt(cell), " is not a whole number from 2 to 2^64 - 1");
+    }
     if (*number < 2) refuse(file.place(index), ": ", *number, " has no smallest prime factor");
     numbers.push_back(*number);
   }

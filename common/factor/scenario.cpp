@@ -28,7 +28,7 @@ std::vector<Settings> edges() {
   for (const int count : {255, 256, 257}) {
     edges.push_back({{"n", "2"}, {"count", concat(count)}, {"blocks", "1"}, {"threads", "64"}});
   }
-  for (const int threads : {spokes - 1, spokes, spokes + 1}) {
+  for (const int threads : {groups - 1, groups, groups + 1}) {
     edges.push_back({{"n", "2311"}, {"power", "2"}, {"blocks", "2"}, {"threads", concat(threads)}});
   }
   for (const char* n : {
@@ -92,8 +92,9 @@ void define(Problem& problem) {
   parameters.dictate("count", number.size());
   const auto* numbers = number.data<std::uint64_t>();
   for (std::int64_t i = 0; i < number.size(); ++i) {
-    if (numbers[i] < 2)
+    if (numbers[i] < 2) {
       refuse("number[", i, "] is ", numbers[i], ", which has no smallest prime factor");
+    }
   }
   if (!parameters.is_auto("blocks") &&
       parameters.integer("blocks") * number.size() > most_blocks_in_all) {

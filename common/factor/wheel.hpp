@@ -18,8 +18,12 @@ inline constexpr std::uint32_t lap_turns = 1024;
 inline constexpr std::uint32_t lap_length = lap_turns * turn_length;
 // More laps spread a spoke's set-up over more candidates; fewer let the search stop sooner.
 inline constexpr std::uint32_t band_laps = 32;
+// A thread takes a group of spokes as one straight run of code, so they share its overhead.
+inline constexpr int group_spokes = 5;
+inline constexpr int groups = spokes / group_spokes;
 
-static_assert(lap_length % 2048 == 0, "Candidate needs lap_length^3 to vanish modulo 2^32");
+static_assert(spokes % group_spokes == 0);
+static_assert(lap_length % 2048 == 0, "may_divide needs lap_length^3 to vanish modulo 2^32");
 
 /// The spokes in rising order, from 13 to 2,311, so that 1 is never a candidate.
 std::vector<std::uint16_t> make_wheel();
@@ -42,79 +46,80 @@ PARITY_FUNCTION Chunk chunk_at(std::uint32_t index, std::uint32_t root, Number b
           static_cast<std::uint32_t>(smaller<Number>(best - 1, root))};
 }
 
-/// An odd divisor d with its inverse modulo 2^32, which turns a division into three
-/// multiplications.
-class Candidate {
- public:
-  PARITY_FUNCTION explicit Candidate(std::uint32_t divisor)
-      : divisor_(divisor), inverse_((3 * divisor) ^ 2) {
-    // The guess has 5 correct bits, and each of Newton's steps doubles them.
-    PARITY_UNROLL
-    for (int step = 0; step < 3; ++step) inverse_ *= 2 - divisor * inverse_;
-    // With e = lap_length / d, the inverse k laps on is (1 - k e + k^2 e^2) / d: a quadratic in k.
-    const std::uint32_t e = lap_length * inverse_;
-    const std::uint32_t next = inverse_ * (1 - e + e * e);
-    const std::uint32_t previous = inverse_ * (1 + e + e * e);
-    first_difference_ = next - inverse_;
-    second_difference_ = first_difference_ - (inverse_ - previous);
-  }
-
-  PARITY_FUNCTION std::uint32_t divisor() const { return divisor_; }
-
-  PARITY_FUNCTION void next_lap() {
-    divisor_ += lap_length;
-    inverse_ += first_difference_;
-    first_difference_ += second_difference_;
-  }
-
-  /// Montgomery's reduction: adds the multiple of d that clears n's lower word, and drops that
-  /// word. The result has up to 33 bits, and d divides it just when d divides n.
-  PARITY_FUNCTION Number reduce(Number n) const {
-    const std::uint32_t multiple = static_cast<std::uint32_t>(0 - n) * inverse_;
-    const Number sum = Number{multiple} * divisor_ + n;
-    return sum >> 32 | Number{sum < n} << 32;
-  }
-
-  /// reduce(n) / d, if that is a whole number.
-  PARITY_FUNCTION std::uint32_t quotient(Number n) const {
-    return static_cast<std::uint32_t>(reduce(n)) * inverse_;
-  }
-
-  PARITY_FUNCTION bool divides(Number n) const {
-    return Number{quotient(n)} * divisor_ == reduce(n);
-  }
-
- private:
-  std::uint32_t divisor_;
-  std::uint32_t inverse_;
-  std::uint32_t first_difference_;
-  std::uint32_t second_difference_;
-};
-
-/// False proves that `candidate` divides n on no lap of its band. It needs no branch: a true
-/// quotient q has (q - 1) d <= n / 2^32, so it is enough to look at the least of the 32.
-PARITY_FUNCTION bool may_divide(Number n, Candidate candidate) {
-  const Number first = candidate.divisor();
-  std::uint32_t least = candidate.quotient(n) - 1;
+/// -1 / d modulo 2^32, for an odd d. The guess has 5 correct bits, and Newton's step doubles them.
+PARITY_FUNCTION std::uint32_t minus_inverse(std::uint32_t d) {
+  std::uint32_t y = (3 * d) ^ 28;
   PARITY_UNROLL
-  for (std::uint32_t lap = 1; lap < band_laps; ++lap) {
-    candidate.next_lap();
-    least = smaller(least, candidate.quotient(n) - 1);
-  }
-  return least * first <= n >> 32;
+  for (int step = 0; step < 3; ++step) y *= 2 + d * y;
+  return y;
 }
 
-/// The first divisor of n among `first` and the same spoke on its band's later laps, up to `last`.
-/// Gives 0 if there is none.
+/// Montgomery's reduction: adds the multiple of d that clears n's lower word, and drops that word.
+/// The result has up to 33 bits, and d divides it just when d divides n. y is minus_inverse(d).
+PARITY_FUNCTION Number reduce(Number n, std::uint32_t d, std::uint32_t y) {
+  const std::uint32_t multiple = static_cast<std::uint32_t>(n) * y;
+  const Number sum = Number{multiple} * d + n;
+  return sum >> 32 | static_cast<Number>(sum < n) << 32;
+}
+
+/// Minus reduce(n, d, y) / d modulo 2^32, if that is a whole number.
+PARITY_FUNCTION std::uint32_t minus_quotient(Number n, std::uint32_t d, std::uint32_t y) {
+  return static_cast<std::uint32_t>(reduce(n, d, y)) * y;
+}
+
+PARITY_FUNCTION bool divides(Number n, std::uint32_t d) {
+  const std::uint32_t y = minus_inverse(d);
+  return Number{0 - minus_quotient(n, d, y)} * d == reduce(n, d, y);
+}
+
+/// False proves that the spoke at `first` divides n on no lap of its band. It needs no branch: a
+/// true quotient q has (q - 1) d <= n / 2^32, so it is enough to look at the least of the 32.
+PARITY_FUNCTION bool may_divide(Number n, std::uint32_t first) {
+  // With e = lap_length * y, k laps on y becomes y (1 + k e + k^2 e^2): a quadratic in k.
+  std::uint32_t y = minus_inverse(first);
+  const std::uint32_t e = lap_length * y;
+  std::uint32_t slope = y * (e * e + e);
+  const std::uint32_t curve = slope + y * (e * e - e);
+  std::uint32_t most = minus_quotient(n, first, y);
+  PARITY_UNROLL
+  for (std::uint32_t lap = 1; lap < band_laps; ++lap) {
+    // One slope serves three laps, since a GPU adds three numbers in one instruction.
+    if (lap % 3 == 0) slope += 3 * curve;
+    y = lap % 3 == 0 ? y + slope - curve : lap % 3 == 1 ? y + slope : y + slope + curve;
+    const std::uint32_t next = minus_quotient(n, first + lap * lap_length, y);
+    most = next > most ? next : most;
+  }
+  return Number{~most} * first <= n >> 32;  // ~(-q) is q - 1
+}
+
+/// The first divisor of n on the spoke at `first`, up to `last`, or 0 if there is none.
 PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, std::uint32_t last) {
   if (first > last) return 0;
-  Candidate candidate(first);
-  if (last - first >= band_laps / 2 * lap_length && !may_divide(n, candidate)) return 0;
   const std::uint32_t laps = smaller((last - first) / lap_length + 1, band_laps);
-  for (std::uint32_t lap = 0; lap < laps; ++lap, candidate.next_lap()) {
-    if (candidate.divides(n)) return candidate.divisor();
+  for (std::uint32_t lap = 0, d = first; lap < laps; ++lap, d += lap_length) {
+    if (divides(n, d)) return d;
   }
   return 0;
+}
+
+/// The smallest divisor of n that a chunk has on one group of spokes, or 0 if there is none.
+PARITY_FUNCTION std::uint32_t divisor_in_group(Number n, Chunk chunk, const std::uint16_t* group) {
+  // One bit for each spoke that needs the exact test. The filter pays if most laps are to be tried.
+  unsigned suspects = (1U << group_spokes) - 1;
+  if (chunk.last - chunk.start >= band_laps / 2 * lap_length) {
+    suspects = 0;
+    PARITY_UNROLL
+    for (int k = 0; k < group_spokes; ++k) {
+      if (may_divide(n, chunk.start + group[k])) suspects |= 1U << k;
+    }
+  }
+  std::uint32_t found = 0;
+  for (; suspects != 0; suspects >>= 1, ++group) {
+    if (suspects % 2 == 0) continue;
+    const std::uint32_t divisor = divisor_on_spoke(n, chunk.start + *group, chunk.last);
+    if (divisor != 0) found = chunk.last = divisor;
+  }
+  return found;
 }
 
 }  // namespace parity::factor

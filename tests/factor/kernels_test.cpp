@@ -102,7 +102,7 @@ TEST(FactorArithmetic, RootIsExactBesideSquares) {
   }
 }
 
-TEST(FactorArithmetic, CandidateAgreesWithRemainderOnEveryLap) {
+TEST(FactorArithmetic, TestsAgreeWithRemainderOnEveryLap) {
   const Random random(2, 0);
   for (std::uint64_t k = 0; k < 4000; ++k) {
     const Random::Words words = random.words(k);
@@ -113,12 +113,10 @@ TEST(FactorArithmetic, CandidateAgreesWithRemainderOnEveryLap) {
     const Number near = k % 2 == 0 ? ~Number{words.v[2]} : Number{words.v[2]} * words.v[3];
     const Number n = std::max(near - near % divisor, divisor);
 
-    Candidate candidate(first);
-    ASSERT_TRUE(may_divide(n, candidate)) << n << " / " << divisor;
-    for (std::uint32_t lap = 0; lap < band_laps; ++lap, candidate.next_lap()) {
+    ASSERT_TRUE(may_divide(n, first)) << n << " / " << divisor;
+    for (std::uint32_t lap = 0, d = first; lap < band_laps; ++lap, d += lap_length) {
       for (const Number tried : {n, near}) {
-        ASSERT_EQ(candidate.divides(tried), tried % candidate.divisor() == 0)
-            << tried << " / " << candidate.divisor();
+        ASSERT_EQ(divides(tried, d), tried % d == 0) << tried << " / " << d;
       }
     }
   }
@@ -128,7 +126,7 @@ TEST(FactorArithmetic, FilterRejectsNearlyEverySpoke) {
   constexpr Number prime = 18446744073709551557ULL;
   int passed = 0;
   for (std::uint32_t first = 100'001; first < 120'000; first += 2) {
-    passed += may_divide(prime, Candidate(first)) ? 1 : 0;
+    passed += may_divide(prime, first) ? 1 : 0;
   }
   EXPECT_LT(passed, 20);
 }

@@ -52,6 +52,7 @@ TEST(FactorReader, FilesAsPeopleBringThem) {
                            "# n factor\n  41003 131  # small\n18446744073709551615# large\n",
                            "41003: 131 313\n18446744073709551615: 3 5\n",
                            "My numbers\nN,Factor\n\"41003\",131\n18446744073709551615,3\n",
+                           "Title,\n,\nn,note\n41003,a;b\n,\n18446744073709551615,c\td\n",
                            "n;weight\n41003;0,5\n18446744073709551615\t1,5\n"}) {
     EXPECT_EQ(read_text(text), (Numbers{41003, 18446744073709551615ULL})) << text;
   }
@@ -62,6 +63,10 @@ TEST(FactorReader, RefusalsNameTheLine) {
   for (const char* line : {"0", "1", "-7", "2.5", "1e9", "0x10", "18446744073709551616", "seven",
                            "41,003", "12,5;3", ",5"}) {
     EXPECT_THAT(refusal_of_text(concat("15\n\n", line, '\n')), HasSubstr("numbers.txt:3: "))
+        << line;
+  }
+  for (const char* line : {"NaN,a", "n/a,a", "about 41003,a"}) {
+    EXPECT_THAT(refusal_of_text(concat("n,note\n", line, "\n15,b\n")), HasSubstr("numbers.txt:2: "))
         << line;
   }
   EXPECT_THAT(refusal_of_text("-7\n15\n"), HasSubstr("numbers.txt:1: "));
