@@ -137,7 +137,7 @@ TEST_F(ExplainPlanted, LowerOccupancy) {
   constexpr int threads = 64;
   const auto with_shared = [](int bytes) -> Body {
     return [bytes](unsigned* y, cudaStream_t stream) {
-      chain<<<blocks * block_size / threads, threads, bytes, stream>>>(y, 200);
+      chain<<<blocks * block_size / threads, threads, bytes, stream>>>(y, 2000);
     };
   };
   const Result result = explained(with_shared(0), with_shared(shared_bytes));
@@ -160,6 +160,7 @@ TEST_F(ExplainPlanted, LowerOccupancy) {
 TEST_F(ExplainPlanted, CountsTheLaunchAlone) {
   const Result result = explained(short_chain, [](unsigned* y, cudaStream_t stream) {
     void* spare = nullptr;
+    check_cuda(cudaMalloc(&spare, 0), "cudaMalloc");
     check_cuda(cudaMalloc(&spare, sizeof(unsigned)), "cudaMalloc");
     check_cuda(cudaMemsetAsync(spare, 0, sizeof(unsigned), stream), "cudaMemsetAsync");
     check_cuda(cudaMemcpyAsync(y, spare, sizeof(unsigned), cudaMemcpyDefault, stream),

@@ -30,7 +30,8 @@ std::int64_t volume(const std::vector<std::int64_t>& extents) {
 }
 
 std::string shape(const KernelProfile& kernel) {
-  return concat(volume(kernel.grid), " blocks of ", volume(kernel.block), " threads");
+  return concat(volume(kernel.grid), volume(kernel.grid) == 1 ? " block of " : " blocks of ",
+                volume(kernel.block), " threads");
 }
 
 double kernel_ms(const Profile& profile) {

@@ -106,7 +106,19 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-void count_call(std::string_view call, Profile& counts) {
+/// Kokkos asks for no bytes of level-1 scratch at every team launch, which allocates nothing.
+bool asks_for_no_bytes(const CUpti_CallbackData& data) {
+  const std::string_view call = data.functionName;
+  if (call == "cudaMalloc") {
+    return static_cast<const cudaMalloc_v3020_params*>(data.functionParams)->size == 0;
+  }
+  return contains(call, "cudaMallocAsync") &&
+         static_cast<const cudaMallocAsync_v11020_params*>(data.functionParams)->size == 0;
+}
+
+void count_call(const CUpti_CallbackData& data, Profile& counts) {
+  if (asks_for_no_bytes(data)) return;
+  const std::string_view call = data.functionName;
   const bool waits_implicitly =
       (contains(call, "Memcpy") || contains(call, "Free")) && !contains(call, "Async");
   if (contains(call, "Synchronize") || waits_implicitly) ++counts.synchronisations;
@@ -138,7 +150,7 @@ void CUPTIAPI on_call(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Callbac
     return;
   }
   const std::lock_guard lock(recording_mutex);
-  if (depth++ == 0) count_call(call.functionName, recording.counts);
+  if (depth++ == 0) count_call(call, recording.counts);
   CUfunction function = launched_function(call);
   if (function != nullptr && call.symbolName != nullptr) {
     recording.functions[call.symbolName] = function;
