@@ -1,5 +1,5 @@
-// A team stages one stretch of time from 16 long rows, and shorter rows search it: a thread for
-// each pair, a step for each interval of the shorter row, and each pair only once.
+// A team stages one stretch of time from 16 long rows, and 32 shorter rows search it: a step for
+// each interval of the shorter row, and each pair of rows only once.
 #include "kokkos/jagged/tuned_job.hpp"
 
 namespace parity::jagged {
@@ -110,7 +110,8 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const Matrices out{workspace.output<double>("covariance"), workspace.output<double>("overlap")};
   const Plan plan = upload_plan(workspace);
 
-  const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::LaunchBounds<adding_block_size>>
+  const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>,
+                            Kokkos::LaunchBounds<adding_block_size, 1>>
       split_pairs(space, 0, plan.split_count * job_pairs);
 
   return with_team_size<Space, lanes>(workspace, [&](auto size) -> Launch {

@@ -1,5 +1,5 @@
-// A block stages one stretch of time from 16 long rows, and shorter rows search it: a thread for
-// each pair, a step for each interval of the shorter row, and each pair only once.
+// A block stages one stretch of time from 16 long rows, and 32 shorter rows search it: a step for
+// each interval of the shorter row, and each pair of rows only once.
 #include "native_cuda/jagged/tuned_job.cuh"
 #include "parity/cuda.hpp"
 
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
   write_sums(out, plan, job, lane, asker);
 }
 
-__global__ void jagged_segments(Plan plan, Matrices out) {
+__global__ void __launch_bounds__(adding_block_size, 1) jagged_segments(Plan plan, Matrices out) {
   const int index = blockIdx.x * adding_block_size + threadIdx.x;
   const Job job = plan.splits[index / job_pairs];
   const int pair = index % job_pairs;

@@ -3,12 +3,13 @@
 //
 // direct: a sum starts at +0 and takes one `add_products` for each overlapping pair, in time order.
 //
-// tuned: of two rows, the later in `Plan::order` asks and the earlier is the table. The table is
-// cut into segments (see plan.hpp), and a segment into tiles: each of the `group_rows` rows of a
-// group offers its next `tile_ticks` ticks, and keeps those no later than the earliest last tick
-// of a full offer. Within a tile, weights become running sums from +0, left to right. A segment's
-// sum starts at +0 and takes, tile by tile, one `add_products` for each asking interval, with the
-// `difference` of the table across all that it overlaps. Segments are then added in order.
+// tuned: of two rows, the later in `Plan::order` asks and the earlier is the table. Time is cut
+// into segments (see plan.hpp), and a segment into tiles: each of the `group_rows` table rows of a
+// group offers `tile_ticks` ticks, and the tile ends at the horizon, where the first offer runs
+// out. Within a tile, a table's weights become running sums from +0, left to right. A segment's sum
+// starts at +0 and takes one `add_products` for each asking interval that ends by the horizon, with
+// the table's `difference` across what it overlaps. One that crosses the horizon takes the table
+// intervals that end by it, and the rest in later tiles. Segments are then added in order.
 #pragma once
 
 #include <limits>

@@ -11,7 +11,7 @@ inline constexpr int asking_rows = 32;
 inline constexpr int job_pairs = asking_rows * group_rows;
 
 /// One block's work: one segment of a group of table rows, against `asking_rows` rows.
-/// Segment s starts at the time of tick s * length / segments of the group's longest row.
+/// Segment s > 0 opens at the time of tick s * length / segments of the group's longest row.
 struct Job {
   std::int32_t first_table;  ///< a place in `Plan::order`
   std::int32_t first_asking;

@@ -59,6 +59,7 @@ __device__ inline void seek(const Tile& tile, const Ticks& ticks, const Window& 
     for (int own = 0; own < own_columns; ++own) {
       Place& place = places[own];
       const std::uint32_t probe = key_at(tile, place.at + step * down);
+      // Selected, not branched on: a host could not predict it.
       const bool passed = probe <= key;
       place.at += passed ? step * down : 0;
       place.key = passed ? probe : place.key;

@@ -53,6 +53,7 @@ __device__ inline std::int64_t reach_of(const Tile& tile) {
 __device__ inline void stage(Tile& tile, const Ticks& ticks, const Window& window, int lane) {
   // A warp takes four ticks from each of eight rows, which suits both its loads and its stores.
   constexpr int step = lanes / group_rows;
+  static_assert(group_rows == 16 && lanes % 64 == 0 && tile_ticks % step == 0 && tile_ticks <= 128);
   const int column = lane % 8 + lane / 32 % 2 * 8;
   const int first_slot = lane / 8 % 4 + lane / 64 * 4;
   const std::int64_t first = tile.first[column];
