@@ -34,7 +34,7 @@ Prepare spinning(long long duration, Habit habit = Habit::plain) {
     cudaStream_t stream = habit == Habit::default_stream ? nullptr : workspace.stream();
     if (habit == Habit::own_stream) {
       check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
-      own.reset(stream, cudaStreamDestroy);
+      own.reset(stream, [](cudaStream_t made) { cudaStreamDestroy(made); });
     }
     return [=, keep = own] {
       spin<<<1, 1, 0, stream>>>(faults ? nullptr : done, duration);

@@ -23,7 +23,7 @@ Launch prepare(Workspace& workspace, const Variant& variant) {
 }  // namespace
 
 std::optional<std::string> why_unavailable(const Backend& backend, int device) {
-  const auto reason = backend.needs_gpu() ? gpu::why_unavailable(device) : std::nullopt;
+  auto reason = backend.needs_gpu() ? gpu::why_unavailable(device) : std::nullopt;
   if (reason && backend.side() == Side::kokkos) {
     return concat("a Kokkos built with CUDA needs a GPU to start, so use a host build (", *reason,
                   ')');

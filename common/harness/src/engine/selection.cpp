@@ -225,7 +225,7 @@ std::string replay_command(const Job& job, const Variant& variant, const Request
   }
   words.insert(words.end(), {"--variant", variant.name, "--seed", concat(request.seed)});
   for (const auto& [name, value] : settings)
-    words.insert(words.end(), {"--set", name + '=' + value});
+    words.insert(words.end(), {"--set", concat(name, '=', value)});
   for (const std::string& input : request.inputs) words.insert(words.end(), {"--input", input});
   for (const std::string& name : request.backends) words.insert(words.end(), {"--backend", name});
   if (request.device != 0) words.insert(words.end(), {"--device", concat(request.device)});

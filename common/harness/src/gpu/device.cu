@@ -22,7 +22,8 @@ std::string version_text(int version) { return concat(version / 1000, '.', versi
 bool gpu_is_lost() noexcept {
   if (device.index < 0) return false;
   // Only the errors that ruin a context are reported a second time.
-  return cudaDeviceSynchronize() != cudaSuccess && cudaDeviceSynchronize() != cudaSuccess;
+  if (cudaDeviceSynchronize() == cudaSuccess) return false;
+  return cudaDeviceSynchronize() != cudaSuccess;
 }
 
 namespace gpu {
@@ -82,7 +83,7 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   }
   check_cuda(status, "allocating device memory");
   // A free can only fail with an earlier kernel's error, which has been reported already.
-  return {static_cast<std::byte*>(memory), cudaFree};
+  return {static_cast<std::byte*>(memory), [](std::byte* owned) { cudaFree(owned); }};
 }
 
 void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
