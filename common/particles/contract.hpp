@@ -129,8 +129,9 @@ PARITY_FUNCTION void add_if_near(Sums<Real>& sums, const Vector<Real>& d, Real c
 }
 
 /// Four pairs with one division, since 1 / a = b * (c d) / (a b c d).
-template <class Real>
-PARITY_FUNCTION void add_group(Sums<Real>& sums, const Vector<Real>* d) {
+template <class Real, class Separation>
+PARITY_FUNCTION void add_group(Sums<Real>& sums, const Separation& separation) {
+  const Vector<Real> d[group_size] = {separation(0), separation(1), separation(2), separation(3)};
   const Real r2[group_size] = {squared(d[0]), squared(d[1]), squared(d[2]), squared(d[3])};
   const Real front = r2[0] * r2[1];
   const Real back = r2[2] * r2[3];

@@ -154,6 +154,11 @@ void generate(Problem& problem) {
                                     : filled_cells(parameters, problem.seed);
   if (parameters.flag("scatter")) scatter(configuration, problem.seed);
   const auto n = static_cast<std::int64_t>(configuration.position.size() / 3);
+  if (parameters.chosen_by_user("n") && parameters.integer("n") != n) {
+    problem.notes.emplace_back(
+        "layout=cells takes its size from cells, least and most, not from n");
+    problem.parameters.set("n", concat(n));
+  }
   const Type type = parameters.precision();
   problem.inputs["position"] = rounded_array(configuration.position, {n, 3}, type, "position");
   problem.inputs["box"] = rounded_array(configuration.box, {3}, type, "box");

@@ -132,6 +132,15 @@ Header xyz_header(Lines& lines) {
   return {checked_box(lines, {v[1], v[2], v[3]})};
 }
 
+std::string_view first_line_after_title(Lines& lines) {
+  while (true) {
+    const std::string_view line =
+        lines.next("any line that gives the box or the number of particles");
+    const Words words = split(line);
+    if (!words.empty() && parse_real(words.front())) return line;
+  }
+}
+
 std::int64_t particle_count(const Lines& lines, std::string_view line) {
   const std::int64_t count = parse_integer(line).value_or(-1);
   if (count < 0) refuse(lines.place(), ": ", excerpt(line), " is not a number of particles");
@@ -143,7 +152,7 @@ std::int64_t particle_count(const Lines& lines, std::string_view line) {
 void read(Problem& problem, const std::vector<std::string>& paths) {
   const std::string& path = only_path(paths, "particles");
   Lines lines(path);
-  const std::string_view first = lines.next("its first line");
+  const std::string_view first = first_line_after_title(lines);
   const bool box_first = split(first).size() == 3;
   Header header;
   if (box_first) header.box = checked_box(lines, lines.numbers(split(first)));

@@ -62,7 +62,7 @@ std::vector<Case> cases() {
     return Settings{
         {"layout", "cells"}, {"cells", cells}, {"least", "96"}, {"most", "128"}, {"cutoff", "5"}};
   };
-  const Settings small = {{"n", "4000"}};
+  const Settings small = {{"n", "2048"}};
   const Settings full = {{"n", "2048000"}};
   return {
       {"cell", {{"range", "cell"}, {"precision", "f32"}}, crowded("4,4,2"), crowded("64,32,32")},

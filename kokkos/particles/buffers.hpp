@@ -6,37 +6,43 @@
 
 namespace parity::particles {
 
+/// A View of rank 2 reads its stride at run time, even for a fixed extent, so these are flat.
+template <class Space, class T>
+BufferView<T*, Space> flat(const Buffer<T>& buffer) {
+  return BufferView<T*, Space>(buffer.data, buffer.size);
+}
+
 template <class Real, class Space>
 struct KokkosBuffers {
   explicit KokkosBuffers(Workspace& workspace)
-      : sorted(input_view<decltype(sorted)>(workspace, "sorted")),
+      : sorted(flat<Space>(workspace.input<Real>("sorted"))),
         start(input_view<decltype(start)>(workspace, "start")),
         origin(input_view<decltype(origin)>(workspace, "origin")),
-        force(output_view<decltype(force)>(workspace, "force")),
+        force(flat<Space>(workspace.output<Real>("force"))),
         energy(output_view<decltype(energy)>(workspace, "energy")),
         virial(output_view<decltype(virial)>(workspace, "virial")),
         partners(output_view<decltype(partners)>(workspace, "partners")) {}
 
   KOKKOS_FUNCTION Vector<Real> position(std::int64_t particle) const {
-    return {sorted(particle, 0), sorted(particle, 1), sorted(particle, 2)};
+    return {sorted(3 * particle), sorted(3 * particle + 1), sorted(3 * particle + 2)};
   }
 
   /// Writes a sorted particle's results at its place in the input.
   KOKKOS_FUNCTION void store(int particle, const Sums<Real>& sums) const {
     const std::int64_t target = origin(particle);
     const Vector<Real> total = sums.force();
-    force(target, 0) = total.x;
-    force(target, 1) = total.y;
-    force(target, 2) = total.z;
+    force(3 * target) = total.x;
+    force(3 * target + 1) = total.y;
+    force(3 * target + 2) = total.z;
     energy(target) = sums.energy();
     virial(target) = sums.virial();
     partners(target) = sums.partners;
   }
 
-  BufferView<const Real* [3], Space> sorted;
+  BufferView<const Real*, Space> sorted;
   BufferView<const int*, Space> start;
   BufferView<const int*, Space> origin;
-  BufferView<Real* [3], Space> force;
+  BufferView<Real*, Space> force;
   BufferView<Real*, Space> energy;
   BufferView<Real*, Space> virial;
   BufferView<int*, Space> partners;
@@ -46,7 +52,7 @@ struct KokkosBuffers {
 template <class Space>
 struct KokkosTiles {
   explicit KokkosTiles(Workspace& workspace)
-      : bounds(input_view<decltype(bounds)>(workspace, "tile")),
+      : bounds(flat<Space>(workspace.input<int>("tile"))),
         cell(input_view<decltype(cell)>(workspace, "cell")) {}
 
   /// The most particles of a tile that one thread holds: a host's team may be a single thread.
@@ -69,7 +75,7 @@ struct KokkosTiles {
     }
   }
 
-  BufferView<const int* [2], Space> bounds;
+  BufferView<const int*, Space> bounds;
   BufferView<const int*, Space> cell;
 };
 

@@ -7,8 +7,8 @@ namespace parity::particles::kokkos_cell {
 
 // Enough for all the cells that a tile touches, unless they are larger than a tile.
 constexpr int chunk_size = 512;
-// A group belongs to the chunk in which it starts, and may reach into the next.
-constexpr int staged_size = chunk_size + group_size - 1;
+// The last group of a chunk may reach past its end, and may be read one group ahead.
+constexpr int staged_size = chunk_size + 2 * group_size - 1;
 
 /// Padded, so that a position is one wide load.
 template <class Real>
@@ -17,69 +17,61 @@ struct alignas(16) Staged {
   Real padding;
 };
 
+/// Groups are counted from the start of the current chunk.
 template <class Real>
 struct Particle {
   Vector<Real> own;
   Sums<Real> sums;
   int next_group;
   int own_group;
-  int groups_end;
+  int groups_end;  ///< without its own
 };
 
 /// Adds the partners that the main loop leaves out: the particle's own group, in which the cell's
 /// last particle stands in for it, and those that fill no group.
 template <class Real, class Space>
 KOKKOS_INLINE_FUNCTION Particle<Real> start_particle(const KokkosBuffers<Real, Space>& buffers,
-                                                     int index, int cell) {
+                                                     int index, int cell, int chunk) {
   const int begin = buffers.start(cell);
   const int last = buffers.start(cell + 1) - 1;
-  Particle<Real> particle{buffers.position(index),
-                          {},
-                          begin,
-                          index - ((index - begin) & (group_size - 1)),
-                          last - ((last - begin) & (group_size - 1))};
-  particle.sums.partners = last - begin;
+  const int own_group = index - ((index - begin) & (group_size - 1));
+  const int groups_end = last - ((last - begin) & (group_size - 1));
+  const Vector<Real> own = buffers.position(index);
   const auto separation = [&](int other) {
-    return particle.own - buffers.position(other == index ? last : other);
+    return own - buffers.position(other == index ? last : other);
   };
-  if (particle.own_group < particle.groups_end) {
-    Vector<Real> d[group_size];
-    PARITY_UNROLL
-    for (int k = 0; k < group_size; ++k) d[k] = separation(particle.own_group + k);
-    add_group(particle.sums, d);
-  }
+
+  Sums<Real> sums{};
+  sums.partners = last - begin;
+  const bool has_own_group = own_group < groups_end;
+  if (has_own_group) add_group(sums, [&](int k) { return separation(own_group + k); });
   PARITY_NO_UNROLL
-  for (int other = particle.groups_end; other < last; ++other) {
-    add_pair(particle.sums, separation(other));
-  }
-  return particle;
+  for (int other = groups_end; other < last; ++other) add_pair(sums, separation(other));
+
+  const int others_end = has_own_group ? groups_end - group_size : groups_end;
+  return {own, sums, begin - chunk, own_group - chunk, others_end - chunk};
 }
 
-/// Adds the groups that start in this chunk. A thread steps over its own group without a branch.
+/// Adds the groups that start in this chunk. From its own group on, a thread reads one group ahead.
 template <class Real>
-KOKKOS_INLINE_FUNCTION void add_groups(Particle<Real>& particle, const Staged<Real>* staged,
-                                       int chunk) {
-  const int from = particle.next_group - chunk;
-  const int own_slot = particle.own_group - chunk;
-  const int groups = divide_up(min(particle.groups_end - chunk, chunk_size) - from, group_size);
-  if (groups <= 0) return;
-  particle.next_group += groups * group_size;
-  const bool holds_own = own_slot >= from && particle.own_group < particle.next_group;
-
-  const Staged<Real>* group = staged + from;
-  const Staged<Real>* own_group = holds_own ? staged + own_slot : staged + chunk_size;
+KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle,
+                                                 const Staged<Real>* staged) {
+  // Counting from the end makes the loop stop at zero, and leaves all set for the next chunk.
+  const int end = min(particle.groups_end, chunk_size);
+  const Staged<Real>* staged_end = staged + end;
+  particle.next_group -= end;
+  particle.own_group -= end;
+  particle.groups_end -= end;
   PARITY_NO_UNROLL
-  for (int left = groups - (holds_own ? 1 : 0); left > 0; --left) {
-    if (group == own_group) group += group_size;
-    Vector<Real> d[group_size];
-    PARITY_UNROLL
-    for (int k = 0; k < group_size; ++k) {
+  for (; particle.next_group < 0; particle.next_group += group_size) {
+    const Staged<Real>* group = staged_end + particle.next_group;
+    if (particle.next_group >= particle.own_group) group += group_size;
+    add_group(particle.sums, [&](int k) {
       const Staged<Real> other = group[k];
-      d[k] = particle.own - other.position;
-    }
-    add_group(particle.sums, d);
-    group += group_size;
+      return particle.own - other.position;
+    });
   }
+  return particle;
 }
 
 template <class Real, class Space>
@@ -94,29 +86,31 @@ struct ParticlesTunedCell {
     auto* staged = aligned_scratch<Staged<Real>>(team, staged_size);
     const int team_size = tiles.team_size(team);
     const int thread = team.team_rank();
-    const int begin = tiles.bounds(team.league_rank(), 0);
-    const int end = tiles.bounds(team.league_rank(), 1);
+    const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
+    const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
     const int cells_begin = buffers.start(tiles.cell(begin));
     const int cells_end = buffers.start(tiles.cell(end - 1) + 1);
 
     // Start each particle with its odd partners.
     Particle<Real> particles[steps] = {};
     tiles.for_owned(team, begin, end, [&](int step, int index) {
-      particles[step] = start_particle(buffers, index, tiles.cell(index));
+      particles[step] = start_particle(buffers, index, tiles.cell(index), cells_begin);
     });
 
     for (int chunk = cells_begin; chunk < cells_end; chunk += chunk_size) {
       // Stage a chunk of the cells that the tile touches.
       if (chunk != cells_begin) team.team_barrier();
       const int count = min(cells_end - chunk, staged_size);
+      PARITY_NO_UNROLL
       for (int slot = thread; slot < count; slot += team_size) {
         staged[slot] = {buffers.position(chunk + slot), 0};
       }
       team.team_barrier();
 
       // Add four partners at a time. Threads of one cell read one address, which is a broadcast.
-      tiles.for_owned(team, begin, end,
-                      [&](int step, int /*index*/) { add_groups(particles[step], staged, chunk); });
+      tiles.for_owned(team, begin, end, [&](int step, int /*index*/) {
+        particles[step] = add_groups(particles[step], staged);
+      });
     }
 
     // Store the results in input order.

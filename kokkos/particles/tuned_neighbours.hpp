@@ -10,8 +10,26 @@ namespace parity::particles::kokkos_neighbours {
 constexpr int chunk_size = 256;
 // Three cells of a liquid fit one list.
 constexpr int list_size = 64;
+// Nine rows, each in up to three images.
+constexpr int most_runs = 27;
 // Pads the last pack of a chunk, beyond any box and cutoff.
 constexpr float far_away = 1e18F;
+
+/// A half-open range of cells, of sorted particles, or of slots in a chunk.
+struct Span {
+  int begin;
+  int end;
+};
+
+/// The cells of one adjacent row, in one image of the box, that touch the tile.
+template <class Real>
+struct Run {
+  Span cells;
+  Span particles;
+  int offset;  ///< from a cell of the tile to the one beside it in this run
+  Vector<Real> own_shift;
+  Vector<Real> other_shift;
+};
 
 /// An array for each axis, so that one wide load serves several candidates.
 template <class Real>
@@ -20,6 +38,8 @@ struct alignas(16) Scratch {
   Real y[chunk_size];
   Real z[chunk_size];
   std::uint8_t lists[list_size * tuned_tile_size];
+  Run<Real> runs[most_runs];
+  int run_count;
 
   KOKKOS_FUNCTION Vector<Real> position(int slot) const { return {x[slot], y[slot], z[slot]}; }
 };
@@ -28,24 +48,8 @@ template <class Real>
 struct Particle {
   Vector<Real> own;
   Sums<Real> sums;
-  int x;  ///< of its cell
+  int cell;
 };
-
-/// Sorted particles, or slots of a chunk.
-struct Span {
-  int begin;
-  int end;
-};
-
-/// The particles in cells `first` - 1 to `last` + 1 of a row, as far as they lie in one image.
-template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION Span span_of(const KokkosBuffers<Real, Space>& buffers, int cells, int row,
-                                    int first, int last, int image) {
-  const int low = max(first - 1 - image * cells, 0);
-  const int high = min(last + 2 - image * cells, cells);
-  if (low >= high) return {0, 0};
-  return {buffers.start(row + low), buffers.start(row + high)};
-}
 
 /// What a position loses where the other particle lies in the image `side`. Only a coordinate in
 /// the last cell ever moves, and that subtraction is exact.
@@ -57,21 +61,61 @@ KOKKOS_INLINE_FUNCTION Vector<Real> shift_of(const Grid<Real>& grid, const Vecto
           image.z == side ? grid.box.z : 0};
 }
 
+/// Writes the k-th run of a tile, if it has one. A tile at an end of its row also touches the other
+/// end of each row.
+template <class Real, class Space>
+KOKKOS_INLINE_FUNCTION void plan_run(Scratch<Real>& scratch, int k,
+                                     const KokkosBuffers<Real, Space>& buffers,
+                                     const Grid<Real>& grid, int first_cell, int last_cell) {
+  const int cells = grid.cells.x;
+  const Vector<int> first = grid.place(first_cell);
+  const int last_x = first.x + last_cell - first_cell;
+  const int first_image = cells >= 3 && first.x == 0 ? -1 : 0;
+  const int last_image = cells >= 3 && last_x == cells - 1 ? 1 : 0;
+  const int images = last_image - first_image + 1;
+  const int rows_y = adjacent_count(grid.cells.y);
+  const int run_count = images * rows_y * adjacent_count(grid.cells.z);
+  if (k == 0) scratch.run_count = run_count;
+  if (k >= run_count) return;
+
+  const Adjacent y = adjacent(first.y, k / images % rows_y, grid.cells.y);
+  const Adjacent z = adjacent(first.z, k / images / rows_y, grid.cells.z);
+  const Vector<int> image{first_image + k % images, y.image, z.image};
+  const int row = grid.index(0, y.cell, z.cell);
+  const int offset = row - image.x * cells - (first_cell - first.x);
+  const Span touching{max(first_cell + offset - 1, row), min(last_cell + offset + 2, row + cells)};
+  scratch.runs[k] = {touching,
+                     {buffers.start(touching.begin), buffers.start(touching.end)},
+                     offset,
+                     shift_of(grid, image, 1),
+                     shift_of(grid, image, -1)};
+}
+
+/// The particles of a run that lie in the three cells beside `cell`.
+template <class Real, class Space>
+KOKKOS_INLINE_FUNCTION Span candidates_of(const KokkosBuffers<Real, Space>& buffers,
+                                          const Run<Real>& run, int cell) {
+  const int low = max(cell + run.offset - 1, run.cells.begin);
+  const int high = min(cell + run.offset + 2, run.cells.end);
+  if (low >= high) return {0, 0};
+  return {buffers.start(low), buffers.start(high)};
+}
+
 template <class Real>
-KOKKOS_INLINE_FUNCTION void add_near(Sums<Real>& sums, const Vector<Real>& own, int own_slot,
-                                     Span slots, Scratch<Real>& scratch, int thread,
-                                     Real cutoff_squared) {
+KOKKOS_INLINE_FUNCTION Sums<Real> add_near(Sums<Real> sums, Vector<Real> own, int own_slot,
+                                           Span slots, Scratch<Real>& scratch, int thread,
+                                           Real cutoff_squared) {
   constexpr int width = 4;
   using Coordinates = Pack<Real>;
   // The lists are interleaved so that each thread of a warp has a bank to itself.
-  const int list = thread % 32 * 4 + thread / 32;
+  std::uint8_t* const list = &scratch.lists[thread % 32 * 4 + thread / 32];
 
   PARITY_NO_UNROLL
   for (int from = slots.begin & -width; from < slots.end; from += list_size) {
     // List the near candidates without a branch. Whole packs also bring in particles from two
     // cells away, which always fail the test.
     const int to = min(from + list_size, slots.end);
-    int list_end = list;
+    std::uint8_t* list_end = list;
     PARITY_NO_UNROLL
     for (int slot = from; slot < to; slot += width) {
       PARITY_UNROLL
@@ -82,7 +126,7 @@ KOKKOS_INLINE_FUNCTION void add_near(Sums<Real>& sums, const Vector<Real>& own, 
         PARITY_UNROLL
         for (int k = 0; k < Coordinates::size; ++k) {
           const Vector<Real> other{x.element[k], y.element[k], z.element[k]};
-          scratch.lists[list_end] = static_cast<std::uint8_t>(slot + part + k);
+          *list_end = static_cast<std::uint8_t>(slot + part + k);
           if (squared(own - other) < cutoff_squared) list_end += tuned_tile_size;
         }
       }
@@ -90,13 +134,14 @@ KOKKOS_INLINE_FUNCTION void add_near(Sums<Real>& sums, const Vector<Real>& own, 
 
     // Add the listed partners.
     PARITY_NO_UNROLL
-    for (int entry = list; entry < list_end; entry += tuned_tile_size) {
-      const int slot = scratch.lists[entry];
+    for (const std::uint8_t* entry = list; entry < list_end; entry += tuned_tile_size) {
+      const int slot = *entry;
       if (slot == own_slot) continue;
       add_pair(sums, own - scratch.position(slot));
       ++sums.partners;
     }
   }
+  return sums;
 }
 
 /// In a narrow box each pair finds its own nearest image.
@@ -125,30 +170,33 @@ struct ParticlesTunedNeighbours {
     Scratch<Real>& scratch = *aligned_scratch<Scratch<Real>>(team, 1);
     const int team_size = tiles.team_size(team);
     const int thread = team.team_rank();
-    const int begin = tiles.bounds(team.league_rank(), 0);
-    const int end = tiles.bounds(team.league_rank(), 1);
-    const Vector<int> first = grid.place(tiles.cell(begin));
-    const int own_row = grid.index(0, first.y, first.z);
-    const int last_x = tiles.cell(end - 1) - own_row;
+    const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
+    const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
 
     // Hold each particle in registers.
     Particle<Real> particles[steps] = {};
     tiles.for_owned(team, begin, end, [&](int step, int index) {
-      particles[step] = {buffers.position(index), {}, tiles.cell(index) - own_row};
+      particles[step] = {buffers.position(index), {}, tiles.cell(index)};
     });
 
-    const auto visit = [&](int row, const Vector<int>& image) {
-      const Span run = span_of(buffers, grid.cells.x, row, first.x, last_x, image.x);
-      for (int chunk = run.begin; chunk < run.end; chunk += chunk_size) {
-        const int count = min(run.end - chunk, chunk_size);
+    // Plan the runs once, so that the loop over them has little to work out.
+    for (int k = thread; k < most_runs; k += team_size) {
+      plan_run(scratch, k, buffers, grid, tiles.cell(begin), tiles.cell(end - 1));
+    }
+    team.team_barrier();
 
-        // Stage a chunk of the row, already moved to its image.
+    for (int k = 0; k < scratch.run_count; ++k) {
+      const Run<Real>& run = scratch.runs[k];
+      for (int chunk = run.particles.begin; chunk < run.particles.end; chunk += chunk_size) {
+        const int count = min(run.particles.end - chunk, chunk_size);
+
+        // Stage a chunk of the run, already moved to its image.
         PARITY_UNROLL
         for (int base = 0; base < chunk_size; base += team_size) {
           const int slot = base + thread;
           if (chunk_size % team_size != 0 && slot >= chunk_size) break;
           Vector<Real> other{far_away, 0, 0};
-          if (slot < count) other = buffers.position(chunk + slot) - shift_of(grid, image, -1);
+          if (slot < count) other = buffers.position(chunk + slot) - run.other_shift;
           scratch.x[slot] = other.x;
           scratch.y[slot] = other.y;
           scratch.z[slot] = other.z;
@@ -158,31 +206,17 @@ struct ParticlesTunedNeighbours {
         // Search the three cells beside each particle's own.
         tiles.for_owned(team, begin, end, [&](int step, int index) {
           Particle<Real>& particle = particles[step];
-          const Span near = span_of(buffers, grid.cells.x, row, particle.x, particle.x, image.x);
+          const Span near = candidates_of(buffers, run, particle.cell);
           const Span slots{max(near.begin - chunk, 0), min(near.end - chunk, count)};
-          const Vector<Real> own = particle.own - shift_of(grid, image, 1);
+          const Vector<Real> own = particle.own - run.own_shift;
           if (grid.narrow()) {
             add_nearest_images(particle.sums, own, index - chunk, slots, scratch, grid);
           } else {
-            add_near(particle.sums, own, index - chunk, slots, scratch, thread,
-                     grid.cutoff_squared);
+            particle.sums = add_near(particle.sums, own, index - chunk, slots, scratch, thread,
+                                     grid.cutoff_squared);
           }
         });
         team.team_barrier();
-      }
-    };
-
-    // Visit the adjacent rows. A tile at an end of its row also visits the other end.
-    const bool wraps = grid.cells.x >= 3;
-    const int first_image = wraps && first.x == 0 ? -1 : 0;
-    const int last_image = wraps && last_x == grid.cells.x - 1 ? 1 : 0;
-    for (int kz = 0; kz < adjacent_count(grid.cells.z); ++kz) {
-      const Adjacent z = adjacent(first.z, kz, grid.cells.z);
-      for (int ky = 0; ky < adjacent_count(grid.cells.y); ++ky) {
-        const Adjacent y = adjacent(first.y, ky, grid.cells.y);
-        for (int image = first_image; image <= last_image; ++image) {
-          visit(grid.index(0, y.cell, z.cell), {image, y.image, z.image});
-        }
       }
     }
 

@@ -7,8 +7,8 @@ namespace parity::particles::cuda_cell {
 
 // Enough for all the cells that a tile touches, unless they are larger than a tile.
 constexpr int chunk_size = 512;
-// A group belongs to the chunk in which it starts, and may reach into the next.
-constexpr int staged_size = chunk_size + group_size - 1;
+// The last group of a chunk may reach past its end, and may be read one group ahead.
+constexpr int staged_size = chunk_size + 2 * group_size - 1;
 
 /// Padded, so that a position is one wide load.
 template <class Real>
@@ -17,67 +17,60 @@ struct alignas(16) Staged {
   Real padding;
 };
 
+/// Groups are counted from the start of the current chunk.
 template <class Real>
 struct Particle {
   Vector<Real> own;
   Sums<Real> sums;
   int next_group;
   int own_group;
-  int groups_end;
+  int groups_end;  ///< without its own
 };
 
 /// Adds the partners that the main loop leaves out: the particle's own group, in which the cell's
 /// last particle stands in for it, and those that fill no group.
 template <class Real>
-__device__ Particle<Real> start_particle(const CudaBuffers<Real>& buffers, int index, int cell) {
+__device__ Particle<Real> start_particle(const CudaBuffers<Real>& buffers, int index, int cell,
+                                         int chunk) {
   const int begin = buffers.start[cell];
   const int last = buffers.start[cell + 1] - 1;
-  Particle<Real> particle{buffers.position(index),
-                          {},
-                          begin,
-                          index - ((index - begin) & (group_size - 1)),
-                          last - ((last - begin) & (group_size - 1))};
-  particle.sums.partners = last - begin;
+  const int own_group = index - ((index - begin) & (group_size - 1));
+  const int groups_end = last - ((last - begin) & (group_size - 1));
+  const Vector<Real> own = buffers.position(index);
   const auto separation = [&](int other) {
-    return particle.own - buffers.position(other == index ? last : other);
+    return own - buffers.position(other == index ? last : other);
   };
-  if (particle.own_group < particle.groups_end) {
-    Vector<Real> d[group_size];
-    PARITY_UNROLL
-    for (int k = 0; k < group_size; ++k) d[k] = separation(particle.own_group + k);
-    add_group(particle.sums, d);
-  }
+
+  Sums<Real> sums{};
+  sums.partners = last - begin;
+  const bool has_own_group = own_group < groups_end;
+  if (has_own_group) add_group(sums, [&](int k) { return separation(own_group + k); });
   PARITY_NO_UNROLL
-  for (int other = particle.groups_end; other < last; ++other) {
-    add_pair(particle.sums, separation(other));
-  }
-  return particle;
+  for (int other = groups_end; other < last; ++other) add_pair(sums, separation(other));
+
+  const int others_end = has_own_group ? groups_end - group_size : groups_end;
+  return {own, sums, begin - chunk, own_group - chunk, others_end - chunk};
 }
 
-/// Adds the groups that start in this chunk. A thread steps over its own group without a branch.
+/// Adds the groups that start in this chunk. From its own group on, a thread reads one group ahead.
 template <class Real>
-__device__ void add_groups(Particle<Real>& particle, const Staged<Real>* staged, int chunk) {
-  const int from = particle.next_group - chunk;
-  const int own_slot = particle.own_group - chunk;
-  const int groups = divide_up(min(particle.groups_end - chunk, chunk_size) - from, group_size);
-  if (groups <= 0) return;
-  particle.next_group += groups * group_size;
-  const bool holds_own = own_slot >= from && particle.own_group < particle.next_group;
-
-  const Staged<Real>* group = staged + from;
-  const Staged<Real>* own_group = holds_own ? staged + own_slot : staged + chunk_size;
+__device__ Particle<Real> add_groups(Particle<Real> particle, const Staged<Real>* staged) {
+  // Counting from the end makes the loop stop at zero, and leaves all set for the next chunk.
+  const int end = min(particle.groups_end, chunk_size);
+  const Staged<Real>* staged_end = staged + end;
+  particle.next_group -= end;
+  particle.own_group -= end;
+  particle.groups_end -= end;
   PARITY_NO_UNROLL
-  for (int left = groups - (holds_own ? 1 : 0); left > 0; --left) {
-    if (group == own_group) group += group_size;
-    Vector<Real> d[group_size];
-    PARITY_UNROLL
-    for (int k = 0; k < group_size; ++k) {
+  for (; particle.next_group < 0; particle.next_group += group_size) {
+    const Staged<Real>* group = staged_end + particle.next_group;
+    if (particle.next_group >= particle.own_group) group += group_size;
+    add_group(particle.sums, [&](int k) {
       const Staged<Real> other = group[k];
-      d[k] = particle.own - other.position;
-    }
-    add_group(particle.sums, d);
-    group += group_size;
+      return particle.own - other.position;
+    });
   }
+  return particle;
 }
 
 template <class Real>
@@ -93,19 +86,20 @@ __global__ void __launch_bounds__(tuned_tile_size)
   // Start each particle with its odd partners.
   const int index = begin + thread;
   Particle<Real> particle{};
-  if (index < end) particle = start_particle(buffers, index, tiles.cell[index]);
+  if (index < end) particle = start_particle(buffers, index, tiles.cell[index], cells_begin);
 
   for (int chunk = cells_begin; chunk < cells_end; chunk += chunk_size) {
     // Stage a chunk of the cells that the tile touches.
     if (chunk != cells_begin) __syncthreads();
     const int count = min(cells_end - chunk, staged_size);
+    PARITY_NO_UNROLL
     for (int slot = thread; slot < count; slot += tuned_tile_size) {
       staged[slot] = {buffers.position(chunk + slot), 0};
     }
     __syncthreads();
 
     // Add four partners at a time. Threads of one cell read one address, which is a broadcast.
-    if (index < end) add_groups(particle, staged, chunk);
+    if (index < end) particle = add_groups(particle, staged);
   }
 
   // Store the results in input order.

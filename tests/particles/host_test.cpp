@@ -111,6 +111,13 @@ TEST(ParticlesDefine, RefusesImpossibleGenerators) {
   EXPECT_THAT(refusal_of("least", "17"), HasSubstr("above most"));
 }
 
+TEST(ParticlesDefine, FilledCellsSayThatTheyIgnoreN) {
+  const Problem problem = make_problem(
+      scenario("particles"), {{"layout", "cells"}, {"least", "2"}, {"most", "2"}, {"n", "5"}});
+  EXPECT_EQ(problem.parameters.integer("n"), 128);
+  EXPECT_THAT(problem.notes, ElementsAre(HasSubstr("not from n")));
+}
+
 TEST(ParticlesReader, EveryLayoutGivesTheSameSystem) {
   const std::string lattice = "Lattice=\"8 0 0 0 9 0 0 0 10\"";
   const std::string atoms = "\nAr 1 2 3\nAr -4 5 6.5\n";
@@ -124,7 +131,7 @@ TEST(ParticlesReader, EveryLayoutGivesTheSameSystem) {
       "2\nProperties=id:I:1:v:R:2:pos:R:3:m:R:1 " + lattice + "\n1 0 0 1 2 3 7\n2 0 0 -4 5 6.5 7\n",
       "2\n" + lattice + atoms + "1\n" + lattice + "\nAr 0 0 0\n",
       "2\n1 8 9 10 0 0 0" + atoms,
-      "\n 8.0E+00 9 10\n 2\n1 1 2 3\n2 -4 5 6.5\n\n"};
+      "NIST sample 1\n\n 8.0E+00 9 10\n 2\n1 1 2 3\n2 -4 5 6.5\n\n"};
   for (const std::string& text : files) {
     SCOPED_TRACE(text);
     const Problem problem = read_text(text);
@@ -137,7 +144,8 @@ TEST(ParticlesReader, RefusalsNameTheCauseAndTheLine) {
   const std::string lattice = "Lattice=\"8 0 0 0 9 0 0 0 10\"";
   const std::pair<std::string, const char*> files[] = {
       {"\n", "atoms.xyz"},
-      {"many\n" + lattice, ":1: "},
+      {"many\n" + lattice, "ends before any line that gives"},
+      {"2.5\n" + lattice, ":1: "},
       {"999999999999\n" + lattice + "\nAr 0 0 0\n", ":1: 999999999999 particles are announced"},
       {"8 9 10\n1\n1 0 0 0\n2 1 1 1\n", ":2: 1 particles are announced, but 2"},
       {"1\n" + lattice + "\nAr 0 0 0\nAr 1 1 1\n", ":4: this line follows"},
