@@ -10,6 +10,7 @@
 // starts at +0 and takes one `add_products` for each asking interval that ends by the horizon, with
 // the table's `difference` across what it overlaps. One that crosses the horizon takes the table
 // intervals that end by it, and the rest in later tiles. Segments are then added in order.
+
 #pragma once
 
 #include <limits>
