@@ -2,7 +2,8 @@
 //
 // A turn of the wheel is 2,310 consecutive integers, of which 480, its spokes, have no factor in
 // common with 2 * 3 * 5 * 7 * 11. A lap is 1,024 turns, and a band is 32 laps. A chunk is one turn
-// of a band's first lap, together with the same turn of the band's other laps.
+// of a band's first lap, together with the same turn of the band's other laps. The bands follow a
+// short lead of single turns.
 #pragma once
 
 #include <cstdint>
@@ -18,12 +19,14 @@ inline constexpr std::uint32_t lap_turns = 1024;
 inline constexpr std::uint32_t lap_length = lap_turns * turn_length;
 // More laps spread a spoke's set-up over more candidates; fewer let the search stop sooner.
 inline constexpr std::uint32_t band_laps = 32;
+// The first turns are a chunk each, so that a small factor is known before any band is begun.
+inline constexpr std::uint32_t lead_turns = 2 * lap_turns;
 // A thread takes a group of spokes as one straight run of code, so they share its overhead.
 inline constexpr int group_spokes = 5;
 inline constexpr int groups = spokes / group_spokes;
 
 static_assert(spokes % group_spokes == 0);
-static_assert(lap_length % 2048 == 0, "may_divide needs lap_length^3 to vanish modulo 2^32");
+static_assert(lap_length % 2048 == 0, "Candidate needs lap_length^3 to vanish modulo 2^32");
 
 /// The spokes in rising order, from 13 to 2,311, so that 1 is never a candidate.
 std::vector<std::uint16_t> make_wheel();
@@ -41,63 +44,101 @@ struct Chunk {
 
 /// Chunk number `index`, given the number's root and its smallest divisor so far.
 PARITY_FUNCTION Chunk chunk_at(std::uint32_t index, std::uint32_t root, Number best) {
-  const Number turn = Number{index / lap_turns} * band_laps * lap_turns + index % lap_turns;
+  const std::uint32_t lead = smaller(index, lead_turns);
+  const std::uint32_t rest = index - lead;
+  const Number turn = lead + Number{rest / lap_turns} * band_laps * lap_turns + rest % lap_turns;
+  const std::uint32_t end = index < lead_turns ? (index + 1) * turn_length + 1 : largest_root;
   return {static_cast<std::uint32_t>(smaller<Number>(turn * turn_length, root)),
-          static_cast<std::uint32_t>(smaller<Number>(best - 1, root))};
+          static_cast<std::uint32_t>(smaller<Number>(best - 1, smaller(end, root)))};
 }
 
-/// -1 / d modulo 2^32, for an odd d. The guess has 5 correct bits, and Newton's step doubles them.
-PARITY_FUNCTION std::uint32_t minus_inverse(std::uint32_t d) {
-  std::uint32_t y = (3 * d) ^ 28;
-  PARITY_UNROLL
-  for (int step = 0; step < 3; ++step) y *= 2 + d * y;
-  return y;
-}
+/// An odd divisor d with its inverse modulo 2^32, which turns a division into three
+/// multiplications.
+class Candidate {
+ public:
+  PARITY_FUNCTION explicit Candidate(std::uint32_t divisor)
+      : divisor_(divisor), inverse_((3 * divisor) ^ 2) {
+    // The guess has 5 correct bits, and each of Newton's steps doubles them.
+    PARITY_UNROLL
+    for (int step = 0; step < 3; ++step) inverse_ *= 2 - divisor * inverse_;
+    // With e = lap_length / d, the inverse k laps on is (1 - k e + k^2 e^2) / d: a quadratic in k.
+    const std::uint32_t e = lap_length * inverse_;
+    const auto at = [&](std::uint32_t k) { return inverse_ * (1 - k * e + k * k * (e * e)); };
+    const std::uint32_t slope_before = inverse_ - inverse_ * (1 + e + e * e);
+    slope_ = at(1) - inverse_;
+    curve_ = slope_ - slope_before;
+    // Written as 3 * curve_, this would be multiplied out again at every use.
+    three_curves_ = at(3) - at(2) - slope_before;
+  }
 
-/// Montgomery's reduction: adds the multiple of d that clears n's lower word, and drops that word.
-/// The result has up to 33 bits, and d divides it just when d divides n. y is minus_inverse(d).
-PARITY_FUNCTION Number reduce(Number n, std::uint32_t d, std::uint32_t y) {
-  const std::uint32_t multiple = static_cast<std::uint32_t>(n) * y;
-  const Number sum = Number{multiple} * d + n;
-  return sum >> 32 | static_cast<Number>(sum < n) << 32;
-}
+  PARITY_FUNCTION std::uint32_t divisor() const { return divisor_; }
 
-/// Minus reduce(n, d, y) / d modulo 2^32, if that is a whole number.
-PARITY_FUNCTION std::uint32_t minus_quotient(Number n, std::uint32_t d, std::uint32_t y) {
-  return static_cast<std::uint32_t>(reduce(n, d, y)) * y;
-}
+  PARITY_FUNCTION void next_lap() {
+    divisor_ += lap_length;
+    inverse_ += slope_;
+    slope_ += curve_;
+  }
 
-PARITY_FUNCTION bool divides(Number n, std::uint32_t d) {
-  const std::uint32_t y = minus_inverse(d);
-  return Number{0 - minus_quotient(n, d, y)} * d == reduce(n, d, y);
-}
+  /// `next_lap` for an unrolled loop, in which `lap` counts from 1. One slope serves three laps,
+  /// since a GPU adds three numbers in one instruction.
+  PARITY_FUNCTION void advance_to(std::uint32_t lap) {
+    divisor_ += lap_length;
+    if (lap % 3 == 1) {
+      inverse_ += slope_;
+    } else if (lap % 3 == 2) {
+      inverse_ = inverse_ + slope_ + curve_;
+    } else {
+      slope_ += three_curves_;
+      inverse_ = inverse_ + slope_ - curve_;
+    }
+  }
 
-/// False proves that the spoke at `first` divides n on no lap of its band. It needs no branch: a
-/// true quotient q has (q - 1) d <= n / 2^32, so it is enough to look at the least of the 32.
-PARITY_FUNCTION bool may_divide(Number n, std::uint32_t first) {
-  // With e = lap_length * y, k laps on y becomes y (1 + k e + k^2 e^2): a quadratic in k.
-  std::uint32_t y = minus_inverse(first);
-  const std::uint32_t e = lap_length * y;
-  std::uint32_t slope = y * (e * e + e);
-  const std::uint32_t curve = slope + y * (e * e - e);
-  std::uint32_t most = minus_quotient(n, first, y);
+  /// Montgomery's reduction: adds the multiple of d that clears n's lower word, and drops that
+  /// word. The result has up to 33 bits, and d divides it just when d divides n.
+  PARITY_FUNCTION Number reduce(Number n) const {
+    const std::uint32_t multiple = static_cast<std::uint32_t>(0 - n) * inverse_;
+    const Number sum = Number{multiple} * divisor_ + n;
+    return sum >> 32 | static_cast<Number>(sum < n) << 32;
+  }
+
+  /// reduce(n) / d, if that is a whole number.
+  PARITY_FUNCTION std::uint32_t quotient(Number n) const {
+    return static_cast<std::uint32_t>(reduce(n)) * inverse_;
+  }
+
+  PARITY_FUNCTION bool divides(Number n) const {
+    return Number{quotient(n)} * divisor_ == reduce(n);
+  }
+
+ private:
+  std::uint32_t divisor_;
+  std::uint32_t inverse_;
+  std::uint32_t slope_;  ///< the inverse's first difference from lap to lap
+  std::uint32_t curve_;  ///< its second
+  std::uint32_t three_curves_;
+};
+
+/// False proves that `candidate` divides n on no lap of its band. It needs no branch: a true
+/// quotient q has (q - 1) d <= n / 2^32, so it is enough to look at the least of the 32.
+PARITY_FUNCTION bool may_divide(Number n, Candidate candidate) {
+  const Number first = candidate.divisor();
+  std::uint32_t least = candidate.quotient(n) - 1;
   PARITY_UNROLL
   for (std::uint32_t lap = 1; lap < band_laps; ++lap) {
-    // One slope serves three laps, since a GPU adds three numbers in one instruction.
-    if (lap % 3 == 0) slope += 3 * curve;
-    y = lap % 3 == 0 ? y + slope - curve : lap % 3 == 1 ? y + slope : y + slope + curve;
-    const std::uint32_t next = minus_quotient(n, first + lap * lap_length, y);
-    most = next > most ? next : most;
+    candidate.advance_to(lap);
+    least = smaller(least, candidate.quotient(n) - 1);
   }
-  return Number{~most} * first <= n >> 32;  // ~(-q) is q - 1
+  return least * first <= n >> 32;
 }
 
-/// The first divisor of n on the spoke at `first`, up to `last`, or 0 if there is none.
+/// The first divisor of n among `first` and the same spoke on its band's later laps, up to `last`.
+/// Gives 0 if there is none.
 PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, std::uint32_t last) {
   if (first > last) return 0;
+  Candidate candidate(first);
   const std::uint32_t laps = smaller((last - first) / lap_length + 1, band_laps);
-  for (std::uint32_t lap = 0, d = first; lap < laps; ++lap, d += lap_length) {
-    if (divides(n, d)) return d;
+  for (std::uint32_t lap = 0; lap < laps; ++lap, candidate.next_lap()) {
+    if (candidate.divides(n)) return candidate.divisor();
   }
   return 0;
 }
@@ -110,7 +151,7 @@ PARITY_FUNCTION std::uint32_t divisor_in_group(Number n, Chunk chunk, const std:
     suspects = 0;
     PARITY_UNROLL
     for (int k = 0; k < group_spokes; ++k) {
-      if (may_divide(n, chunk.start + group[k])) suspects |= 1U << k;
+      if (may_divide(n, Candidate(chunk.start + group[k]))) suspects |= 1U << k;
     }
   }
   std::uint32_t found = 0;

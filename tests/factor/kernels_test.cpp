@@ -62,12 +62,15 @@ TEST_P(FactorKernels, KnownAnswers) {
 
 TEST_P(FactorKernels, FindsFactorsAtTheEndsOfLapsAndBands) {
   constexpr std::uint64_t band_length = std::uint64_t{band_laps} * lap_length;
-  Numbers primes = {prime_from(lap_length - 100), prime_from(lap_length)};
+  constexpr std::uint64_t lead = std::uint64_t{lead_turns} * turn_length;
+  Numbers primes = {prime_from(lead - 100), prime_from(lead), prime_from(lead + lap_length)};
   if (on_gpu() || GetParam().variant == "tuned") {
-    primes.insert(primes.end(), {prime_from(band_length - lap_length), prime_from(band_length)});
+    primes.insert(primes.end(),
+                  {prime_from(lead + band_length - lap_length), prime_from(lead + band_length)});
   }
   if (on_gpu()) {
-    primes.insert(primes.end(), {prime_from(band_length - 100), prime_from(40 * band_length)});
+    primes.insert(primes.end(),
+                  {prime_from(lead + band_length - 100), prime_from(40 * band_length)});
   }
   Numbers numbers(primes.size());
   std::transform(primes.begin(), primes.end(), numbers.begin(), huge_multiple);
@@ -102,7 +105,7 @@ TEST(FactorArithmetic, RootIsExactBesideSquares) {
   }
 }
 
-TEST(FactorArithmetic, TestsAgreeWithRemainderOnEveryLap) {
+TEST(FactorArithmetic, CandidateAgreesWithRemainderOnEveryLap) {
   const Random random(2, 0);
   for (std::uint64_t k = 0; k < 4000; ++k) {
     const Random::Words words = random.words(k);
@@ -113,10 +116,12 @@ TEST(FactorArithmetic, TestsAgreeWithRemainderOnEveryLap) {
     const Number near = k % 2 == 0 ? ~Number{words.v[2]} : Number{words.v[2]} * words.v[3];
     const Number n = std::max(near - near % divisor, divisor);
 
-    ASSERT_TRUE(may_divide(n, first)) << n << " / " << divisor;
-    for (std::uint32_t lap = 0, d = first; lap < band_laps; ++lap, d += lap_length) {
+    Candidate candidate(first);
+    ASSERT_TRUE(may_divide(n, candidate)) << n << " / " << divisor;
+    for (std::uint32_t lap = 0; lap < band_laps; ++lap, candidate.next_lap()) {
       for (const Number tried : {n, near}) {
-        ASSERT_EQ(divides(tried, d), tried % d == 0) << tried << " / " << d;
+        ASSERT_EQ(candidate.divides(tried), tried % candidate.divisor() == 0)
+            << tried << " / " << candidate.divisor();
       }
     }
   }
@@ -126,7 +131,7 @@ TEST(FactorArithmetic, FilterRejectsNearlyEverySpoke) {
   constexpr Number prime = 18446744073709551557ULL;
   int passed = 0;
   for (std::uint32_t first = 100'001; first < 120'000; first += 2) {
-    passed += may_divide(prime, first) ? 1 : 0;
+    passed += may_divide(prime, Candidate(first)) ? 1 : 0;
   }
   EXPECT_LT(passed, 20);
 }
@@ -138,9 +143,17 @@ TEST(FactorArithmetic, WheelAndChunksCoverTheRange) {
   EXPECT_EQ(wheel.back(), 2311);
 
   constexpr Number nothing_found = ~Number{0};
-  EXPECT_EQ(chunk_at(lap_turns - 1, largest_root, nothing_found).start, lap_length - turn_length);
-  EXPECT_EQ(chunk_at(lap_turns, largest_root, nothing_found).start, band_laps * lap_length);
-  const Chunk past_the_end = chunk_at(57 * lap_turns, largest_root, nothing_found);
+  const auto chunk = [&](std::uint32_t index) {
+    return chunk_at(index, largest_root, nothing_found);
+  };
+  constexpr std::uint32_t lead = lead_turns * turn_length;
+  EXPECT_EQ(chunk(0).last, wheel.back());
+  EXPECT_EQ(chunk(lead_turns - 1).last, lead + 1);
+  EXPECT_EQ(chunk(lead_turns).start, lead);
+  EXPECT_EQ(chunk(lead_turns).last, largest_root);
+  EXPECT_EQ(chunk(lead_turns + lap_turns - 1).start, lead + lap_length - turn_length);
+  EXPECT_EQ(chunk(lead_turns + lap_turns).start, lead + band_laps * lap_length);
+  const Chunk past_the_end = chunk(lead_turns + 57 * lap_turns);
   EXPECT_GE(past_the_end.start, past_the_end.last);
   EXPECT_EQ(chunk_at(0, largest_root, 131).last, 130U);
 }
