@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|package)/")
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|kokkos_tool)/")
 if(NOT PARITY_CUDA)
   list(FILTER sources EXCLUDE REGEX "\\.cu$")
 endif()
@@ -12,8 +12,10 @@ target_compile_options(parity_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_include_directories(parity_tests PRIVATE "${PROJECT_SOURCE_DIR}/common/harness/src")
 target_link_libraries(parity_tests PRIVATE parity_catalogue parity_pitfalls GTest::gtest GTest::gmock)
 
-# The command line's tests run the program that lies beside them.
-add_dependencies(parity_tests parity)
+# The command line's tests run the program, and load the Kokkos Tool, that lie beside them.
+add_library(print_labels MODULE kokkos_tool/print_labels.cpp)
+set_target_properties(print_labels PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(parity_tests parity print_labels)
 set_target_properties(parity_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # Listing tests starts the program, which a login node without a driver cannot do while building.

@@ -63,6 +63,10 @@ class EveryBackend : public ::testing::TestWithParam<Subject> {
 TEST_P(EveryBackend, AgreesOnEveryEdgeAndSmallCase) {
   const Record record = checked(request());
   EXPECT_GE(record.results.size(), GetParam().entry->scenario.cases.size());
+  if (GetParam().backend == "cuda" || catalogue().fast_math) return;
+  for (const Result& result : record.results) {
+    EXPECT_EQ(name_of(result.verdict), "identical") << result.title() << ": no recorded digest?";
+  }
 }
 
 TEST_P(EveryBackend, AgreesOnOtherSeeds) {

@@ -14,13 +14,18 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+std::string beside_tests(const std::string& file) {
+  return shell_word(std::filesystem::read_symlink("/proc/self/exe").replace_filename(file));
+}
+
+bool is_kokkos_3() { return catalogue().backend("kokkos").version().front() == '3'; }
+
 class Program : public ::testing::Test {
  protected:
   /// Runs in the test's folder, after the shell commands in `before`. Gives the exit code.
   int parity(const std::string& arguments, const std::string& before = "") {
-    const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("parity");
     const int status = std::system(concat("cd ", shell_word(folder.path()), " && (", before,
-                                          shell_word(program), ' ', arguments, ") >out 2>err")
+                                          beside_tests("parity"), ' ', arguments, ") >out 2>err")
                                        .c_str());
     out = read_file(folder.path("out"));
     err = read_file(folder.path("err"));
@@ -104,11 +109,10 @@ TEST_F(RunningProgram, RunWritesArraysThatServeAsInput) {
 }
 
 TEST_F(RunningProgram, CompareWritesEveryFormatAndPassesArgumentsToKokkos) {
-  const bool kokkos_3 = catalogue().backend("kokkos").version().front() == '3';
-  const int exit = parity(
-      concat("compare stencil --set n=1000 --max-seconds 0.01 --json r.json --junit r.xml "
-             "--csv r.csv --markdown r.md --html r.html --benchmark-json b.json ",
-             kokkos_3 ? "--kokkos-threads=1" : "--kokkos-num-threads=1"));
+  const int exit =
+      parity(concat("compare stencil --set n=1000 --max-seconds 0.01 --json r.json --junit r.xml "
+                    "--csv r.csv --markdown r.md --html r.html --benchmark-json b.json ",
+                    is_kokkos_3() ? "--kokkos-threads=1" : "--kokkos-num-threads=1"));
   ASSERT_EQ(exit, 0) << err;
   const Record record = read_record(folder.path("r.json"));
   EXPECT_EQ(record.environment.host_threads, 1);
@@ -118,6 +122,18 @@ TEST_F(RunningProgram, CompareWritesEveryFormatAndPassesArgumentsToKokkos) {
     EXPECT_THAT(read_file(folder.path(file)), HasSubstr("stencil")) << file;
   }
   EXPECT_EQ(parity("diff r.json r.json --max-ratio 1.02"), 0) << out;
+}
+
+TEST_F(RunningProgram, KokkosToolsSeeReadableLabels) {
+  const char* option = is_kokkos_3() ? "--kokkos-tools-library=" : "--kokkos-tools-libs=";
+  for (const Entry& entry : catalogue().entries()) {
+    const std::string& name = entry.scenario.name;
+    const std::string tool = option + beside_tests("libprint_labels.so");
+    ASSERT_EQ(parity(concat("run ", name, " --size small ", tool)), 0) << err;
+    EXPECT_THAT(out, HasSubstr("kernel " + name));
+    const Problem problem = make_problem(entry.scenario, entry.scenario.cases.front().identity);
+    EXPECT_THAT(out, HasSubstr("allocation " + problem.outputs.begin()->first));
+  }
 }
 
 TEST_F(RunningProgram, AGateWithNoPairDoesNotPass) {
