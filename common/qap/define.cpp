@@ -109,8 +109,9 @@ Array packed(const std::int32_t* matrix, int n, int entry_bytes, int interleaved
     auto* entries = reinterpret_cast<decltype(entry)*>(array.bytes());
     for (int row = 0; row < n; ++row) {
       auto* first = entries + (row - row % interleaved) * shape.width + row % interleaved;
-      for (int column = 0; column < n; ++column)
+      for (int column = 0; column < n; ++column) {
         first[column * interleaved] = matrix[row * n + column];
+      }
     }
   });
   return array;
@@ -185,7 +186,7 @@ void define_evolve(Problem& problem, std::int64_t rows, int n) {
 
 void define(Problem& problem) {
   complete_loaded_inputs(problem);
-  const Array population = problem.require_input("population", Type::u8, 2);
+  const Array& population = problem.require_input("population", Type::u8, 2);
   const std::int64_t rows = population.extent(0);
   if (population.extent(1) < 1 || population.extent(1) > most_genes || rows > most_individuals) {
     refuse("population has shape ", describe(population.shape()), ", but must have at most ",

@@ -171,8 +171,9 @@ Reference evolve(const Problem& problem) {
 
   const Costs costs(problem);
   std::vector<Permutation> parents(rows);
-  for (std::int64_t row = 0; row < rows; ++row)
+  for (std::int64_t row = 0; row < rows; ++row) {
     parents[row] = row_of(problem.array("population"), row);
+  }
   for (std::int64_t generation = 0; generation < generations; ++generation) {
     std::vector<Permutation> next = parents;
 #pragma omp parallel for if (child_products * rows > 1e6)
@@ -183,8 +184,9 @@ Reference evolve(const Problem& problem) {
     parents.swap(next);
   }
   Reference expected;
-  for (std::int64_t row = 0; row < rows; ++row)
+  for (std::int64_t row = 0; row < rows; ++row) {
     expect_row(expected["population"], row, parents[row]);
+  }
   return expected;
 }
 

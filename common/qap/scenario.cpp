@@ -18,19 +18,19 @@ std::vector<Settings> edges() {
       edges.push_back(settings);
     }
   };
-  // Tuned crossover takes 32 rows at a time and 12 swaps; direct kernels take 128 rows.
+  // Tuned crossover takes 32 rows at a time and 11 swaps; direct kernels take 128 rows.
   add("crossover", {sized(5, 0, 4), sized(1, 1, 1, {{"swaps", "1"}}),
-                    sized(3, 1, 31, {{"swaps", "11"}}), sized(12, 4, 8, {{"swaps", "12"}}),
-                    sized(17, 3, 11, {{"swaps", "13"}}), sized(30, 127, 1, {{"swaps", "0"}}),
+                    sized(3, 1, 31, {{"swaps", "10"}}), sized(12, 4, 8, {{"swaps", "11"}}),
+                    sized(17, 3, 11, {{"swaps", "12"}}), sized(30, 127, 1, {{"swaps", "0"}}),
                     sized(100, 3, 43), sized(255, 5, 13), sized(256, 2, 64, {{"swaps", "300"}})});
   // Tuned evaluation has a path for entries of 1, 2 and 4 bytes, and takes 36 rows at n=100.
   add("evaluate",
-      {sized(5, 1, 0), sized(1, 1, 1), sized(15, 1, 255), sized(16, 1, 257), sized(33, 3, 43),
+      {sized(5, 1, 0), sized(1, 1, 1), sized(15, 1, 255), sized(16, 1, 257), sized(65, 3, 43),
        sized(100, 1, 35), sized(100, 1, 37), sized(256, 1, 17, {{"largest", "255"}}),
        sized(31, 5, 13, {{"largest", "256"}}), sized(255, 1, 9, {{"largest", "65535"}}),
        sized(9, 2, 43, {{"largest", "99999"}}), sized(256, 1, 5, {{"largest", "10000000"}})});
-  // Tuned replacement takes 256 rows at a time.
-  add("replace", {sized(5, 0, 0), sized(1, 1, 1), sized(1, 1, 255), sized(7, 1, 257),
+  // Tuned replacement takes 128 rows at a time.
+  add("replace", {sized(5, 0, 0), sized(1, 1, 1), sized(1, 1, 255), sized(7, 1, 128),
                   sized(17, 3, 43), sized(100, 3, 171), sized(255, 1, 127), sized(256, 4, 64)});
   add("evolve", {sized(1, 1, 1, {{"generations", "1"}}), sized(6, 1, 300, {{"generations", "0"}}),
                  sized(7, 3, 43, {{"generations", "2"}, {"moves", "0"}, {"mutations", "3"}}),

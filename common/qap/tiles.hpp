@@ -39,7 +39,7 @@ struct CrossoverTile {
   /// One warp: it waits for no other, and the longest rows still fit in 32 KiB of scratch.
   static constexpr int rows = 32;
   /// Loads that a thread has in flight at once.
-  static constexpr int chunk_batch = 9;
+  static constexpr int chunk_batch = 7;
   static constexpr int swap_batch = 11;
 
   explicit CrossoverTile(int n)

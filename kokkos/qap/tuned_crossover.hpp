@@ -77,11 +77,10 @@ KOKKOS_INLINE_FUNCTION void apply_swaps(Positions positions, const Gene* mate, G
       const int place = now.batch[k];
       const Gene wanted = mate[place];
       const Gene displaced = child[place];
-      // A gene that sits where the mate has it never moves again, so its entry may go stale.
-      if (wanted == displaced) continue;
       const Gene from = place_of[CrossoverTile::slot(wanted)];
       child[place] = wanted;
-      child[from] = displaced;
+      // A gene that sits where the mate has it never moves again, so its entry may go stale.
+      child[wanted == displaced ? place : from] = displaced;
       place_of[CrossoverTile::slot(displaced)] = from;
     }
   }
@@ -104,13 +103,8 @@ struct CrossoverTuned {
     const int rows = rows_from(job, first, CrossoverTile::rows);
     const int chunks = rows * job.n / chunk_bytes;
 
-    // Find where each mate's row starts.
-    PARITY_NO_UNROLL
-    for (int row = thread; row < rows; row += threads) {
-      const auto individual = static_cast<unsigned>(first + row);
-      const unsigned mate = individual - individual % job.island + job.mate[individual];
-      sources[row] = std::int64_t{mate} * job.n;
-    }
+    // Asked for now, so that it arrives with the parents. A row has its own thread on a GPU.
+    const int first_mate = thread < rows ? job.mate[first + thread] : 0;
 
     // Stage the parents, which lie one after another, as the children's first state.
     const Gene* parents = job.population + first * job.n;
@@ -119,6 +113,14 @@ struct CrossoverTuned {
     PARITY_NO_UNROLL
     for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
       child_genes[byte] = parents[byte];
+    }
+
+    // Find where each mate's row starts.
+    PARITY_NO_UNROLL
+    for (int row = thread; row < rows; row += threads) {
+      const auto individual = static_cast<unsigned>(first + row);
+      const int mate = row == thread ? first_mate : job.mate[individual];
+      sources[row] = std::int64_t{individual - individual % job.island + mate} * job.n;
     }
     team.team_barrier();
 

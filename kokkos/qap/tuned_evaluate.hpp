@@ -70,14 +70,16 @@ struct EvaluateTuned {
           const auto place = places[batch];
           Pack<Entry> flows[Tile::row_batch];
           PARITY_UNROLL
-          for (int k = 0; k < Tile::row_batch; ++k)
+          for (int k = 0; k < Tile::row_batch; ++k) {
             flows[k] = flow[place.element[k] * tile.strips + column];
+          }
           PARITY_UNROLL
           for (int j = 0; j < Tile::strip_width; ++j) {
             const auto distances = columns[genes.element[j]];
             PARITY_UNROLL
-            for (int k = 0; k < Tile::row_batch; ++k)
+            for (int k = 0; k < Tile::row_batch; ++k) {
               sum += Sum{flows[k].element[j]} * distances.element[k];
+            }
           }
         }
         scratch.sums[strip] = sum;
@@ -88,8 +90,9 @@ struct EvaluateTuned {
     // Add up each individual's strips.
     for (int row = thread; row < rows; row += threads) {
       Sum cost = 0;
-      for (int strip = 0; strip < tile.strips; ++strip)
+      for (int strip = 0; strip < tile.strips; ++strip) {
         cost += scratch.sums[row * tile.strips + strip];
+      }
       job.cost[first + row] = static_cast<Cost>(cost);
     }
   }

@@ -14,6 +14,7 @@ struct ReplaceTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     using Tile = ReplacementTile;
     const int threads = threads_of<Space, Tile::threads>(team);
+    // A host gains nothing from a batch.
     constexpr int batch = is_gpu<Space> ? Tile::chunk_batch : 1;
     auto* wins = aligned_scratch<std::uint8_t>(team, tile.scratch_bytes);
     auto* masks = reinterpret_cast<Tile::Mask*>(wins + Tile::rows);

@@ -75,11 +75,10 @@ __device__ inline void apply_swaps(Positions positions, const Gene* mate, Gene* 
       const int place = now.batch[k];
       const Gene wanted = mate[place];
       const Gene displaced = child[place];
-      // A gene that sits where the mate has it never moves again, so its entry may go stale.
-      if (wanted == displaced) continue;
       const Gene from = place_of[CrossoverTile::slot(wanted)];
       child[place] = wanted;
-      child[from] = displaced;
+      // A gene that sits where the mate has it never moves again, so its entry may go stale.
+      child[wanted == displaced ? place : from] = displaced;
       place_of[CrossoverTile::slot(displaced)] = from;
     }
   }
@@ -98,13 +97,8 @@ static __global__ void __launch_bounds__(CrossoverTile::rows)
   const int rows = rows_from(job, first, CrossoverTile::rows);
   const int chunks = rows * job.n / chunk_bytes;
 
-  // Find where each mate's row starts.
-  PARITY_NO_UNROLL
-  for (int row = thread; row < rows; row += threads) {
-    const auto individual = static_cast<unsigned>(first + row);
-    const unsigned mate = individual - individual % job.island + job.mate[individual];
-    sources[row] = std::int64_t{mate} * job.n;
-  }
+  // Asked for now, so that it arrives with the parents. A row has its own thread on a GPU.
+  const int first_mate = thread < rows ? job.mate[first + thread] : 0;
 
   // Stage the parents, which lie one after another, as the children's first state.
   const Gene* parents = job.population + first * job.n;
@@ -113,6 +107,14 @@ static __global__ void __launch_bounds__(CrossoverTile::rows)
   PARITY_NO_UNROLL
   for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
     child_genes[byte] = parents[byte];
+  }
+
+  // Find where each mate's row starts.
+  PARITY_NO_UNROLL
+  for (int row = thread; row < rows; row += threads) {
+    const auto individual = static_cast<unsigned>(first + row);
+    const int mate = row == thread ? first_mate : job.mate[individual];
+    sources[row] = std::int64_t{individual - individual % job.island + mate} * job.n;
   }
   __syncthreads();
 

@@ -67,14 +67,16 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads, EvaluationTile
         const auto place = places[batch];
         Pack<Entry> flows[Tile::row_batch];
         PARITY_UNROLL
-        for (int k = 0; k < Tile::row_batch; ++k)
+        for (int k = 0; k < Tile::row_batch; ++k) {
           flows[k] = flow[place.element[k] * tile.strips + column];
+        }
         PARITY_UNROLL
         for (int j = 0; j < Tile::strip_width; ++j) {
           const auto distances = columns[genes.element[j]];
           PARITY_UNROLL
-          for (int k = 0; k < Tile::row_batch; ++k)
+          for (int k = 0; k < Tile::row_batch; ++k) {
             sum += Sum{flows[k].element[j]} * distances.element[k];
+          }
         }
       }
       scratch.sums[strip] = sum;
@@ -85,8 +87,9 @@ __global__ void __launch_bounds__(EvaluationTile<Entry>::threads, EvaluationTile
   // Add up each individual's strips.
   for (int row = thread; row < rows; row += threads) {
     Sum cost = 0;
-    for (int strip = 0; strip < tile.strips; ++strip)
+    for (int strip = 0; strip < tile.strips; ++strip) {
       cost += scratch.sums[row * tile.strips + strip];
+    }
     job.cost[first + row] = static_cast<Cost>(cost);
   }
 }

@@ -6,7 +6,8 @@
 
 namespace parity::qap {
 
-static __global__ void __launch_bounds__(most_genes)
+// Without a count of blocks, nvcc saves registers and leaves few of the loop's loads in flight.
+static __global__ void __launch_bounds__(most_genes, 4)
     qap_improve_tuned(Improvement job, Chance chance) {
   __shared__ Cost changes[most_genes];
   __shared__ Gene genes[most_genes];

@@ -67,8 +67,9 @@ TEST_P(QapWorked, KernelsGiveTheWorkedAnswers) {
     for (const auto& [name, values] : worked.outputs) {
       const Array& output = outputs.at(name);
       ASSERT_EQ(output.size(), values.size()) << name;
-      for (std::int64_t k = 0; k < output.size(); ++k)
+      for (std::int64_t k = 0; k < output.size(); ++k) {
         EXPECT_EQ(output.value(k), values[k]) << name;
+      }
     }
   }
 }
