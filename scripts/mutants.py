@@ -75,7 +75,7 @@ def catcher(folder: Path, mutant: Mutant) -> str | None:
 
 def run(folder: Path, result: Path) -> int:
     # Without this, a machine on which nothing works would seem to catch every bug.
-    clean = [folder / "parity-0", "check", "--backend", "cuda", "--backend", "kokkos"]
+    clean = [str(folder / "parity-0"), "check", "--backend", "cuda", "--backend", "kokkos"]
     subprocess.run([*clean, "--json", folder / "clean.json"], check=True)
     environment = json.loads((folder / "clean.json").read_text("utf-8"))["environment"]
     planted: list[Mutant] = json.loads((folder / "planted.json").read_text("utf-8"))
