@@ -2,8 +2,9 @@
 // thread keeps in registers. A row's closenesses are added from first cluster to last, and the sum
 // so far is rescaled at each block, since the block may hold a nearer centre.
 //
-// A row's share of the objective is nearest * (1 / sum), which equals the sum of u^2 d. Each tile
-// adds its rows as a halving tree, and the tiles go through the same last tree as chunks do.
+// A row's share of the objective is nearest * (1 / sum), which equals the sum of u^2 d. In each
+// span, row r goes to lane r mod 128 of a halving tree; the spans go through the same last tree as
+// chunks.
 #pragma once
 
 #include "fcm/contract.hpp"
@@ -18,9 +19,13 @@ inline constexpr int chunk_lanes = 32;
 /// The rows of a tile, and the threads that serve it: one a row, or one a quad and lane.
 inline constexpr int tile_rows = block_quads * chunk_lanes;
 static_assert(tile_rows == block_clusters * block_features, "a thread stages one coordinate");
+/// The rows of a block that finds memberships: several tiles share the cost of starting it.
+inline constexpr int span_rows = 4 * tile_rows;
 /// Blocks of the sums on a multiprocessor: the most whose registers hold the moments.
 template <class Real>
-inline constexpr int resident_sums = sizeof(Real) == 4 ? 5 : 3;
+inline constexpr int resident_sums = sizeof(Real) == 4 ? 6 : 3;
+template <class Real>
+inline constexpr int resident_rows = sizeof(Real) == 4 ? 7 : 4;
 
 template <class Real>
 struct alignas(16) Quad {
@@ -53,6 +58,7 @@ struct alignas(2 * sizeof(Real)) RowScale {
 /// Where the sums of an iteration get their memberships.
 enum class Source {
   one_block,   ///< one block holds all clusters and features, so the row is in registers
+  full_block,  ///< the same with no cluster to spare, which saves a test for each
   row_scales,  ///< more clusters: distances are computed again, and an earlier kernel gave scales
   stored,      ///< more features: an earlier kernel wrote the memberships
 };
@@ -60,6 +66,7 @@ enum class Source {
 template <class Real>
 Source source_for(const Plan<Real>& plan) {
   if (plan.features > block_features) return Source::stored;
+  if (plan.clusters == block_clusters) return Source::full_block;
   return plan.clusters > block_clusters ? Source::row_scales : Source::one_block;
 }
 

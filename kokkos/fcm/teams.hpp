@@ -9,6 +9,7 @@ namespace parity::fcm::kokkos {
 /// of `most_owned` is a register. A host's smaller team shares them out.
 template <class Space, int count>
 struct Threads {
+  static_assert((count & (count - 1)) == 0, "count is a power of two");
   static constexpr int most_owned = is_gpu<Space> ? 1 : count;
 
   KOKKOS_INLINE_FUNCTION static int team_size(const Team<Space>& team) {
@@ -21,7 +22,7 @@ struct Threads {
     for (int own = 0; own < most_owned; ++own) {
       const int thread = own * team_size(team) + team.team_rank();
       if (own > 0 && thread >= count) break;
-      body(thread, own);
+      body(thread & (count - 1), own);  // the mask tells the compiler the range
     }
   }
 };

@@ -73,15 +73,15 @@ struct FcmSumsTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Staged<Real>& staged = *aligned_scratch<Staged<Real>>(team, 1);
     if (job.running[iteration] == 0) return;
+    constexpr bool whole_row = source == Source::one_block || source == Source::full_block;
     const int feature_blocks =
         source == Source::stored ? divide_up(job.features, block_features) : 1;
-    const int cluster_blocks =
-        source == Source::one_block ? 1 : divide_up(job.clusters, block_clusters);
+    const int cluster_blocks = whole_row ? 1 : divide_up(job.clusters, block_clusters);
     const int block = team.league_rank();
     const int first_feature = block % feature_blocks * block_features;
     const int first_cluster = block / feature_blocks % cluster_blocks * block_clusters;
     const int chunk = block / feature_blocks / cluster_blocks;
-    const int count = job.clusters - first_cluster;
+    const int count = source == Source::full_block ? block_clusters : job.clusters - first_cluster;
     const std::int64_t first = std::int64_t{chunk} * chunk_rows;
     const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, chunk_rows));
 
@@ -108,9 +108,9 @@ struct FcmSumsTuned {
           if (source == Source::row_scales) found = scales[smaller(row, job.rows - 1)];
           ClusterValues<Real> values{};
           add_squares(values, point[own], staged.centres, count);
-          if (source == Source::one_block) found.nearest = nearest_in(values, count);
+          if (whole_row) found.nearest = nearest_in(values, count);
           const Real sum = to_closeness(values, found.nearest, count);
-          if (source == Source::one_block) found.scale = 1 / sum;
+          if (whole_row) found.scale = 1 / sum;
           stage_memberships(staged, thread, values, tile + thread < rows ? found.scale : 0);
         }
         staged.points[0][thread] = point[own].quads[0];
@@ -160,8 +160,8 @@ struct FcmSumsTuned {
   }
 };
 
-/// One team for each tile. Writes the rows' scales if `scales` is given, else their memberships
-/// and the tile's part of the objective.
+/// One team for each span. Writes the rows' scales if `scales` is given, else their memberships
+/// and the span's part of the objective.
 template <class Real, class Space>
 struct FcmRowsTuned {
   using Tile = Threads<Space, tile_rows>;
@@ -174,9 +174,10 @@ struct FcmRowsTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Staged<Real>& staged = *aligned_scratch<Staged<Real>>(team, 1);
     if (job.running[iteration] == 0) return;
-    const std::int64_t first = std::int64_t{team.league_rank()} * tile_rows;
+    std::int64_t first = std::int64_t{team.league_rank()} * span_rows;
+    const std::int64_t end = smaller(first + span_rows, job.rows);
     ClusterValues<Real> values[Tile::most_owned];
-    RowSum<Real> row_sum[Tile::most_owned]{};
+    Real objective[Tile::most_owned]{};
 
     // Measure each row against a block of centres, staging eight features at a time.
     const auto measure = [&](int first_cluster) {
@@ -195,43 +196,46 @@ struct FcmRowsTuned {
       }
     };
 
-    // Find each row's nearest centre and its sum.
-    for (int k = 0; k < job.clusters; k += block_clusters) {
-      measure(k);
-      Tile::each(team, [&](int /*thread*/, int own) {
-        row_sum[own].add(values[own], job.clusters - k, k == 0);
-      });
-    }
-    RowScale<Real> found[Tile::most_owned];
-    Tile::each(team, [&](int thread, int own) {
-      found[own] = row_sum[own].finish();
-      if (scales != nullptr && first + thread < job.rows) scales[first + thread] = found[own];
-    });
-    if (scales != nullptr) return;
-
-    // Write the memberships, starting with the last block, which is still in registers.
-    const int last = (job.clusters - 1) / block_clusters * block_clusters;
-    for (int k = last; k >= 0; k -= block_clusters) {
-      if (k != last) measure(k);
+    for (; first < end; first += tile_rows) {
+      // Find each row's nearest centre and its sum.
+      RowSum<Real> row_sum[Tile::most_owned]{};
+      for (int k = 0; k < job.clusters; k += block_clusters) {
+        measure(k);
+        Tile::each(team, [&](int /*thread*/, int own) {
+          row_sum[own].add(values[own], job.clusters - k, k == 0);
+        });
+      }
+      RowScale<Real> found[Tile::most_owned];
       Tile::each(team, [&](int thread, int own) {
-        if (k != last) to_closeness(values[own], found[own].nearest, block_clusters);
-        stage_memberships(staged, thread, values[own], found[own].scale);
+        found[own] = row_sum[own].finish();
+        if (first + thread < end) {
+          objective[own] += found[own].nearest * found[own].scale;
+          if (scales != nullptr) scales[first + thread] = found[own];
+        }
       });
-      team.team_barrier();
-      Tile::each(team, [&](int thread, int /*own*/) {
-        for_memberships(job, staged, thread, first, k,
-                        [](const Real& number, Real* stored, bool exists) {
-                          if (exists) *stored = number;
-                        });
-      });
+      if (scales != nullptr) continue;
+
+      // Write the memberships, starting with the last block, which is still in registers.
+      const int last = (job.clusters - 1) / block_clusters * block_clusters;
+      for (int k = last; k >= 0; k -= block_clusters) {
+        if (k != last) measure(k);
+        Tile::each(team, [&](int thread, int own) {
+          if (k != last) to_closeness(values[own], found[own].nearest, block_clusters);
+          stage_memberships(staged, thread, values[own], found[own].scale);
+        });
+        team.team_barrier();
+        Tile::each(team, [&](int thread, int /*own*/) {
+          for_memberships(job, staged, thread, first, k,
+                          [](const Real& number, Real* stored, bool exists) {
+                            if (exists) *stored = number;
+                          });
+        });
+      }
     }
 
     // Add the rows' shares of the objective.
     if (iteration < job.iterations) return;
-    Tile::each(team, [&](int thread, int own) {
-      staged.objectives[thread] =
-          first + thread < job.rows ? found[own].nearest * found[own].scale : 0;
-    });
+    Tile::each(team, [&](int thread, int own) { staged.objectives[thread] = objective[own]; });
     const Real part = tree_sum<tile_rows>(team, staged.objectives, tile_rows);
     Kokkos::single(Kokkos::PerTeam(team), [&] { parts(team.league_rank()) = part; });
   }
@@ -241,30 +245,33 @@ template <class Real, class Space>
 Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const Clustering<Real> job(workspace);
   const Source source = source_for(job);
-  const auto tiles = static_cast<int>(divide_up<std::int64_t>(job.rows, tile_rows));
+  const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
                      divide_up(job.features, block_features);
   const auto parts =
-      as_view<BufferView<Real*, Space>>(workspace.temporary<Real>("objective_parts", tiles));
+      as_view<BufferView<Real*, Space>>(workspace.temporary<Real>("objective_parts", spans));
   RowScale<Real>* scales = source == Source::row_scales
                                ? workspace.temporary<RowScale<Real>>("row_scales", job.rows).data
                                : nullptr;
   const std::size_t scratch_bytes = aligned_scratch_bytes<Staged<Real>>(1);
-  const auto tile_teams = teams<tile_rows>(workspace, space, tiles, scratch_bytes);
+  const auto span_teams =
+      teams<tile_rows, resident_rows<Real>>(workspace, space, spans, scratch_bytes);
   const auto block_teams =
       teams<tile_rows, resident_sums<Real>>(workspace, space, blocks, scratch_bytes);
 
   const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
-    Kokkos::parallel_for("fcm_rows_tuned", tile_teams,
+    Kokkos::parallel_for("fcm_rows_tuned", span_teams,
                          FcmRowsTuned<Real, Space>{job, wanted_scales, parts, iteration});
   };
   const auto sum_chunks = [=](int iteration) {
     const auto launch = [&](const auto& sums) {
       Kokkos::parallel_for("fcm_sums_tuned", block_teams, sums);
     };
-    if (source != Source::one_block) launch_rows(scales, iteration);
+    if (source == Source::row_scales || source == Source::stored) launch_rows(scales, iteration);
     if (source == Source::one_block) {
       launch(FcmSumsTuned<Real, Space, Source::one_block>{job, scales, iteration});
+    } else if (source == Source::full_block) {
+      launch(FcmSumsTuned<Real, Space, Source::full_block>{job, scales, iteration});
     } else if (source == Source::stored) {
       launch(FcmSumsTuned<Real, Space, Source::stored>{job, scales, iteration});
     } else {

@@ -66,15 +66,15 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
     fcm_sums_tuned(Clustering<Real> job, const RowScale<Real>* scales, int iteration) {
   __shared__ Staged<Real> staged;
   if (job.running[iteration] == 0) return;
-  const int thread = threadIdx.x;
+  const int thread = threadIdx.x % tile_rows;  // tells the compiler its range
+  constexpr bool whole_row = source == Source::one_block || source == Source::full_block;
   const int feature_blocks = source == Source::stored ? divide_up(job.features, block_features) : 1;
-  const int cluster_blocks =
-      source == Source::one_block ? 1 : divide_up(job.clusters, block_clusters);
+  const int cluster_blocks = whole_row ? 1 : divide_up(job.clusters, block_clusters);
   const int block = blockIdx.x;
   const int first_feature = block % feature_blocks * block_features;
   const int first_cluster = block / feature_blocks % cluster_blocks * block_clusters;
   const int chunk = block / feature_blocks / cluster_blocks;
-  const int count = job.clusters - first_cluster;
+  const int count = source == Source::full_block ? block_clusters : job.clusters - first_cluster;
   const std::int64_t first = std::int64_t{chunk} * chunk_rows;
   const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, chunk_rows));
 
@@ -96,9 +96,9 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
       if (source == Source::row_scales) found = scales[smaller(row, job.rows - 1)];
       ClusterValues<Real> values{};
       add_squares(values, point, staged.centres, count);
-      if (source == Source::one_block) found.nearest = nearest_in(values, count);
+      if (whole_row) found.nearest = nearest_in(values, count);
       const Real sum = to_closeness(values, found.nearest, count);
-      if (source == Source::one_block) found.scale = 1 / sum;
+      if (whole_row) found.scale = 1 / sum;
       stage_memberships(staged, thread, values, tile + thread < rows ? found.scale : 0);
     }
     staged.points[0][thread] = point.quads[0];
@@ -140,24 +140,24 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
   }
 }
 
-/// One block for each tile. Writes the rows' scales if `scales` is given, else their memberships
-/// and the tile's part of the objective.
+/// One block for each span. Writes the rows' scales if `scales` is given, else their memberships
+/// and the span's part of the objective.
 template <class Real>
-__global__ void __launch_bounds__(tile_rows)
+__global__ void __launch_bounds__(tile_rows, resident_rows<Real>)
     fcm_rows_tuned(Clustering<Real> job, RowScale<Real>* scales, Real* parts, int iteration) {
   __shared__ Staged<Real> staged;
   if (job.running[iteration] == 0) return;
-  const int thread = threadIdx.x;
-  const std::int64_t first = std::int64_t{blockIdx.x} * tile_rows;
-  const std::int64_t row = first + thread;
+  const int thread = threadIdx.x % tile_rows;  // tells the compiler its range
+  std::int64_t first = std::int64_t{blockIdx.x} * span_rows;
+  const std::int64_t end = smaller(first + span_rows, job.rows);
   ClusterValues<Real> values;
-  RowSum<Real> row_sum{};
+  Real objective = 0;
 
   // Measure each row against a block of centres, staging eight features at a time.
   const auto measure = [&](int first_cluster) {
     values = {};
     for (int first_feature = 0; first_feature < job.features; first_feature += block_features) {
-      const Point<Real> point = load_point(job, row, first_feature);
+      const Point<Real> point = load_point(job, first + thread, first_feature);
       stage_centre(job, staged, thread, first_cluster, first_feature);
       __syncthreads();
       add_squares(values, point, staged.centres, job.clusters - first_cluster);
@@ -165,35 +165,39 @@ __global__ void __launch_bounds__(tile_rows)
     }
   };
 
-  // Find each row's nearest centre and its sum.
-  for (int k = 0; k < job.clusters; k += block_clusters) {
-    measure(k);
-    row_sum.add(values, job.clusters - k, k == 0);
-  }
-  const RowScale<Real> found = row_sum.finish();
-  if (scales != nullptr) {
-    if (row < job.rows) scales[row] = found;
-    return;
-  }
-
-  // Write the memberships, starting with the last block, which is still in registers.
-  const int last = (job.clusters - 1) / block_clusters * block_clusters;
-  for (int k = last; k >= 0; k -= block_clusters) {
-    if (k != last) {
+  for (; first < end; first += tile_rows) {
+    // Find each row's nearest centre and its sum.
+    RowSum<Real> row_sum{};
+    for (int k = 0; k < job.clusters; k += block_clusters) {
       measure(k);
-      to_closeness(values, found.nearest, block_clusters);
+      row_sum.add(values, job.clusters - k, k == 0);
     }
-    stage_memberships(staged, thread, values, found.scale);
-    __syncthreads();
-    for_memberships(job, staged, thread, first, k,
-                    [](const Real& number, Real* stored, bool exists) {
-                      if (exists) *stored = number;
-                    });
+    const RowScale<Real> found = row_sum.finish();
+    if (first + thread < end) {
+      objective += found.nearest * found.scale;
+      if (scales != nullptr) scales[first + thread] = found;
+    }
+    if (scales != nullptr) continue;
+
+    // Write the memberships, starting with the last block, which is still in registers.
+    const int last = (job.clusters - 1) / block_clusters * block_clusters;
+    for (int k = last; k >= 0; k -= block_clusters) {
+      if (k != last) {
+        measure(k);
+        to_closeness(values, found.nearest, block_clusters);
+      }
+      stage_memberships(staged, thread, values, found.scale);
+      __syncthreads();
+      for_memberships(job, staged, thread, first, k,
+                      [](const Real& number, Real* stored, bool exists) {
+                        if (exists) *stored = number;
+                      });
+    }
   }
 
   // Add the rows' shares of the objective.
   if (iteration < job.iterations) return;
-  staged.objectives[thread] = row < job.rows ? found.nearest * found.scale : 0;
+  staged.objectives[thread] = objective;
   const Real part = tree_sum<tile_rows>(staged.objectives, tile_rows);
   if (thread == 0) parts[blockIdx.x] = part;
 }
@@ -202,24 +206,25 @@ template <class Real>
 Launch prepare_cluster(Workspace& workspace) {
   const Clustering<Real> job(workspace);
   const Source source = source_for(job);
-  const auto tiles = static_cast<int>(divide_up<std::int64_t>(job.rows, tile_rows));
+  const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
                      divide_up(job.features, block_features);
-  const auto parts = workspace.temporary<Real>("objective_parts", tiles);
+  const auto parts = workspace.temporary<Real>("objective_parts", spans);
   RowScale<Real>* scales = source == Source::row_scales
                                ? workspace.temporary<RowScale<Real>>("row_scales", job.rows).data
                                : nullptr;
-  const auto sums = source == Source::one_block ? fcm_sums_tuned<Real, Source::one_block>
-                    : source == Source::stored  ? fcm_sums_tuned<Real, Source::stored>
-                                                : fcm_sums_tuned<Real, Source::row_scales>;
+  const auto sums = source == Source::one_block    ? fcm_sums_tuned<Real, Source::one_block>
+                    : source == Source::full_block ? fcm_sums_tuned<Real, Source::full_block>
+                    : source == Source::stored     ? fcm_sums_tuned<Real, Source::stored>
+                                                   : fcm_sums_tuned<Real, Source::row_scales>;
   cudaStream_t stream = workspace.stream();
 
   const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
-    fcm_rows_tuned<Real><<<tiles, tile_rows, 0, stream>>>(job, wanted_scales, parts, iteration);
+    fcm_rows_tuned<Real><<<spans, tile_rows, 0, stream>>>(job, wanted_scales, parts, iteration);
     check_launch("fcm_rows_tuned");
   };
   const auto sum_chunks = [=](int iteration) {
-    if (source != Source::one_block) launch_rows(scales, iteration);
+    if (source == Source::row_scales || source == Source::stored) launch_rows(scales, iteration);
     sums<<<blocks, tile_rows, 0, stream>>>(job, scales, iteration);
     check_launch("fcm_sums_tuned");
   };
