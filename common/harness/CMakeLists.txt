@@ -14,8 +14,6 @@ target_include_directories(parity_harness
          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE src)
 target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(src/engine/describe.cpp PROPERTIES COMPILE_DEFINITIONS
-  "PARITY_VERSION=\"${PROJECT_VERSION}\";PARITY_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
 # Parsing options and printing take no time to run, but long to optimise.
 set(cold_sources ${sources})
@@ -26,6 +24,10 @@ if(PARITY_CUDA)
   target_link_libraries(parity_harness PRIVATE "$<LINK_ONLY:CUDA::cudart_static>")
   list(FILTER sources INCLUDE REGEX "_cupti\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES
-    COMPILE_OPTIONS "-isystem;$<JOIN:${CUDAToolkit_INCLUDE_DIRS};${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include,$<SEMICOLON>-isystem$<SEMICOLON>>"
-    COMPILE_DEFINITIONS "PARITY_CUPTI_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
+    COMPILE_OPTIONS "-isystem;$<JOIN:${CUDAToolkit_INCLUDE_DIRS};${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include,$<SEMICOLON>-isystem$<SEMICOLON>>")
+  find_path(cupti_dir libcupti.so NO_CACHE
+            HINTS "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64")
 endif()
+configure_file(src/build_facts.hpp.in build_facts.hpp @ONLY)
+set_property(SOURCE src/engine/describe.cpp src/explain/profiler_cupti.cpp
+             PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

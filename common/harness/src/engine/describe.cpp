@@ -2,6 +2,7 @@
 #include <fstream>
 #include <iomanip>
 
+#include "build_facts.hpp"
 #include "engine/plan.hpp"
 #include "gpu/gpu.hpp"
 

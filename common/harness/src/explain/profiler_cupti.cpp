@@ -40,12 +40,10 @@ void* open_library(const std::vector<std::string>& paths) {
 
 void* cupti() {
   const std::string soname = concat("libcupti.so.", CUDA_VERSION / 1000);
-#ifdef PARITY_CUPTI_DIR
   static void* const library =
       open_library({soname, PARITY_CUPTI_DIR "/" + soname, PARITY_CUPTI_DIR "/libcupti.so"});
 #else
   static void* const library = open_library({soname});
-#endif
   return library;
 }
 
