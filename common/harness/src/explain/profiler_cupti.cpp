@@ -42,8 +42,6 @@ void* cupti() {
   const std::string soname = concat("libcupti.so.", CUDA_VERSION / 1000);
   static void* const library =
       open_library({soname, PARITY_CUPTI_DIR "/" + soname, PARITY_CUPTI_DIR "/libcupti.so"});
-#else
-  static void* const library = open_library({soname});
   return library;
 }
 
