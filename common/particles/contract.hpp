@@ -12,14 +12,6 @@
 #include "parity/scenario.hpp"
 #include "support/portable.hpp"
 
-// Where the threads of a warp loop for different lengths, an unrolled loop makes the warp run the
-// longest remainder as well as the longest main part.
-#ifdef __CUDA_ARCH__
-#define PARITY_NO_UNROLL _Pragma("unroll 1")
-#else
-#define PARITY_NO_UNROLL
-#endif
-
 namespace parity::particles {
 
 inline constexpr int group_size = 4;

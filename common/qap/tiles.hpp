@@ -7,13 +7,6 @@
 
 #include "qap/stages.hpp"
 
-// For loops of a step or two, where the set-up of an unrolled loop would cost more than the work.
-#ifdef __CUDA_ARCH__
-#define PARITY_NO_UNROLL _Pragma("unroll 1")
-#else
-#define PARITY_NO_UNROLL
-#endif
-
 namespace parity::qap {
 
 /// Sixteen bytes that move as one.

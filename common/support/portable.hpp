@@ -12,11 +12,14 @@
 #define PARITY_FUNCTION inline
 #endif
 
-// Register arrays stay in registers only if their loops are unrolled.
+// Register arrays stay in registers only if their loops are unrolled. But unrolling costs more than
+// it saves in a loop of a step or two, or one whose length differs between the threads of a warp.
 #ifdef __CUDA_ARCH__
 #define PARITY_UNROLL _Pragma("unroll")
+#define PARITY_NO_UNROLL _Pragma("unroll 1")
 #else
 #define PARITY_UNROLL
+#define PARITY_NO_UNROLL
 #endif
 
 namespace parity {

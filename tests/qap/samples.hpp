@@ -13,9 +13,10 @@ inline Problem problem_from(const Arrays& inputs, const Settings& settings = {})
 }
 
 inline Arrays crossover_sample() {
-  return {{"population", Array::from<Gene>({0, 1, 2, 3, 2, 3, 1, 0, 1, 0, 3, 2, 3, 2, 1, 0}, {4, 4})},
-          {"mate", Array::from<std::int32_t>({1, 0, 1, 1})},
-          {"position", Array::from<std::int32_t>({0, 3, 2, 0, 1, 3, 0, 1}, {2, 4})}};
+  return {
+      {"population", Array::from<Gene>({0, 1, 2, 3, 2, 3, 1, 0, 1, 0, 3, 2, 3, 2, 1, 0}, {4, 4})},
+      {"mate", Array::from<std::int32_t>({1, 0, 1, 1})},
+      {"position", Array::from<std::int32_t>({0, 3, 2, 0, 1, 3, 0, 1}, {2, 4})}};
 }
 
 /// Both permutations of two genes.
