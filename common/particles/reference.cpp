@@ -18,7 +18,7 @@ using Wide = long double;
 /// floor(a * b / c) for a, b >= 0. Next to a whole number, the products' errors decide.
 int whole_part(Wide a, Wide b, Wide c) {
   const Wide ratio = a * b / c;
-  const Wide nearest = static_cast<int>(static_cast<double>(ratio) + 0.5);
+  const Wide nearest = std::round(static_cast<double>(ratio));
   if (std::abs(ratio - nearest) > 1e-6L) return static_cast<int>(nearest) - (ratio < nearest);
   const Wide product = nearest * c;
   const bool below = std::fma(a, b, -product) < std::fma(nearest, c, -product);

@@ -7,8 +7,8 @@ namespace parity::particles::kokkos_cell {
 
 // Enough for all the cells that a tile touches, unless they are larger than a tile.
 constexpr int chunk_size = 512;
-// The last group of a chunk may reach past its end, and may be read one group ahead.
-constexpr int staged_size = chunk_size + 2 * group_size - 1;
+// A group belongs to the chunk in which it starts, and may reach into the next.
+constexpr int staged_size = chunk_size + group_size - 1;
 
 /// Padded, so that a position is one wide load.
 template <class Real>
@@ -24,7 +24,7 @@ struct Particle {
   Sums<Real> sums;
   int next_group;
   int own_group;
-  int groups_end;  ///< without its own
+  int groups_end;
 };
 
 /// Adds the partners that the main loop leaves out: the particle's own group, in which the cell's
@@ -43,35 +43,30 @@ KOKKOS_INLINE_FUNCTION Particle<Real> start_particle(const KokkosBuffers<Real, S
 
   Sums<Real> sums{};
   sums.partners = last - begin;
-  const bool has_own_group = own_group < groups_end;
-  if (has_own_group) add_group(sums, [&](int k) { return separation(own_group + k); });
+  if (own_group < groups_end) add_group(sums, [&](int k) { return separation(own_group + k); });
   PARITY_NO_UNROLL
   for (int other = groups_end; other < last; ++other) add_pair(sums, separation(other));
 
-  const int others_end = has_own_group ? groups_end - group_size : groups_end;
-  return {own, sums, begin - chunk, own_group - chunk, others_end - chunk};
+  const int first_group = own_group == begin ? begin + group_size : begin;
+  return {own, sums, first_group - chunk, own_group - chunk, groups_end - chunk};
 }
 
-/// Adds the groups that start in this chunk. From its own group on, a thread reads one group ahead.
+/// Adds the groups that start in this chunk. A thread steps over its own group without a branch.
 template <class Real>
 KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle,
                                                  const Staged<Real>* staged) {
-  // Counting from the end makes the loop stop at zero, and leaves all set for the next chunk.
   const int end = min(particle.groups_end, chunk_size);
-  const Staged<Real>* staged_end = staged + end;
-  particle.next_group -= end;
-  particle.own_group -= end;
-  particle.groups_end -= end;
+  int slot = particle.next_group;
   PARITY_NO_UNROLL
-  for (; particle.next_group < 0; particle.next_group += group_size) {
-    const Staged<Real>* group = staged_end + particle.next_group;
-    if (particle.next_group >= particle.own_group) group += group_size;
+  while (slot < end) {
     add_group(particle.sums, [&](int k) {
-      const Staged<Real> other = group[k];
+      const Staged<Real> other = staged[slot + k];
       return particle.own - other.position;
     });
+    slot += slot == particle.own_group - group_size ? 2 * group_size : group_size;
   }
-  return particle;
+  return {particle.own, particle.sums, slot - chunk_size, particle.own_group - chunk_size,
+          particle.groups_end - chunk_size};
 }
 
 template <class Real, class Space>

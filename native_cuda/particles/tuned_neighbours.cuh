@@ -152,8 +152,9 @@ __device__ void add_nearest_images(Sums<Real>& sums, const Vector<Real>& own, in
   }
 }
 
+// Ten resident blocks hide the barriers better than the few more registers that nvcc would take.
 template <class Real>
-__global__ void __launch_bounds__(tuned_tile_size)
+__global__ void __launch_bounds__(tuned_tile_size, 10)
     particles_tuned_neighbours(CudaBuffers<Real> buffers, CudaTiles tiles, Grid<Real> grid) {
   __shared__ Scratch<Real> scratch;
   const int thread = threadIdx.x;
