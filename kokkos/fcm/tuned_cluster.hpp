@@ -61,6 +61,10 @@ KOKKOS_INLINE_FUNCTION void for_memberships(const Clustering<Real>& job, Staged<
   }
 }
 
+/// In f32, one fewer than CUDA's blocks: the league's loop holds registers, and would cause spills.
+template <class Real>
+inline constexpr int resident_sum_teams = resident_sums<Real> - (sizeof(Real) == 4 ? 1 : 0);
+
 /// One team for each chunk, block of clusters and block of features.
 template <class Real, class Space, Source source>
 struct FcmSumsTuned {
@@ -257,7 +261,7 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const auto span_teams =
       teams<tile_rows, resident_rows<Real>>(workspace, space, spans, scratch_bytes);
   const auto block_teams =
-      teams<tile_rows, resident_sums<Real>>(workspace, space, blocks, scratch_bytes);
+      teams<tile_rows, resident_sum_teams<Real>>(workspace, space, blocks, scratch_bytes);
 
   const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
     Kokkos::parallel_for("fcm_rows_tuned", span_teams,
