@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "build_facts.hpp"
 #include "explain.hpp"
 #include "kernel_name.hpp"
 #include "parity/cuda.hpp"

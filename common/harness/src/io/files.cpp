@@ -1,12 +1,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
+#include <sstream>
 
 #include "parity/error.hpp"
 #include "parity/system.hpp"
@@ -95,8 +96,12 @@ std::string read_file(const std::string& path, double expansion) {
   std::ifstream in(path, std::ios::binary);
   if (!in) refuse("cannot read ", path, ": ", std::strerror(errno));
   const std::uintmax_t size = fs::file_size(path, error);
-  if (!error) require_host_memory(expansion * static_cast<double>(size), "reading " + path);
-  return {std::istreambuf_iterator<char>(in), std::istreambuf_iterator<char>()};
+  // The growing stream and the returned copy hold up to three times the file.
+  const double needed = std::max(expansion, 3.0) * static_cast<double>(size);
+  if (!error) require_host_memory(needed, "reading " + path);
+  std::ostringstream bytes;
+  bytes << in.rdbuf();
+  return bytes.str();
 }
 
 std::string shell_word(const std::string& word) {
