@@ -3,7 +3,9 @@
 
 import argparse
 import json
+import shlex
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -56,6 +58,7 @@ def main() -> None:
         )
         rows = [row for case_rows in by_case for row in case_rows]
         environment = json.loads((folder / "fast.json").read_text("utf-8"))["environment"]
+    environment["command"] = shlex.join(sys.argv)
     result = {"environment": environment, "results": rows}
     arguments.json.write_text(json.dumps(result, indent=1) + "\n", "utf-8")
 

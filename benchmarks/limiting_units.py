@@ -4,7 +4,9 @@
 import argparse
 import csv
 import json
+import shlex
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -24,13 +26,14 @@ UNITS = {
 }
 DURATION = "gpu__time_duration.sum"
 INSTRUCTIONS = "smsp__inst_executed.sum"
+TRAFFIC = ["dram__bytes_read.sum", "dram__bytes_write.sum"]
 
 
 def profile(parity: str, case: str, backend: str, folder: Path) -> tuple[dict[str, Any], Any]:
     """The longest kernel of one run, and the run's environment."""
     log, record = folder / "ncu.csv", folder / "run.json"
     command = ["ncu", "--clock-control", "none", "--csv", "--page", "raw", "--print-units", "base"]
-    command += ["--metrics", ",".join([*UNITS.values(), DURATION, INSTRUCTIONS])]
+    command += ["--metrics", ",".join([*UNITS.values(), DURATION, INSTRUCTIONS, *TRAFFIC])]
     command += ["--launch-count", "6", "--log-file", str(log)]
     command += [parity, "run", case, "--size", "full", "--backend", backend, "--json", str(record)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
@@ -47,6 +50,7 @@ def profile(parity: str, case: str, backend: str, folder: Path) -> tuple[dict[st
         "kernel": longest["Kernel Name"],
         "duration_ms": number(longest, DURATION) / 1e6,
         "warp_instructions": number(longest, INSTRUCTIONS),
+        "device_memory_bytes": sum(number(longest, metric) for metric in TRAFFIC),
         "busy_percent": {unit: number(longest, metric) for unit, metric in UNITS.items()},
     }
     return row, json.loads(record.read_text("utf-8"))["environment"]
@@ -64,7 +68,8 @@ def main() -> None:
             for case in arguments.cases
             for backend in ("cuda", "kokkos")
         ]
-    result = {"environment": profiles[-1][1], "results": [row for row, _ in profiles]}
+    environment = profiles[-1][1] | {"command": shlex.join(sys.argv)}
+    result = {"environment": environment, "results": [row for row, _ in profiles]}
     arguments.json.write_text(json.dumps(result, indent=1) + "\n", "utf-8")
 
 

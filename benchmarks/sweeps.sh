@@ -3,7 +3,7 @@
 # Usage: sweeps.sh PARITY sizes|shapes RESULT.json
 set -euo pipefail
 parity=$1
-parts=$(mktemp -d)
+parts=$(mktemp -d sweep-XXXX)
 trap 'rm -rf "$parts"' EXIT
 
 count=100

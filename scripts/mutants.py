@@ -9,6 +9,7 @@ import argparse
 import itertools
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -78,6 +79,7 @@ def run(folder: Path, result: Path) -> int:
     clean = [str(folder / "parity-0"), "check", "--backend", "cuda", "--backend", "kokkos"]
     subprocess.run([*clean, "--json", folder / "clean.json"], check=True)
     environment = json.loads((folder / "clean.json").read_text("utf-8"))["environment"]
+    environment["command"] = shlex.join(sys.argv)
     planted: list[Mutant] = json.loads((folder / "planted.json").read_text("utf-8"))
     with ThreadPoolExecutor(6) as pool:
         catchers = list(pool.map(lambda mutant: catcher(folder, mutant), planted))
