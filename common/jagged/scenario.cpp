@@ -163,7 +163,7 @@ Scenario scenario() {
       Parameter::text("value_column", "", "likewise"),
       Parameter::text("weight_column", "", "likewise; without one, every weight is 1")};
   jagged.cases = {{"many", {}, shape(24, 256, 2047), shape(1024, 256, 2047)},
-                  {"long", {}, shape(16, 1000, 8000), shape(128, 1000, 200000)}};
+                  {"long", {}, shape(16, 1000, 4000), shape(128, 1000, 200000)}};
   jagged.edges = edges();
   jagged.footprint = footprint;
   jagged.generate = generate;
