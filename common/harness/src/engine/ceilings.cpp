@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <cstring>
 #include <thread>
 
@@ -7,6 +9,16 @@
 #include "parity/system.hpp"
 
 namespace parity {
+namespace {
+
+/// A thread inherits its maker's affinity, which OMP_PROC_BIND narrows to one core.
+void use_any_core() {
+  cpu_set_t cores;
+  std::memset(&cores, 0xff, sizeof(cores));
+  sched_setaffinity(0, sizeof(cores), &cores);
+}
+
+}  // namespace
 
 void add_ceiling_shares(const std::vector<Run*>& runs, const Environment& environment,
                         Result& result) {
@@ -42,7 +54,12 @@ double measure_host_copy(int threads) {
     const Stopwatch stopwatch;
     std::vector<std::thread> workers;
     workers.reserve(threads);
-    for (int thread = 0; thread < threads; ++thread) workers.emplace_back(work, thread * share);
+    for (int thread = 0; thread < threads; ++thread) {
+      workers.emplace_back([&, thread] {
+        use_any_core();
+        work(thread * share);
+      });
+    }
     for (std::thread& worker : workers) worker.join();
     return stopwatch.milliseconds();
   };
