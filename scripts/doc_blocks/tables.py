@@ -5,7 +5,19 @@ from collections.abc import Callable
 from statistics import geometric_mean
 
 from . import sweeps
-from .results import figure, find, gain_of, interval, load, rows, share_of, source, table, time_of
+from .results import (
+    exists,
+    figure,
+    find,
+    gain_of,
+    interval,
+    load,
+    rows,
+    share_of,
+    source,
+    table,
+    time_of,
+)
 
 SHARE_TARGETS = {
     "qap/crossover": 0.70,
@@ -26,6 +38,7 @@ GAIN_TARGETS = {
     "jagged/many": 20,
     "jagged/long": 20,
 }
+UNPUBLISHED = "No run of this is published yet.\n"
 VERSIONS = ("kokkos-3.4", "kokkos-4.7", "kokkos-5.0-pre")
 
 
@@ -107,17 +120,18 @@ def targets() -> str:
 
 
 def versions() -> str:
-    columns = [(name, variant) for variant in ("tuned", "direct") for name in VERSIONS]
-    heading = [f"{variant}, {load(name)['environment']['kokkos']}" for name, variant in columns]
+    heading = [load(name)["environment"]["kokkos"] for name in VERSIONS]
     body = [
-        [f"`{case}`", *(f"{find(case, v, name)['ratio']['median']:.3f}" for name, v in columns)]
+        [f"`{case}`", *(f"{find(case, name=name)['ratio']['median']:.3f}" for name in VERSIONS)]
         for case in cases()
     ]
-    means = ["geometric mean", *(f"{mean_ratio(name, v):.3f}" for name, v in columns)]
-    return table(["case", *heading], [*body, means]) + "".join(map(source, VERSIONS))
+    means = ["geometric mean", *(f"{mean_ratio(name, 'tuned'):.3f}" for name in VERSIONS)]
+    return table(["tuned case", *heading], [*body, means]) + "".join(map(source, VERSIONS))
 
 
 def units() -> str:
+    if not exists("limiting-units"):
+        return UNPUBLISHED
     profiles = {(row["case"], row["backend"]): row for row in rows("limiting-units")}
     body = []
     for case in dict.fromkeys(case for case, _ in profiles):
@@ -198,6 +212,8 @@ def porting_steps() -> str:
 
 
 def mutants() -> str:
+    if not exists("mutants"):
+        return UNPUBLISHED
     planted = load("mutants")["mutants"]
     counts = Counter(row["caught_by"] or "nothing" for row in planted)
     body = [*counts.most_common(), ("all planted bugs", len(planted))]
