@@ -1,0 +1,30 @@
+#include <gmock/gmock.h>
+
+#include "explain/explain.hpp"
+#include "tests/harness/fake_pair.hpp"
+
+namespace parity::testing {
+namespace {
+
+TEST(ExplainUnavailable, TheProfilerSaysWhy) {
+  const Catalogue catalogue = fake_catalogue(twice_pair(twice));
+  if (!why_unavailable(catalogue.backend("cuda"))) GTEST_SKIP() << "this machine has a GPU";
+  const Entry& entry = catalogue.entry("twice");
+  const Problem problem = make_problem(entry.scenario);
+  parity::Run run(problem, entry.variants.front(), catalogue.backend("port"));
+  std::string why_not;
+  EXPECT_FALSE(profile(run, why_not));
+  EXPECT_NE(why_not, "");
+}
+
+TEST(ExplainUnavailable, VerdictsAndTimesStand) {
+  Request request = fake_request();
+  request.explain = true;
+  const Record record = compare(fake_catalogue(twice_pair(twice)), request);
+  EXPECT_EQ(exit_code(record), Exit::agreed);
+  EXPECT_GT(record.results.at(0).backends.at("port").median_ms, 0);
+  EXPECT_THAT(record.notes, ::testing::Contains(::testing::HasSubstr("--explain")));
+}
+
+}  // namespace
+}  // namespace parity::testing
