@@ -6,9 +6,8 @@
 namespace parity::testing {
 namespace {
 
-TEST(ExplainUnavailable, TheProfilerSaysWhy) {
+TEST(ExplainUnavailable, AHostRunIsNotProfiledAndSaysWhy) {
   const Catalogue catalogue = fake_catalogue(twice_pair(twice));
-  if (!why_unavailable(catalogue.backend("cuda"))) GTEST_SKIP() << "this machine has a GPU";
   const Entry& entry = catalogue.entry("twice");
   const Problem problem = make_problem(entry.scenario);
   parity::Run run(problem, entry.variants.front(), catalogue.backend("port"));
