@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(own_pair LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF) # as Kokkos requires
 
 find_package(Kokkos REQUIRED)
 if("CUDA" IN_LIST Kokkos_DEVICES)
