@@ -46,14 +46,13 @@ TEST(FactorReference, AgreesWithTrialDivision) {
 }
 
 TEST(FactorReader, FilesAsPeopleBringThem) {
-  for (const char* text : {"41003\n18446744073709551615\n",
-                           "\xEF\xBB\xBF"
-                           "41003\r\n\r\n18446744073709551615",
-                           "# n factor\n  41003 131  # small\n18446744073709551615# large\n",
-                           "41003: 131 313\n18446744073709551615: 3 5\n",
-                           "My numbers\nN,Factor\n\"41003\",131\n18446744073709551615,3\n",
-                           "Title,\n,\nn,note\n41003,a;b\n,\n18446744073709551615,c\td\n",
-                           "n;weight\n41003;0,5\n18446744073709551615\t1,5\n"}) {
+  for (const char* text :
+       {"41003\n18446744073709551615\n", "\uFEFF41003\r\n\r\n18446744073709551615",
+        "# n factor\n  41003 131  # small\n18446744073709551615# large\n",
+        "41003: 131 313\n18446744073709551615: 3 5\n",
+        "My numbers\nN,Factor\n\"41003\",131\n18446744073709551615,3\n",
+        "Title,\n,\nn,note\n41003,a;b\n,\n18446744073709551615,c\td\n",
+        "n;weight\n41003;0,5\n18446744073709551615\t1,5\n"}) {
     EXPECT_EQ(read_text(text), (Numbers{41003, 18446744073709551615ULL})) << text;
   }
   EXPECT_EQ(read_text("n,factor\n131,131\n"), Numbers{131});

@@ -61,7 +61,9 @@ class KokkosBackend final : public Backend {
   ~KokkosBackend() override {
     // An instance must not be destroyed after finalize, nor can it be on a lost GPU.
     if (instance_ && (!Kokkos::is_initialized() || gpu_is_lost())) {
-      [[maybe_unused]] const Space* leaked = instance_.release();
+      // Kept reachable, so that a leak checker does not report it.
+      static auto* const abandoned = new std::vector<std::unique_ptr<Space>>;
+      abandoned->push_back(std::move(instance_));
     }
   }
 
