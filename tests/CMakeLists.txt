@@ -10,6 +10,7 @@ add_executable(parity_tests ${sources})
 parity_target_options(parity_tests)
 target_compile_options(parity_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_include_directories(parity_tests PRIVATE "${PROJECT_SOURCE_DIR}/common/harness/src")
+target_compile_definitions(parity_tests PRIVATE PARITY_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(parity_tests PRIVATE parity_catalogue parity_pitfalls GTest::gtest GTest::gmock)
 
 # The command line's tests run the program, and load the Kokkos Tool, that lie beside them.
