@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/abort_trap.hpp"
 #include "cli/commands.hpp"
 #include "engine/plan.hpp"
 #include "parity/difference.hpp"
@@ -65,6 +66,10 @@ Exit run(const Catalogue& catalogue, Request request, const std::string& folder,
   Backend& backend = *plan.backends.front();
 
   const Problem problem = make_problem(*job.scenario, job.settings, request.seed, request.inputs);
+  const AbortTrap trap([&] {
+    throw BackendError(concat(job.scenario->name, ' ', variant.name, " on ", backend.name(),
+                              ": the back end aborted"));
+  });
   Run single(problem, variant, backend, request.bare_buffers);
   const Arrays outputs = single.execute();
   const std::vector<std::string> damage = single.workspace().damaged_guards();
