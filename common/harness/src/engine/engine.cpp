@@ -136,10 +136,6 @@ class Comparison {
         for (Backend* backend : backends_for(job, problem, *variant)) {
           if (!backend->on_gpu()) continue;
           Run run(problem, *variant, *backend);
-          // The first launch may allocate or load code, which the timed ones did not.
-          run.reset();
-          run.launch();
-          run.workspace().wait();
           std::string why_not;
           auto& recorded = row.backends.at(backend->name()).profile = profile(run, why_not);
           if (!recorded) return record_.notes.push_back("--explain has no profiler: " + why_not);
