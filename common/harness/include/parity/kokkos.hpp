@@ -82,6 +82,12 @@ class KokkosBackend final : public Backend {
     start_kokkos(options);
     if (instance_) return;
     if constexpr (is_gpu<Space>) {
+      // Kokkos counts among KOKKOS_VISIBLE_DEVICES, and a program may have started it elsewhere.
+      if (const int device = Space().cuda_device(); device != options.device) {
+        throw BackendError(concat("Kokkos started on device ", device, ", not on device ",
+                                  options.device,
+                                  "; check KOKKOS_VISIBLE_DEVICES and Kokkos's own arguments"));
+      }
       instance_ = std::make_unique<Space>(options.stream);
     } else {
       instance_ = std::make_unique<Space>();
