@@ -26,7 +26,7 @@ struct FcmMembershipDirect {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     if (running != nullptr && *running == 0) return;
 
-    // Find the thread's element. Blocks overhang the matrix, so both tests are < and not <=.
+    // Find the thread's element. Teams overhang the matrix, so both tests are < and not <=.
     for_square(team, side, [&](int y, int x) {
       const std::int64_t row = std::int64_t{team.league_rank() % row_blocks} * side + y;
       const int k = team.league_rank() / row_blocks * side + x;
@@ -124,7 +124,7 @@ struct FcmSumsDirect {
 template <class Space>
 Kokkos::TeamPolicy<Space> squares(const Workspace& workspace, const Space& space, int high,
                                   int columns, std::size_t scratch_bytes = 0) {
-  Kokkos::TeamPolicy<Space> policy(space, high * divide_up(columns, side),
+  Kokkos::TeamPolicy<Space> policy(space, league_of(high * divide_up(columns, side)),
                                    team_size_for<Space>(workspace, side), side);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
   return policy;

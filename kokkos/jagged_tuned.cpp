@@ -13,36 +13,26 @@ constexpr int resident_teams = 4;
 constexpr int adding_block_size = 64;
 constexpr int batch = 16;
 
-template <class Space, int team_size>
+template <class Space>
 struct JaggedPairs {
-  static constexpr int own_lanes = divide_up(lanes, team_size);
+  using Lanes = Threads<Space, lanes>;
 
   Ticks ticks;
   Plan plan;
   Matrices out;
 
-  /// Calls `visit(lane, own)` for each of a thread's lanes: one on a GPU, and many on a host.
-  template <class Visit>
-  KOKKOS_FUNCTION static void for_own_lanes(int thread, const Visit& visit) {
-    for (int own = 0; own < own_lanes; ++own) {
-      const int lane = own * team_size + thread;
-      if (lanes % team_size == 0 || lane < lanes) visit(lane, own);
-    }
-  }
-
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Tile& tile = *aligned_scratch<Tile>(team, 1);
-    const int thread = team.team_rank();
     const Job job = plan.jobs[team.league_rank()];
 
     // Find where the segment starts in each table row and each asking row.
     const std::int64_t opening = boundary(ticks, plan, job, job.segment);
-    if (thread == 0) {
+    if (team.team_rank() == 0) {
       tile.window.horizon = opening;
       tile.closing = boundary(ticks, plan, job, job.segment + 1);
     }
-    Asker askers[own_lanes];
-    for_own_lanes(thread, [&](int lane, int own) {
+    Asker askers[Lanes::most_owned];
+    Lanes::each(team, [&](int lane, int own) {
       if (lane < group_rows) start_column(tile, ticks, plan, job, opening, lane);
       askers[own] = start_asker(ticks, plan, job, opening, lane);
     });
@@ -53,27 +43,26 @@ struct JaggedPairs {
       const std::int64_t reach = reach_of(tile);
       const bool more = reach <= tile.closing;
       const Window window(tile.window.horizon, more ? reach : tile.closing);
-      for_own_lanes(thread, [&](int lane, int) { stage(tile, ticks, window, lane); });
+      Lanes::each(team, [&](int lane, int /*own*/) { stage(tile, ticks, window, lane); });
       team.team_barrier();
 
       // Cut each column at the horizon, and sum its weights.
-      if (thread == 0) {
+      if (team.team_rank() == 0) {
         tile.window = window;
         tile.more = more;
       }
-      for_own_lanes(thread, [&](int lane, int) {
+      Lanes::each(team, [&](int lane, int /*own*/) {
         if (lane < group_rows) finish_column(tile, ticks, lane);
       });
       team.team_barrier();
 
       // Sweep each asking row to the horizon, at its own pace.
-      for_own_lanes(thread, [&](int lane, int own) { sweep(tile, ticks, lane, askers[own]); });
+      Lanes::each(team, [&](int lane, int own) { sweep(tile, ticks, lane, askers[own]); });
       team.team_barrier();
     } while (tile.more);
 
     // Write each sum to both halves of the matrices, or leave it for the second kernel.
-    for_own_lanes(thread,
-                  [&](int lane, int own) { write_sums(out, plan, job, lane, askers[own]); });
+    Lanes::each(team, [&](int lane, int own) { write_sums(out, plan, job, lane, askers[own]); });
   }
 };
 
@@ -96,8 +85,9 @@ struct JaggedSegments {
         loaded[k] = first + k < job.segments ? partial[(first + k) * job_pairs] : Amounts{0, 0};
       }
       PARITY_UNROLL
-      for (int k = 0; k < batch; ++k)
+      for (int k = 0; k < batch; ++k) {
         sum = {sum.value + loaded[k].value, sum.weight + loaded[k].weight};
+      }
     }
     write_pair(out, plan, job, pair, sum);
   }
@@ -113,22 +103,17 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>,
                             Kokkos::LaunchBounds<adding_block_size, 1>>
       split_pairs(space, 0, plan.split_count * job_pairs);
+  // Jobs differ in length, so host threads take them one at a time.
+  auto jobs = teams<lanes, resident_teams, Kokkos::Schedule<Kokkos::Dynamic>>(
+      workspace, space, plan.job_count, aligned_scratch_bytes<Tile>(1));
+  jobs.set_chunk_size(1);
 
-  return with_team_size<Space, lanes>(workspace, [&](auto size) -> Launch {
-    constexpr int team_size = decltype(size)::value;
-    // Jobs differ in length, so host threads take them one at a time.
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size, resident_teams>,
-                       Kokkos::Schedule<Kokkos::Dynamic>>
-        jobs(space, plan.job_count, team_size);
-    jobs.set_scratch_size(0, Kokkos::PerTeam(aligned_scratch_bytes<Tile>(1)));
-    jobs.set_chunk_size(1);
-    return [=] {
-      if (plan.job_count == 0) return;
-      Kokkos::parallel_for("jagged_pairs", jobs, JaggedPairs<Space, team_size>{ticks, plan, out});
-      if (plan.split_count == 0) return;
-      Kokkos::parallel_for("jagged_segments", split_pairs, JaggedSegments{plan, out});
-    };
-  });
+  return [=] {
+    if (plan.job_count == 0) return;
+    Kokkos::parallel_for("jagged_pairs", jobs, JaggedPairs<Space>{ticks, plan, out});
+    if (plan.split_count == 0) return;
+    Kokkos::parallel_for("jagged_segments", split_pairs, JaggedSegments{plan, out});
+  };
 }
 
 }  // namespace

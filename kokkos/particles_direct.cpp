@@ -24,7 +24,7 @@ struct ParticlesDirect {
     const Vector<int> reach{adjacent_count(grid.cells.x), adjacent_count(grid.cells.y),
                             adjacent_count(grid.cells.z)};
 
-    // Read the cell's bounds once for the whole block.
+    // Read the cell's bounds once for the whole team.
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       bounds(0) = buffers.start(cell);
       bounds(1) = buffers.start(cell + 1);
@@ -84,7 +84,8 @@ struct ParticlesDirect {
         visit(begin, end);
       }
 
-      // Store the results in input order.
+      // Store the results in input order. The next round's range may give a slot to another thread,
+      // which takes a barrier that CUDA does not need.
       Kokkos::parallel_for(owned, [&](int thread) {
         if (!neighbours) all_sums(thread).partners = end - begin - 1;
         buffers.store(first + thread, all_sums(thread));

@@ -7,10 +7,8 @@ namespace {
 
 template <class Space, class Kernel>
 Launch launch_of(const Workspace& workspace, const Space& space, const Kernel& kernel) {
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<tuned_tile_size>> policy(
-      space, static_cast<int>(kernel.tiles.bounds.size() / 2),
-      team_size_for<Space>(workspace, tuned_tile_size));
-  policy.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
+  const auto policy = teams<tuned_tile_size>(
+      workspace, space, kernel.tiles.bounds.extent_int(0) / 2, Kernel::scratch_bytes);
   return [=] { Kokkos::parallel_for("particles_tuned", policy, kernel); };
 }
 

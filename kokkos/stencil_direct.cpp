@@ -41,7 +41,7 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const auto weights = weights_of<Real>(workspace.parameters());
   const int tile = tile_of(workspace.parameters(), direct_default_tile);
   const auto n = static_cast<std::int64_t>(x.size());
-  const auto tiles = static_cast<int>(divide_up<std::int64_t>(n, tile));
+  const int tiles = league_of(divide_up<std::int64_t>(n, tile));
   const std::size_t scratch_bytes = Kernel::Staged::shmem_size(tile + 2 * halo);
 
   const Kernel kernel{x, y, n, tile, weights};

@@ -86,13 +86,13 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const auto weights = weights_of<Real>(workspace.parameters());
   const int packs = divide_up(tile_of(workspace.parameters(), most_packs * width), width);
   const auto n = static_cast<std::int64_t>(x.size());
-  const auto tiles = static_cast<int>(divide_up<std::int64_t>(n, packs * width));
+  const auto tiles = divide_up<std::int64_t>(n, packs * width);
 
   return with_team_size<Space, gpu_team_size>(workspace, [&](auto size) -> Launch {
     constexpr int team_size = decltype(size)::value;
     const StencilTuned<Real, Space, team_size> kernel{x, y, n, packs, weights};
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size>> policy(space, tiles, team_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam(aligned_scratch_bytes<Pack<Real>>(most_packs + 2)));
+    const auto policy = teams<team_size>(workspace, space, tiles,
+                                         aligned_scratch_bytes<Pack<Real>>(most_packs + 2));
     return [=] { Kokkos::parallel_for("stencil_tuned", policy, kernel); };
   });
 }

@@ -5,8 +5,10 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
+#include "kokkos/league.hpp"
 #include "parity/kokkos.hpp"
 #include "support/portable.hpp"
 
@@ -38,6 +40,41 @@ template <class Space>
 int team_size_for(const Workspace& workspace, int gpu_team_size) {
   if (is_gpu<Space>) return gpu_team_size;
   return static_cast<int>(workspace.parameters().integer("team_size"));
+}
+
+/// A CUDA block of `count` threads, as a team of any size. A GPU's team has that many, so `each` is
+/// no loop there, and an array of `most_owned` is a register. A host's smaller team shares them
+/// out.
+template <class Space, int count>
+struct Threads {
+  static_assert((count & (count - 1)) == 0, "count is a power of two");
+  static constexpr int most_owned = is_gpu<Space> ? 1 : count;
+
+  /// A constant on a GPU, so that loops over the team have a stride that the compiler knows.
+  KOKKOS_INLINE_FUNCTION static int team_size(const Team<Space>& team) {
+    return is_gpu<Space> ? count : team.team_size();
+  }
+
+  /// Calls `body(thread, own)`, where `own` indexes the state that a thread keeps across barriers.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void each(const Team<Space>& team, const Body& body) {
+    for (int own = 0; own < most_owned; ++own) {
+      const int thread = own * team_size(team) + team.team_rank();
+      if (own > 0 && thread >= count) break;
+      body(thread & (count - 1), own);  // the mask tells the compiler the range
+    }
+  }
+};
+
+/// `league` teams, of `gpu_team_size` on a GPU, each with `scratch_bytes` of level-0 scratch.
+/// `resident` teams on a multiprocessor set the compiler's budget of registers.
+template <int gpu_team_size, int resident = 0, class... Traits, class Space>
+auto teams(const Workspace& workspace, const Space& space, std::int64_t league,
+           std::size_t scratch_bytes) {
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size, resident>, Traits...> policy(
+      space, league_of(league), team_size_for<Space>(workspace, gpu_team_size));
+  policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+  return policy;
 }
 
 /// Calls `prepare(std::integral_constant<int, N>{})` with the team size, for kernels whose loops

@@ -71,8 +71,9 @@ __global__ void __launch_bounds__(adding_block_size, 1) jagged_segments(Plan pla
       loaded[k] = first + k < job.segments ? partial[(first + k) * job_pairs] : Amounts{0, 0};
     }
     PARITY_UNROLL
-    for (int k = 0; k < batch; ++k)
+    for (int k = 0; k < batch; ++k) {
       sum = {sum.value + loaded[k].value, sum.weight + loaded[k].weight};
+    }
   }
   write_pair(out, plan, job, pair, sum);
 }

@@ -15,6 +15,8 @@ inline constexpr int quad = 4;
 inline constexpr int block_quads = 4;
 inline constexpr int block_clusters = block_quads * quad;
 inline constexpr int block_features = 8;
+/// The sums of one cluster: one for each feature, then that of the weights.
+inline constexpr int block_columns = block_features + 1;
 inline constexpr int chunk_lanes = 32;
 /// The rows of a tile, and the threads that serve it: one a row, or one a quad and lane.
 inline constexpr int tile_rows = block_quads * chunk_lanes;
@@ -60,7 +62,7 @@ enum class Source {
   one_block,   ///< one block holds all clusters and features, so the row is in registers
   full_block,  ///< the same with no cluster to spare, which saves a test for each
   row_scales,  ///< more clusters: distances are computed again, and an earlier kernel gave scales
-  stored,      ///< more features: an earlier kernel wrote the memberships
+  stored,      ///< more features, or few rows on a host: an earlier kernel wrote the memberships
 };
 
 template <class Real>
@@ -134,7 +136,7 @@ struct RowSum {
 /// For each cluster of a quad: the sums of weight * coordinate, then the sum of the weights.
 template <class Real>
 struct Moments {
-  Real sum[quad][block_features + 1];
+  Real sum[quad][block_columns];
 
   /// The quad comes by value: through a reference to scratch it would be read number by number.
   PARITY_FUNCTION void add(Quad<Real> memberships, const Point<Real>& point) {
@@ -152,11 +154,14 @@ struct Moments {
 template <class Real>
 struct Staged {
   CentreBlock<Real> centres;
-  // Two quads of padding let a warp take 16 clusters of two rows from 32 different banks.
-  Quad<Real> memberships[block_quads][tile_rows + 2];
+  union {
+    // Two quads of padding let a warp take 16 clusters of two rows from 32 different banks.
+    Quad<Real> memberships[block_quads][tile_rows + 2];
+    Real sums[block_clusters][block_columns];
+  };
   union {
     Quad<Real> points[block_features / quad][tile_rows];
-    Real lanes[block_quads * (block_features + 1)][chunk_lanes + 1];
+    Real lanes[block_quads * block_columns][chunk_lanes + 1];
     Real objectives[tile_rows];
   };
 };

@@ -3,34 +3,36 @@
 #pragma once
 
 #include "fcm/clustering.hpp"
-#include "kokkos/fcm/teams.hpp"
+#include "kokkos/support.hpp"
 
 namespace parity::fcm::kokkos {
 
 /// The sum of the first `used` of `width` lanes, for every thread.
-template <int width, class Member, class Real>
-KOKKOS_INLINE_FUNCTION Real tree_sum(const Member& team, Real* lanes, int used) {
+template <int width, class Space, class Real>
+KOKKOS_INLINE_FUNCTION Real tree_sum(const Team<Space>& team, Real* lanes, int used) {
   // Halve the lanes until one is left. The pairs depend on no launch shape.
+  const int threads = Threads<Space, width>::team_size(team);
   team.team_barrier();
   for (int half = width / 2; half > 0; half /= 2) {
     if (half >= used) continue;
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, half),
-                         [&](int lane) { lanes[lane] += lanes[lane + half]; });
+    PARITY_NO_UNROLL
+    for (int lane = team.team_rank(); lane < half; lane += threads)
+      lanes[lane] += lanes[lane + half];
     team.team_barrier();
   }
   return lanes[0];
 }
 
-template <class Member, class Real>
-KOKKOS_INLINE_FUNCTION Real column_sum(const Member& team, const Real* values, std::int64_t count,
-                                       Real* lanes) {
-  Kokkos::parallel_for(Kokkos::TeamThreadRange(team, int{tree_lanes}), [&](int lane) {
+template <class Space, class Real>
+KOKKOS_INLINE_FUNCTION Real column_sum(const Team<Space>& team, const Real* values,
+                                       std::int64_t count, Real* lanes) {
+  Threads<Space, tree_lanes>::each(team, [&](int lane, int /*own*/) {
     Real sum = 0;
     for (std::int64_t i = lane; i < count; i += tree_lanes) sum += values[i];
     lanes[lane] = sum;
   });
-  return tree_sum<tree_lanes>(team, lanes,
-                              static_cast<int>(smaller<std::int64_t>(count, tree_lanes)));
+  return tree_sum<tree_lanes, Space>(team, lanes,
+                                     static_cast<int>(smaller<std::int64_t>(count, tree_lanes)));
 }
 
 template <class Real>
@@ -58,9 +60,9 @@ struct FcmMove {
     const int coordinate = team.league_rank();
     const int k = coordinate / job.features;
     const int f = coordinate % job.features;
-    const Real moment = column_sum(team, job.partials_of(k, f), job.chunks, &lanes(0, 0));
+    const Real moment = column_sum<Space>(team, job.partials_of(k, f), job.chunks, &lanes(0, 0));
     const Real weight =
-        column_sum(team, job.partials_of(k, job.features), job.chunks, &lanes(1, 0));
+        column_sum<Space>(team, job.partials_of(k, job.features), job.chunks, &lanes(1, 0));
 
     // Move the centre. Any coordinate that moves far enough lets the next iteration run.
     Kokkos::single(Kokkos::PerTeam(team), [&] {
@@ -85,7 +87,7 @@ struct FcmObjective {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Lanes lanes(team.team_scratch(0));
-    const Real sum = column_sum(team, parts.data(), parts.extent(0), lanes.data());
+    const Real sum = column_sum<Space>(team, parts.data(), parts.extent(0), lanes.data());
     Kokkos::single(Kokkos::PerTeam(team), [&] { *objective = sum; });
   }
 };

@@ -61,9 +61,25 @@ KOKKOS_INLINE_FUNCTION void for_memberships(const Clustering<Real>& job, Staged<
   }
 }
 
-/// In f32, one fewer than CUDA's blocks: the league's loop holds registers, and would cause spills.
+/// Adds the lanes of one column of each quad's k-th cluster.
 template <class Real>
-inline constexpr int resident_sum_teams = resident_sums<Real> - (sizeof(Real) == 4 ? 1 : 0);
+KOKKOS_INLINE_FUNCTION void add_lanes(Staged<Real>& staged, int thread, int k) {
+  if (thread >= block_quads * block_columns) return;
+  Real sum = 0;
+  for (int lane = 0; lane < chunk_lanes; ++lane) sum += staged.lanes[thread][lane];
+  staged.sums[thread / block_columns * quad + k][thread % block_columns] = sum;
+}
+
+template <class Real>
+KOKKOS_INLINE_FUNCTION void store_sum(const Clustering<Real>& job, const Staged<Real>& staged,
+                                      int slot, int first_cluster, int first_feature, int chunk) {
+  const int k = slot / block_columns;
+  const int f = slot % block_columns;
+  const bool is_weight = f == block_features;
+  const int column = is_weight ? job.features : first_feature + f;
+  const bool wanted = is_weight ? first_feature == 0 : column < job.features;
+  if (wanted) job.partials_of(first_cluster + k, column)[chunk] = staged.sums[k][f];
+}
 
 /// One team for each chunk, block of clusters and block of features.
 template <class Real, class Space, Source source>
@@ -137,29 +153,26 @@ struct FcmSumsTuned {
     }
 
     // Add the lanes, for one cluster of each quad at a time.
-    constexpr int columns = block_features + 1;
     PARITY_UNROLL
     for (int k = 0; k < quad; ++k) {
       Tile::each(team, [&](int thread, int own) {
         PARITY_UNROLL
-        for (int f = 0; f < columns; ++f) {
-          staged.lanes[thread / chunk_lanes * columns + f][thread % chunk_lanes] =
+        for (int f = 0; f < block_columns; ++f) {
+          staged.lanes[thread / chunk_lanes * block_columns + f][thread % chunk_lanes] =
               moments[own].sum[k][f];
         }
       });
       team.team_barrier();
-      Tile::each(team, [&](int thread, int /*own*/) {
-        const int cluster = thread / columns * quad + k;
-        const bool is_weight = thread % columns == block_features;
-        const int column = is_weight ? job.features : first_feature + thread % columns;
-        const bool wanted = is_weight ? first_feature == 0 : column < job.features;
-        if (cluster < smaller(count, block_clusters) && wanted) {
-          Real sum = 0;
-          for (int lane = 0; lane < chunk_lanes; ++lane) sum += staged.lanes[thread][lane];
-          job.partials_of(first_cluster + cluster, column)[chunk] = sum;
-        }
-      });
+      Tile::each(team, [&](int thread, int /*own*/) { add_lanes(staged, thread, k); });
       team.team_barrier();
+    }
+
+    // Store the chunk's sums. Unrolled, the addresses would be worked out ahead of the league's
+    // loop, and would hold registers all through the tiles.
+    const int slots = smaller(count, block_clusters) * block_columns;
+    PARITY_NO_UNROLL
+    for (int slot = team.team_rank(); slot < slots; slot += Tile::team_size(team)) {
+      store_sum(job, staged, slot, first_cluster, first_feature, chunk);
     }
   }
 };
@@ -240,7 +253,7 @@ struct FcmRowsTuned {
     // Add the rows' shares of the objective.
     if (iteration < job.iterations) return;
     Tile::each(team, [&](int thread, int own) { staged.objectives[thread] = objective[own]; });
-    const Real part = tree_sum<tile_rows>(team, staged.objectives, tile_rows);
+    const Real part = tree_sum<tile_rows, Space>(team, staged.objectives, tile_rows);
     Kokkos::single(Kokkos::PerTeam(team), [&] { parts(team.league_rank()) = part; });
   }
 };
@@ -248,7 +261,11 @@ struct FcmRowsTuned {
 template <class Real, class Space>
 Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const Clustering<Real> job(workspace);
-  const Source source = source_for(job);
+  // Where a host has threads to spare, the more numerous spans find the memberships beforehand.
+  const bool few_chunks =
+      !is_gpu<Space> && job.rows > span_rows &&
+      2 * job.chunks * team_size_for<Space>(workspace, tile_rows) <= space.concurrency();
+  const Source source = few_chunks ? Source::stored : source_for(job);
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
                      divide_up(job.features, block_features);
@@ -261,7 +278,7 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const auto span_teams =
       teams<tile_rows, resident_rows<Real>>(workspace, space, spans, scratch_bytes);
   const auto block_teams =
-      teams<tile_rows, resident_sum_teams<Real>>(workspace, space, blocks, scratch_bytes);
+      teams<tile_rows, resident_sums<Real>>(workspace, space, blocks, scratch_bytes);
 
   const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
     Kokkos::parallel_for("fcm_rows_tuned", span_teams,

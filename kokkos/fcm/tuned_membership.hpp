@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "fcm/rows.hpp"
-#include "kokkos/fcm/teams.hpp"
+#include "kokkos/support.hpp"
 
 namespace parity::fcm::kokkos {
 

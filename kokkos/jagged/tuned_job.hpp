@@ -30,8 +30,9 @@ KOKKOS_INLINE_FUNCTION std::int64_t boundary(const Ticks& ticks, const Plan& pla
                                              int segment) {
   const std::int64_t* row = &ticks.offset[plan.order[job.first_table]];
   if (row[0] == row[1]) return 0;
-  if (segment < job.segments)
+  if (segment < job.segments) {
     return ticks.time[row[0] + (row[1] - row[0]) * segment / job.segments];
+  }
   std::int64_t latest = ticks.time[row[0]];
   for (int column = 0; column < group_rows && job.first_table + column < plan.rows; ++column) {
     row = &ticks.offset[plan.order[job.first_table + column]];

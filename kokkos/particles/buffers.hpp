@@ -55,26 +55,6 @@ struct KokkosTiles {
       : bounds(flat<Space>(workspace.input<int>("tile"))),
         cell(input_view<decltype(cell)>(workspace, "cell")) {}
 
-  /// The most particles of a tile that one thread holds: a host's team may be a single thread.
-  static constexpr int steps = is_gpu<Space> ? 1 : tuned_tile_size;
-
-  /// A constant on a GPU, so that loops over the team have a known stride.
-  KOKKOS_FUNCTION static int team_size(const Team<Space>& team) {
-    return is_gpu<Space> ? tuned_tile_size : team.team_size();
-  }
-
-  /// Calls `body(step, index)` for each of this thread's particles. Unlike a nested range it names
-  /// a place in a local array, which keeps its contents across barriers.
-  template <class Body>
-  KOKKOS_FUNCTION static void for_owned(const Team<Space>& team, int begin, int end,
-                                        const Body& body) {
-    for (int step = 0; step < steps; ++step) {
-      const int index = begin + step * team_size(team) + team.team_rank();
-      if (index >= end) break;
-      body(step, index);
-    }
-  }
-
   BufferView<const int*, Space> bounds;
   BufferView<const int*, Space> cell;
 };

@@ -71,25 +71,26 @@ KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle,
 
 template <class Real, class Space>
 struct ParticlesTunedCell {
+  using Tile = Threads<Space, tuned_tile_size>;
   static constexpr std::size_t scratch_bytes = aligned_scratch_bytes<Staged<Real>>(staged_size);
-  static constexpr int steps = KokkosTiles<Space>::steps;
 
   KokkosBuffers<Real, Space> buffers;
   KokkosTiles<Space> tiles;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     auto* staged = aligned_scratch<Staged<Real>>(team, staged_size);
-    const int team_size = tiles.team_size(team);
-    const int thread = team.team_rank();
+    const int team_size = Tile::team_size(team);
     const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
     const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
     const int cells_begin = buffers.start(tiles.cell(begin));
     const int cells_end = buffers.start(tiles.cell(end - 1) + 1);
 
     // Start each particle with its odd partners.
-    Particle<Real> particles[steps] = {};
-    tiles.for_owned(team, begin, end, [&](int step, int index) {
-      particles[step] = start_particle(buffers, index, tiles.cell(index), cells_begin);
+    Particle<Real> particles[Tile::most_owned] = {};
+    Tile::each(team, [&](int thread, int own) {
+      const int index = begin + thread;
+      if (index < end)
+        particles[own] = start_particle(buffers, index, tiles.cell(index), cells_begin);
     });
 
     for (int chunk = cells_begin; chunk < cells_end; chunk += chunk_size) {
@@ -97,20 +98,21 @@ struct ParticlesTunedCell {
       if (chunk != cells_begin) team.team_barrier();
       const int count = min(cells_end - chunk, staged_size);
       PARITY_NO_UNROLL
-      for (int slot = thread; slot < count; slot += team_size) {
+      for (int slot = team.team_rank(); slot < count; slot += team_size) {
         staged[slot] = {buffers.position(chunk + slot), 0};
       }
       team.team_barrier();
 
       // Add four partners at a time. Threads of one cell read one address, which is a broadcast.
-      tiles.for_owned(team, begin, end, [&](int step, int /*index*/) {
-        particles[step] = add_groups(particles[step], staged);
+      Tile::each(team, [&](int thread, int own) {
+        if (begin + thread < end) particles[own] = add_groups(particles[own], staged);
       });
     }
 
     // Store the results in input order.
-    tiles.for_owned(team, begin, end,
-                    [&](int step, int index) { buffers.store(index, particles[step].sums); });
+    Tile::each(team, [&](int thread, int own) {
+      if (begin + thread < end) buffers.store(begin + thread, particles[own].sums);
+    });
   }
 };
 

@@ -159,8 +159,8 @@ KOKKOS_INLINE_FUNCTION void add_nearest_images(Sums<Real>& sums, const Vector<Re
 
 template <class Real, class Space>
 struct ParticlesTunedNeighbours {
+  using Tile = Threads<Space, tuned_tile_size>;
   static constexpr std::size_t scratch_bytes = aligned_scratch_bytes<Scratch<Real>>(1);
-  static constexpr int steps = KokkosTiles<Space>::steps;
 
   KokkosBuffers<Real, Space> buffers;
   KokkosTiles<Space> tiles;
@@ -168,21 +168,22 @@ struct ParticlesTunedNeighbours {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Scratch<Real>& scratch = *aligned_scratch<Scratch<Real>>(team, 1);
-    const int team_size = tiles.team_size(team);
-    const int thread = team.team_rank();
     const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
     const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
 
     // Hold each particle in registers.
-    Particle<Real> particles[steps] = {};
-    tiles.for_owned(team, begin, end, [&](int step, int index) {
-      particles[step] = {buffers.position(index), {}, tiles.cell(index)};
+    Particle<Real> particles[Tile::most_owned] = {};
+    Tile::each(team, [&](int thread, int own) {
+      const int index = begin + thread;
+      if (index < end) particles[own] = {buffers.position(index), {}, tiles.cell(index)};
     });
 
     // Plan the runs once, so that the loop over them has little to work out.
-    for (int k = thread; k < most_runs; k += team_size) {
-      plan_run(scratch, k, buffers, grid, tiles.cell(begin), tiles.cell(end - 1));
-    }
+    Tile::each(team, [&](int thread, int /*own*/) {
+      if (thread < most_runs) {
+        plan_run(scratch, thread, buffers, grid, tiles.cell(begin), tiles.cell(end - 1));
+      }
+    });
     team.team_barrier();
 
     for (int k = 0; k < scratch.run_count; ++k) {
@@ -191,28 +192,31 @@ struct ParticlesTunedNeighbours {
         const int count = min(run.particles.end - chunk, chunk_size);
 
         // Stage a chunk of the run, already moved to its image.
-        PARITY_UNROLL
-        for (int base = 0; base < chunk_size; base += team_size) {
-          const int slot = base + thread;
-          if (chunk_size % team_size != 0 && slot >= chunk_size) break;
-          Vector<Real> other{far_away, 0, 0};
-          if (slot < count) other = buffers.position(chunk + slot) - run.other_shift;
-          scratch.x[slot] = other.x;
-          scratch.y[slot] = other.y;
-          scratch.z[slot] = other.z;
-        }
+        Tile::each(team, [&](int thread, int /*own*/) {
+          PARITY_UNROLL
+          for (int base = 0; base < chunk_size; base += tuned_tile_size) {
+            const int slot = base + thread;
+            Vector<Real> other{far_away, 0, 0};
+            if (slot < count) other = buffers.position(chunk + slot) - run.other_shift;
+            scratch.x[slot] = other.x;
+            scratch.y[slot] = other.y;
+            scratch.z[slot] = other.z;
+          }
+        });
         team.team_barrier();
 
         // Search the three cells beside each particle's own.
-        tiles.for_owned(team, begin, end, [&](int step, int index) {
-          Particle<Real>& particle = particles[step];
+        Tile::each(team, [&](int thread, int own) {
+          const int index = begin + thread;
+          if (index >= end) return;
+          Particle<Real>& particle = particles[own];
           const Span near = candidates_of(buffers, run, particle.cell);
           const Span slots{max(near.begin - chunk, 0), min(near.end - chunk, count)};
-          const Vector<Real> own = particle.own - run.own_shift;
+          const Vector<Real> shifted = particle.own - run.own_shift;
           if (grid.narrow()) {
-            add_nearest_images(particle.sums, own, index - chunk, slots, scratch, grid);
+            add_nearest_images(particle.sums, shifted, index - chunk, slots, scratch, grid);
           } else {
-            particle.sums = add_near(particle.sums, own, index - chunk, slots, scratch, thread,
+            particle.sums = add_near(particle.sums, shifted, index - chunk, slots, scratch, thread,
                                      grid.cutoff_squared);
           }
         });
@@ -221,8 +225,9 @@ struct ParticlesTunedNeighbours {
     }
 
     // Store the results in input order.
-    tiles.for_owned(team, begin, end,
-                    [&](int step, int index) { buffers.store(index, particles[step].sums); });
+    Tile::each(team, [&](int thread, int own) {
+      if (begin + thread < end) buffers.store(begin + thread, particles[own].sums);
+    });
   }
 };
 

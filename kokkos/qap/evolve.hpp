@@ -37,7 +37,7 @@ struct SelectKernel {
     const Leaders leaders(team.team_scratch(0), block_size);
 
     // Find the cheapest of every 128th individual.
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, +block_size), [&](int thread) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, int{block_size}), [&](int thread) {
       std::int64_t leader = 0;
       for (std::int64_t other = thread; other < job.individuals; other += block_size) {
         if (precedes(job.cost, other, leader)) leader = other;

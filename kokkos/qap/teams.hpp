@@ -11,15 +11,15 @@ struct Queue {
   Space space;
   int host_team_size;
 
-  Kokkos::TeamPolicy<Space> policy(int teams, int gpu_team_size) const {
-    return {space, teams, is_gpu<Space> ? gpu_team_size : host_team_size};
+  template <class... Traits>
+  Kokkos::TeamPolicy<Space, Traits...> policy(int teams, int gpu_team_size) const {
+    return {space, league_of(teams), is_gpu<Space> ? gpu_team_size : host_team_size};
   }
 
-  /// For a kernel that takes its team's size from `threads_of`.
+  /// For a kernel that takes its team's size from `Threads`.
   template <int gpu_team_size, int resident = 0, class Kernel>
   void launch(const char* label, int teams, std::size_t scratch_bytes, const Kernel& kernel) const {
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size, resident>> bounded(
-        space, teams, is_gpu<Space> ? gpu_team_size : host_team_size);
+    auto bounded = policy<Kokkos::LaunchBounds<gpu_team_size, resident>>(teams, gpu_team_size);
     bounded.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
     Kokkos::parallel_for(label, bounded, kernel);
   }
@@ -28,12 +28,6 @@ struct Queue {
 template <class Space>
 Queue<Space> queue_of(const Workspace& workspace, const Space& space) {
   return {space, team_size_for<Space>(workspace, 0)};
-}
-
-/// The team's size, which on a GPU is a constant that the compiler folds into every stride.
-template <class Space, int gpu_team_size>
-KOKKOS_INLINE_FUNCTION int threads_of(const Team<Space>& team) {
-  return is_gpu<Space> ? gpu_team_size : team.team_size();
 }
 
 }  // namespace parity::qap

@@ -92,7 +92,7 @@ struct CrossoverTuned {
   CrossoverTile tile;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    const int threads = threads_of<Space, CrossoverTile::rows>(team);
+    const int threads = Threads<Space, CrossoverTile::rows>::team_size(team);
     Chunk* children = aligned_scratch<Chunk>(team, tile.chunks);
     Chunk* mates = children + tile.mates_at;
     auto* child_genes = reinterpret_cast<Gene*>(children);

@@ -16,7 +16,7 @@ struct EvaluateTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     using Tile = EvaluationTile<Entry>;
     using Sum = typename Tile::Sum;
-    const int threads = threads_of<Space, Tile::threads>(team);
+    const int threads = Threads<Space, Tile::threads>::team_size(team);
     auto& scratch = *aligned_scratch<typename Tile::Scratch>(team, 1);
     const auto* flow = static_cast<const Pack<Entry>*>(job.packed_flow);
     const auto* distance = static_cast<const Pack<Entry>*>(job.packed_distance);

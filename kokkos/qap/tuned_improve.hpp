@@ -6,6 +6,9 @@
 
 namespace parity::qap {
 
+// Without a count of teams, nvcc saves registers and leaves few of the loop's loads in flight.
+inline constexpr int resident_improvements = 4;
+
 template <class Space>
 struct ImproveTuned {
   using Changes = ScratchView<Cost*, Space>;
@@ -51,7 +54,8 @@ struct ImproveTuned {
 template <class Space>
 void improve_tuned(const Improvement& job, Chance chance, const Queue<Space>& queue) {
   using Kernel = ImproveTuned<Space>;
-  auto policy = queue.policy(tiles_of(job, 1), divide_up(job.n, 32) * 32);
+  auto policy = queue.template policy<Kokkos::LaunchBounds<most_genes, resident_improvements>>(
+      tiles_of(job, 1), divide_up(job.n, 32) * 32);
   policy.set_scratch_size(
       0, Kokkos::PerTeam(Kernel::Changes::shmem_size(job.n) + Kernel::Genes::shmem_size(job.n)));
   Kokkos::parallel_for("qap_improve_tuned", policy, Kernel{job, chance});

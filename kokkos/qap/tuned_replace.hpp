@@ -13,7 +13,7 @@ struct ReplaceTuned {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     using Tile = ReplacementTile;
-    const int threads = threads_of<Space, Tile::threads>(team);
+    const int threads = Threads<Space, Tile::threads>::team_size(team);
     // A host gains nothing from a batch.
     constexpr int batch = is_gpu<Space> ? Tile::chunk_batch : 1;
     auto* wins = aligned_scratch<std::uint8_t>(team, tile.scratch_bytes);

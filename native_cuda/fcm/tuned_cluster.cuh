@@ -60,6 +60,26 @@ __device__ void for_memberships(const Clustering<Real>& job, Staged<Real>& stage
   }
 }
 
+/// Adds the lanes of one column of each quad's k-th cluster.
+template <class Real>
+__device__ void add_lanes(Staged<Real>& staged, int thread, int k) {
+  if (thread >= block_quads * block_columns) return;
+  Real sum = 0;
+  for (int lane = 0; lane < chunk_lanes; ++lane) sum += staged.lanes[thread][lane];
+  staged.sums[thread / block_columns * quad + k][thread % block_columns] = sum;
+}
+
+template <class Real>
+__device__ void store_sum(const Clustering<Real>& job, const Staged<Real>& staged, int slot,
+                          int first_cluster, int first_feature, int chunk) {
+  const int k = slot / block_columns;
+  const int f = slot % block_columns;
+  const bool is_weight = f == block_features;
+  const int column = is_weight ? job.features : first_feature + f;
+  const bool wanted = is_weight ? first_feature == 0 : column < job.features;
+  if (wanted) job.partials_of(first_cluster + k, column)[chunk] = staged.sums[k][f];
+}
+
 /// One block for each chunk, block of clusters and block of features.
 template <class Real, Source source>
 __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
@@ -119,24 +139,23 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
   }
 
   // Add the lanes, for one cluster of each quad at a time.
-  constexpr int columns = block_features + 1;
   PARITY_UNROLL
   for (int k = 0; k < quad; ++k) {
     PARITY_UNROLL
-    for (int f = 0; f < columns; ++f) {
-      staged.lanes[thread / chunk_lanes * columns + f][thread % chunk_lanes] = moments.sum[k][f];
+    for (int f = 0; f < block_columns; ++f) {
+      staged.lanes[thread / chunk_lanes * block_columns + f][thread % chunk_lanes] =
+          moments.sum[k][f];
     }
     __syncthreads();
-    const int cluster = thread / columns * quad + k;
-    const bool is_weight = thread % columns == block_features;
-    const int column = is_weight ? job.features : first_feature + thread % columns;
-    const bool wanted = is_weight ? first_feature == 0 : column < job.features;
-    if (cluster < smaller(count, block_clusters) && wanted) {
-      Real sum = 0;
-      for (int lane = 0; lane < chunk_lanes; ++lane) sum += staged.lanes[thread][lane];
-      job.partials_of(first_cluster + cluster, column)[chunk] = sum;
-    }
+    add_lanes(staged, thread, k);
     __syncthreads();
+  }
+
+  // Store the chunk's sums.
+  const int slots = smaller(count, block_clusters) * block_columns;
+  PARITY_NO_UNROLL
+  for (int slot = thread; slot < slots; slot += tile_rows) {
+    store_sum(job, staged, slot, first_cluster, first_feature, chunk);
   }
 }
 

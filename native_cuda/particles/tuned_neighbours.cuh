@@ -167,8 +167,9 @@ __global__ void __launch_bounds__(tuned_tile_size, 10)
   if (index < end) particle = {buffers.position(index), {}, tiles.cell[index]};
 
   // Plan the runs once, so that the loop over them has little to work out.
-  if (thread < most_runs)
+  if (thread < most_runs) {
     plan_run(scratch, thread, buffers, grid, tiles.cell[begin], tiles.cell[end - 1]);
+  }
   __syncthreads();
 
   for (int k = 0; k < scratch.run_count; ++k) {
@@ -192,11 +193,11 @@ __global__ void __launch_bounds__(tuned_tile_size, 10)
       if (index < end) {
         const Span near = candidates_of(buffers, run, particle.cell);
         const Span slots{max(near.begin - chunk, 0), min(near.end - chunk, count)};
-        const Vector<Real> own = particle.own - run.own_shift;
+        const Vector<Real> shifted = particle.own - run.own_shift;
         if (grid.narrow()) {
-          add_nearest_images(particle.sums, own, index - chunk, slots, scratch, grid);
+          add_nearest_images(particle.sums, shifted, index - chunk, slots, scratch, grid);
         } else {
-          particle.sums = add_near(particle.sums, own, index - chunk, slots, scratch, thread,
+          particle.sums = add_near(particle.sums, shifted, index - chunk, slots, scratch, thread,
                                    grid.cutoff_squared);
         }
       }

@@ -7,7 +7,9 @@
 namespace parity::qap {
 
 // Without a count of blocks, nvcc saves registers and leaves few of the loop's loads in flight.
-static __global__ void __launch_bounds__(most_genes, 4)
+inline constexpr int resident_improvements = 4;
+
+static __global__ void __launch_bounds__(most_genes, resident_improvements)
     qap_improve_tuned(Improvement job, Chance chance) {
   __shared__ Cost changes[most_genes];
   __shared__ Gene genes[most_genes];
@@ -23,8 +25,9 @@ static __global__ void __launch_bounds__(most_genes, 4)
   int place = search_start(job, chance, blockIdx.x);
   for (int move = 0; move < job.moves; ++move, place = (place + 1) % job.n) {
     // Price every exchange with this place. Neighbouring threads read within one matrix row.
-    if (thread < job.n)
+    if (thread < job.n) {
       changes[thread] = exchange_change(job.instance, genes, job.n, place, thread);
+    }
     __syncthreads();
 
     // Make the best one, if it lowers the cost.
