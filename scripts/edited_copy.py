@@ -1,0 +1,32 @@
+"""A clone of the last commit, to edit and build without touching the checkout."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def find_once(file: str, wanted: str) -> int:
+    """Where `wanted` starts in a file of the checkout."""
+    text = (ROOT / file).read_text("utf-8")
+    if text.count(wanted) != 1:
+        sys.exit(f"{file} must hold exactly one {wanted!r}")
+    return text.index(wanted)
+
+
+class EditedCopy:
+    def __init__(self, source: Path, preset: str, cmake_options: list[str]) -> None:
+        self.source, self.preset = source, preset
+        subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
+        configure = ["cmake", "--preset", preset, "-DPARITY_BUILD_TESTS=OFF", *cmake_options]
+        subprocess.run(configure, cwd=source, check=True)
+
+    def build(self) -> Path:
+        command = ["cmake", "--build", "--preset", self.preset, "--target", "parity"]
+        subprocess.run([*command, "--parallel", str(os.cpu_count())], cwd=self.source, check=True)
+        return self.source / "build" / self.preset / "parity"
+
+    def restore(self) -> None:
+        subprocess.run(["git", "checkout", "--quiet", "."], cwd=self.source, check=True)
