@@ -45,7 +45,9 @@ int team_size_for(const Workspace& workspace, int gpu_team_size) {
 /// A CUDA block of `count` threads, as a team of any size. A GPU's team has that many, so `each` is
 /// no loop there, and an array of `most_owned` is a register. A host's smaller team shares them
 /// out.
-template <class Space, int count>
+/// `masked` tells the compiler the range of a thread's number. That saves signed divisions, and
+/// only costs a register in a kernel that makes none.
+template <class Space, int count, bool masked = true>
 struct Threads {
   static_assert((count & (count - 1)) == 0, "count is a power of two");
   static constexpr int most_owned = is_gpu<Space> ? 1 : count;
@@ -61,7 +63,7 @@ struct Threads {
     for (int own = 0; own < most_owned; ++own) {
       const int thread = own * team_size(team) + team.team_rank();
       if (own > 0 && thread >= count) break;
-      body(thread & (count - 1), own);  // the mask tells the compiler the range
+      body(masked ? thread & (count - 1) : thread, own);
     }
   }
 };

@@ -71,7 +71,7 @@ KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle,
 
 template <class Real, class Space>
 struct ParticlesTunedCell {
-  using Tile = Threads<Space, tuned_tile_size>;
+  using Tile = Threads<Space, tuned_tile_size, /*masked=*/false>;
   static constexpr std::size_t scratch_bytes = aligned_scratch_bytes<Staged<Real>>(staged_size);
 
   KokkosBuffers<Real, Space> buffers;

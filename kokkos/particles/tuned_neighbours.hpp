@@ -159,7 +159,7 @@ KOKKOS_INLINE_FUNCTION void add_nearest_images(Sums<Real>& sums, const Vector<Re
 
 template <class Real, class Space>
 struct ParticlesTunedNeighbours {
-  using Tile = Threads<Space, tuned_tile_size>;
+  using Tile = Threads<Space, tuned_tile_size, /*masked=*/false>;
   static constexpr std::size_t scratch_bytes = aligned_scratch_bytes<Scratch<Real>>(1);
 
   KokkosBuffers<Real, Space> buffers;
