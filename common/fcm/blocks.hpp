@@ -62,7 +62,7 @@ enum class Source {
   one_block,   ///< one block holds all clusters and features, so the row is in registers
   full_block,  ///< the same with no cluster to spare, which saves a test for each
   row_scales,  ///< more clusters: distances are computed again, and an earlier kernel gave scales
-  stored,      ///< more features, or few rows on a host: an earlier kernel wrote the memberships
+  stored,      ///< more features: an earlier kernel wrote the memberships
 };
 
 template <class Real>
@@ -134,19 +134,23 @@ struct RowSum {
 };
 
 /// For each cluster of a quad: the sums of weight * coordinate, then the sum of the weights.
+/// The clusters lie side by side, so that a host adds them as one vector.
 template <class Real>
 struct Moments {
-  Real sum[quad][block_columns];
+  Real sum[block_columns][quad];
 
   /// The quad comes by value: through a reference to scratch it would be read number by number.
   PARITY_FUNCTION void add(Quad<Real> memberships, const Point<Real>& point) {
+    Real weights[quad];
     PARITY_UNROLL
-    for (int k = 0; k < quad; ++k) {
-      const Real weight = memberships.element[k] * memberships.element[k];
+    for (int k = 0; k < quad; ++k) weights[k] = memberships.element[k] * memberships.element[k];
+    PARITY_UNROLL
+    for (int f = 0; f < block_features; ++f) {
       PARITY_UNROLL
-      for (int f = 0; f < block_features; ++f) sum[k][f] = fused(weight, point[f], sum[k][f]);
-      sum[k][block_features] += weight;
+      for (int k = 0; k < quad; ++k) sum[f][k] = fused(weights[k], point[f], sum[f][k]);
     }
+    PARITY_UNROLL
+    for (int k = 0; k < quad; ++k) sum[block_features][k] += weights[k];
   }
 };
 

@@ -159,7 +159,7 @@ struct FcmSumsTuned {
         PARITY_UNROLL
         for (int f = 0; f < block_columns; ++f) {
           staged.lanes[thread / chunk_lanes * block_columns + f][thread % chunk_lanes] =
-              moments[own].sum[k][f];
+              moments[own].sum[f][k];
         }
       });
       team.team_barrier();
@@ -261,11 +261,7 @@ struct FcmRowsTuned {
 template <class Real, class Space>
 Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const Clustering<Real> job(workspace);
-  // Where a host has threads to spare, the more numerous spans find the memberships beforehand.
-  const bool few_chunks =
-      !is_gpu<Space> && job.rows > span_rows &&
-      2 * job.chunks * team_size_for<Space>(workspace, tile_rows) <= space.concurrency();
-  const Source source = few_chunks ? Source::stored : source_for(job);
+  const Source source = source_for(job);
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
                      divide_up(job.features, block_features);

@@ -56,17 +56,6 @@ TEST_F(Program, ListsAndHelpsWithoutAGpu) {
   EXPECT_THAT(out, HasSubstr("compare"));
 }
 
-// A host with more threads than chunks of rows takes another way through the kernels.
-TEST_F(RunningProgram, ClustersToTheRecordedBitsWithFewAndManyHostThreads) {
-  for (const int threads : {1, 4}) {
-    EXPECT_EQ(parity("check fcm/cluster --variant tuned --size small --backend kokkos-host",
-                     concat("OMP_NUM_THREADS=", threads, ' ')),
-              0)
-        << out;
-    EXPECT_THAT(out, HasSubstr("1 identical"));
-  }
-}
-
 TEST_F(Program, ABackEndThatCannotRunIsExitFour) {
   EXPECT_EQ(parity("check stencil --backend cuda", "CUDA_VISIBLE_DEVICES= "), 4);
   EXPECT_THAT(err, HasSubstr("cuda cannot run here"));
