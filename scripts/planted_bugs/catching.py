@@ -10,6 +10,7 @@ from pathlib import Path
 
 # What a sanitizer prints for a fault in a kernel, as opposed to a failure of its own.
 FINDING = re.compile(r"Race reported between|Invalid __\w+__ (read|write)")
+CUDA_TOO = ["--backend", "cuda"]
 TIME_LIMIT_SECONDS = 300
 # The slowest plain check takes a few seconds.
 HANG_SECONDS = 40
@@ -28,7 +29,7 @@ def checks_of(program: Path, file: str, host: bool) -> Iterator[Check]:
     side = "cuda" if folder == "native_cuda" else "kokkos"
     check = [str(program), "check", name.split("_")[0]]
     check += ["--variant", "direct" if "direct" in file else "tuned"]
-    yield Check("parity check", [*check, "--backend", side])
+    yield Check("parity check", [*check, "--backend", "kokkos", *([] if host else CUDA_TOO)])
     if side == "kokkos":
         teams = [*check, "--backend", "kokkos-host", "--sweep", "team_size=2,3"]
         yield Check("host teams", teams)
