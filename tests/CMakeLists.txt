@@ -10,10 +10,10 @@ add_executable(parity_tests ${sources})
 parity_target_options(parity_tests)
 target_compile_options(parity_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_include_directories(parity_tests PRIVATE "${PROJECT_SOURCE_DIR}/common/harness/src")
-target_compile_definitions(parity_tests PRIVATE PARITY_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(parity_tests PRIVATE parity_catalogue parity_pitfalls GTest::gtest GTest::gmock)
 
-# The command line's tests run the program, and load the Kokkos Tool, that lie beside them.
+# The tests find the program, the Kokkos Tool and the released result files beside them.
+configure_file(report/released/format-1.json "${PROJECT_BINARY_DIR}/format-1.json" COPYONLY)
 add_library(print_labels MODULE kokkos_tool/print_labels.cpp)
 set_target_properties(print_labels PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(parity_tests parity print_labels)
