@@ -134,23 +134,24 @@ struct RowSum {
 };
 
 /// For each cluster of a quad: the sums of weight * coordinate, then the sum of the weights.
-/// The clusters lie side by side, so that a host adds them as one vector.
 template <class Real>
 struct Moments {
-  Real sum[block_columns][quad];
+  Real sum[quad][block_columns];
 
   /// The quad comes by value: through a reference to scratch it would be read number by number.
   PARITY_FUNCTION void add(Quad<Real> memberships, const Point<Real>& point) {
-    Real weights[quad];
     PARITY_UNROLL
-    for (int k = 0; k < quad; ++k) weights[k] = memberships.element[k] * memberships.element[k];
-    PARITY_UNROLL
-    for (int f = 0; f < block_features; ++f) {
+    for (int k = 0; k < quad; ++k) {
+      const Real weight = memberships.element[k] * memberships.element[k];
       PARITY_UNROLL
-      for (int k = 0; k < quad; ++k) sum[f][k] = fused(weights[k], point[f], sum[f][k]);
+      for (int q = 0; q < block_features / quad; ++q) {
+        PARITY_VECTORISE
+        for (int j = 0; j < quad; ++j) {
+          sum[k][q * quad + j] = fused(weight, point.quads[q].element[j], sum[k][q * quad + j]);
+        }
+      }
+      sum[k][block_features] += weight;
     }
-    PARITY_UNROLL
-    for (int k = 0; k < quad; ++k) sum[block_features][k] += weights[k];
   }
 };
 

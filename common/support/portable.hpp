@@ -22,6 +22,13 @@
 #define PARITY_NO_UNROLL
 #endif
 
+// For a short loop with independent steps, which GCC would otherwise unroll and leave scalar.
+#if defined(_OPENMP) && !defined(__CUDA_ARCH__)
+#define PARITY_VECTORISE _Pragma("omp simd")
+#else
+#define PARITY_VECTORISE PARITY_UNROLL
+#endif
+
 namespace parity {
 
 /// Elements that move as one wide load or store.

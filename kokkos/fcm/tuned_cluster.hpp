@@ -159,7 +159,7 @@ struct FcmSumsTuned {
         PARITY_UNROLL
         for (int f = 0; f < block_columns; ++f) {
           staged.lanes[thread / chunk_lanes * block_columns + f][thread % chunk_lanes] =
-              moments[own].sum[f][k];
+              moments[own].sum[k][f];
         }
       });
       team.team_barrier();

@@ -144,7 +144,7 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
     PARITY_UNROLL
     for (int f = 0; f < block_columns; ++f) {
       staged.lanes[thread / chunk_lanes * block_columns + f][thread % chunk_lanes] =
-          moments.sum[f][k];
+          moments.sum[k][f];
     }
     __syncthreads();
     add_lanes(staged, thread, k);
