@@ -43,8 +43,17 @@ def run(folder: Path, result: Path) -> None:
     @functools.cache
     def compare(program: str, case: str) -> Any:
         record = folder / "record.json"
-        command = [str(folder / program), "compare", case, "--variant", "tuned", "--size", "full"]
-        command += ["--backend", "cuda", "--backend", "kokkos", "--max-seconds", "0.2"]
+        command = [str(folder / program), "compare", *case.split(), "--variant", "tuned"]
+        command += [
+            "--size",
+            "full",
+            "--backend",
+            "cuda",
+            "--backend",
+            "kokkos",
+            "--max-seconds",
+            "0.2",
+        ]
         subprocess.run([*command, "--json", record], check=True, stdout=subprocess.DEVNULL)
         return json.loads(record.read_text("utf-8"))
 
