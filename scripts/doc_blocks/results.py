@@ -11,10 +11,6 @@ HEADLINE = "kokkos-4.7"
 Row = dict[str, Any]
 
 
-def exists(name: str) -> bool:
-    return (FOLDER / f"{name}.json").exists()
-
-
 @cache
 def load(name: str) -> Row:
     record: Row = json.loads((FOLDER / f"{name}.json").read_text("utf-8"))

@@ -6,7 +6,8 @@ from statistics import geometric_mean
 
 from . import sweeps
 from .results import (
-    exists,
+    HEADLINE,
+    Row,
     figure,
     find,
     gain_of,
@@ -19,6 +20,7 @@ from .results import (
     time_of,
 )
 
+CARDS = {HEADLINE: "H200", "h100": "H100"}
 SHARE_TARGETS = {
     "qap/crossover": 0.70,
     "qap/replace": 0.65,
@@ -38,7 +40,6 @@ GAIN_TARGETS = {
     "jagged/many": 20,
     "jagged/long": 20,
 }
-UNPUBLISHED = "No run of this is published yet.\n"
 VERSIONS = ("kokkos-3.4", "kokkos-4.7", "kokkos-5.0-pre")
 
 
@@ -101,22 +102,30 @@ def full() -> str:
 
 
 def targets() -> str:
-    def line(what: str, target: str, measured: str, met: bool) -> list[str]:
-        return [what, target, measured, "met" if met else "**missed**"]
+    def cell(measured: str, met: bool) -> str:
+        return measured if met else f"**{measured}, missed**"
+
+    def share(case: str, name: str) -> str:
+        reached = share_of(find(case, name=name))
+        return cell(f"{reached:.1%}", reached >= SHARE_TARGETS[case])
+
+    def gain(case: str, name: str) -> str:
+        times = gain_of(case, name=name)
+        return cell(figure(times), times >= GAIN_TARGETS[case])
 
     body = []
     for case in cases():
         if case in SHARE_TARGETS:
-            least, share = SHARE_TARGETS[case], share_of(find(case))
-            body.append(line(f"`{case}`", f"{least:.0%} of copy", f"{share:.1%}", share >= least))
+            target = f"{SHARE_TARGETS[case]:.0%} of copy"
+            body.append([f"`{case}`", target, *(share(case, name) for name in CARDS)])
         if case in GAIN_TARGETS:
-            least, times = GAIN_TARGETS[case], gain_of(case)
-            body.append(line(f"`{case}`", f"{least:g} x direct", figure(times), times >= least))
-    worst = max(rows(variant="tuned"), key=lambda row: float(row["ratio"]["median"]))
-    ratio, mean = worst["ratio"]["median"], mean_ratio("kokkos-4.7", "tuned")
-    body.append(line(f"worst ratio (`{worst['case']}`)", "1.03", f"{ratio:.3f}", ratio <= 1.03))
-    body.append(line("geometric mean of the ratios", "1.01", f"{mean:.3f}", mean <= 1.01))
-    return table(["tuned", "target", "measured", ""], body, 2)
+            target = f"{GAIN_TARGETS[case]:g} x direct"
+            body.append([f"`{case}`", target, *(gain(case, name) for name in CARDS)])
+    worst = [max(row["ratio"]["median"] for row in rows(name, "tuned")) for name in CARDS]
+    means = [mean_ratio(name, "tuned") for name in CARDS]
+    for what, most, ratios in (("worst ratio", 1.03, worst), ("geometric mean", 1.01, means)):
+        body.append([what, str(most), *(cell(f"{ratio:.3f}", ratio <= most) for ratio in ratios)])
+    return table(["tuned", "target", *CARDS.values()], body, 2) + "".join(map(source, CARDS))
 
 
 def versions() -> str:
@@ -130,8 +139,6 @@ def versions() -> str:
 
 
 def units() -> str:
-    if not exists("limiting-units"):
-        return UNPUBLISHED
     profiles = {(row["case"], row["backend"]): row for row in rows("limiting-units")}
     body = []
     for case in dict.fromkeys(case for case, _ in profiles):
@@ -142,6 +149,19 @@ def units() -> str:
         body.append([f"`{case}`", unit, *busy, f"{extra:.3f}"])
     heading = ["case", "busiest unit", "in CUDA", "in Kokkos", "instructions, Kokkos / CUDA"]
     return table(heading, body, 2) + source("limiting-units")
+
+
+def replace_traffic() -> str:
+    declared = find("qap/replace")["bytes"]
+    copy = load(HEADLINE)["environment"]["copy_gb_per_s"]
+    body = []
+    for row in rows("limiting-units"):
+        if row["case"] == "qap/replace":
+            moved = row["device_memory_bytes"]
+            rate = moved / row["duration_ms"] / 1e6
+            body.append([row["backend"], f"{moved / declared:.2f}", f"{rate / copy:.0%}"])
+    heading = ["`qap/replace`", "bytes moved over bytes declared", "share of copy, in bytes moved"]
+    return table(heading, body) + source("limiting-units")
 
 
 def peers() -> str:
@@ -211,20 +231,37 @@ def porting_steps() -> str:
     return table(["Kokkos form", "CUDA, ms", "Kokkos, ms", "ratio"], body) + source("porting-steps")
 
 
+def undone_steps() -> str:
+    body = [
+        [row["step"], f"`{' '.join(word for word in row['case'].split() if word != '--set')}`"]
+        + [f"{row[form]['ratio']['median']:.3f}" for form in ("without", "with")]
+        for row in rows("undone-steps")
+    ]
+    heading = ["step", "case", "ratio without it", "with it"]
+    return table(heading, body, 2) + source("undone-steps")
+
+
 def mutants() -> str:
-    if not exists("mutants"):
-        return UNPUBLISHED
     planted = load("mutants")["mutants"]
-    counts = Counter(row["caught_by"] or "nothing" for row in planted)
-    body = [*counts.most_common(), ("all planted bugs", len(planted))]
-    return table(["first caught by", "bugs"], body) + source("mutants")
+    catchers = Counter(row["caught_by"] for row in planted)
+
+    def counts(bugs: list[Row]) -> list[int]:
+        cuda = sum(bug["file"].startswith("native_cuda") for bug in bugs)
+        return [cuda, len(bugs) - cuda, len(bugs)]
+
+    body = [
+        [catcher or "**nothing**", *counts([row for row in planted if row["caught_by"] == catcher])]
+        for catcher, _ in catchers.most_common()
+    ]
+    body.append(["all planted bugs", *counts(planted)])
+    return table(["first caught by", "in CUDA", "in Kokkos", "in all"], body) + source("mutants")
 
 
 TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
-        *(headline, full, targets, versions, units, peers, host, fast_math),
-        *(overheads, gate_power, porting_steps, mutants),
+        *(headline, full, targets, versions, units, replace_traffic, peers, host, fast_math),
+        *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
     )
 }
