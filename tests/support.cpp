@@ -74,6 +74,10 @@ Arrays KernelTest::run(const std::string& scenario_name, const Problem& problem)
   refuse(scenario_name, " has no variant ", GetParam().variant);
 }
 
+std::string beside_tests(const std::string& file) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(file);
+}
+
 std::optional<std::string> data_file(const std::string& relative_path) {
   const char* folder = std::getenv("PARITY_DATA_DIR");
   if (folder == nullptr || *folder == '\0') return std::nullopt;

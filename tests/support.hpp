@@ -43,6 +43,9 @@ class KernelTest : public ::testing::TestWithParam<Target> {
   Arrays run(const std::string& scenario_name, const Problem& problem) const;
 };
 
+/// A file that the build put beside the test program.
+std::string beside_tests(const std::string& file);
+
 /// A file under PARITY_DATA_DIR, or nothing if that is unset.
 std::optional<std::string> data_file(const std::string& relative_path);
 

@@ -14,19 +14,16 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-std::string beside_tests(const std::string& file) {
-  return shell_word(std::filesystem::read_symlink("/proc/self/exe").replace_filename(file));
-}
-
 bool is_kokkos_3() { return catalogue().backend("kokkos").version().front() == '3'; }
 
 class Program : public ::testing::Test {
  protected:
   /// Runs in the test's folder, after the shell commands in `before`. Gives the exit code.
   int parity(const std::string& arguments, const std::string& before = "") {
-    const int status = std::system(concat("cd ", shell_word(folder.path()), " && (", before,
-                                          beside_tests("parity"), ' ', arguments, ") >out 2>err")
-                                       .c_str());
+    const int status =
+        std::system(concat("cd ", shell_word(folder.path()), " && (", before,
+                           shell_word(beside_tests("parity")), ' ', arguments, ") >out 2>err")
+                        .c_str());
     out = read_file(folder.path("out"));
     err = read_file(folder.path("err"));
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -128,7 +125,7 @@ TEST_F(RunningProgram, KokkosToolsSeeReadableLabels) {
   const char* option = is_kokkos_3() ? "--kokkos-tools-library=" : "--kokkos-tools-libs=";
   for (const Entry& entry : catalogue().entries()) {
     const std::string& name = entry.scenario.name;
-    const std::string tool = option + beside_tests("libprint_labels.so");
+    const std::string tool = option + shell_word(beside_tests("libprint_labels.so"));
     ASSERT_EQ(parity(concat("run ", name, " --size small ", tool)), 0) << err;
     EXPECT_THAT(out, HasSubstr("kernel " + name));
     const Problem problem = make_problem(entry.scenario, entry.scenario.cases.front().identity);
