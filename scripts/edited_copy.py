@@ -1,5 +1,6 @@
 """A clone of the last commit, to edit and build without touching the checkout."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -14,6 +15,18 @@ def find_once(file: str, wanted: str) -> int:
     if text.count(wanted) != 1:
         sys.exit(f"{file} must hold exactly one {wanted!r}")
     return text.index(wanted)
+
+
+def add_commands(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    """Adds `verify`, `build` and `run`, and returns the parser of `run`."""
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("verify", help="check that every edit still applies to the sources")
+    building = commands.add_parser("build", help="build in FOLDER; -D options go to CMake")
+    building.add_argument("folder", type=Path)
+    running = commands.add_parser("run", help="run what was built there")
+    running.add_argument("folder", type=Path)
+    running.add_argument("--json", type=Path, required=True)
+    return running
 
 
 class EditedCopy:

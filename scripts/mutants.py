@@ -14,7 +14,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from edited_copy import EditedCopy
+from edited_copy import EditedCopy, add_commands
 from planted_bugs.catching import checks_of, symptom
 from planted_bugs.planting import all_bugs, plant
 
@@ -68,13 +68,7 @@ def run(folder: Path, host: bool, jobs: int, result: Path) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--host", action="store_true")
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("verify", help="check that every bug still applies to the sources")
-    building = commands.add_parser("build", help="build the program; -D options go to CMake")
-    building.add_argument("folder", type=Path)
-    running = commands.add_parser("run", help="run it with each bug")
-    running.add_argument("folder", type=Path)
-    running.add_argument("--json", type=Path, required=True)
+    running = add_commands(parser)
     running.add_argument("--jobs", type=int, default=1, help="bugs to try at once")
     arguments, cmake_options = parser.parse_known_args()
     if arguments.command == "build":

@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from edited_copy import EditedCopy, find_once
+from edited_copy import EditedCopy, add_commands, find_once
 
 
 def load_steps() -> list[dict[str, Any]]:
@@ -44,16 +44,8 @@ def run(folder: Path, result: Path) -> None:
     def compare(program: str, case: str) -> Any:
         record = folder / "record.json"
         command = [str(folder / program), "compare", *case.split(), "--variant", "tuned"]
-        command += [
-            "--size",
-            "full",
-            "--backend",
-            "cuda",
-            "--backend",
-            "kokkos",
-            "--max-seconds",
-            "0.2",
-        ]
+        command += ["--backend", "cuda", "--backend", "kokkos"]
+        command += ["--size", "full", "--max-seconds", "0.2"]
         subprocess.run([*command, "--json", record], check=True, stdout=subprocess.DEVNULL)
         return json.loads(record.read_text("utf-8"))
 
@@ -79,13 +71,7 @@ def run(folder: Path, result: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("verify", help="check that every edit still applies to the sources")
-    building = commands.add_parser("build", help="build the programs; -D options go to CMake")
-    building.add_argument("folder", type=Path)
-    running = commands.add_parser("run", help="time them")
-    running.add_argument("folder", type=Path)
-    running.add_argument("--json", type=Path, required=True)
+    add_commands(parser)
     arguments, cmake_options = parser.parse_known_args()
     if arguments.command == "build":
         build(arguments.folder.resolve(), cmake_options)
