@@ -20,8 +20,9 @@ add_dependencies(parity_tests parity print_labels)
 set_target_properties(parity_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # Listing tests starts the program, which a login node without a driver cannot do while building.
+# Tests of the timer need the GPU to themselves, also under `ctest -j`.
 gtest_discover_tests(parity_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                     PROPERTIES TIMEOUT 600)
+                     PROPERTIES TIMEOUT 600 RUN_SERIAL ${PARITY_CUDA})
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
