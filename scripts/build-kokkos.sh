@@ -86,6 +86,11 @@ cp -r "$downloads/kokkos" "$source"
 version=$(sed -nE 's/^set\(Kokkos_VERSION_(MAJOR|MINOR|PATCH) ([0-9]+)\)/\2/Ip' "$source/CMakeLists.txt" | paste -sd.)
 echo "parity: building the distribution's Kokkos $version; set Kokkos_ROOT to use a newer one" >&2
 
+# Kokkos 3.4 counts on an include that GCC 13's headers no longer make for it.
+if [[ $version == 3.* ]]; then
+  sed -i '1i #include <cstdint>' "$source/core/src/impl/Kokkos_MemoryPool.cpp"
+fi
+
 options=(-DCMAKE_BUILD_TYPE=Release "-DCMAKE_INSTALL_PREFIX=$prefix" -DKokkos_ENABLE_OPENMP=ON
   -DKokkos_ENABLE_SERIAL=ON -DCMAKE_POSITION_INDEPENDENT_CODE=ON
   "-DCMAKE_CXX_STANDARD=$((${version%%.*} >= 5 ? 20 : 17))")
