@@ -128,7 +128,7 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
   return parse_whole<std::uint64_t>(text);
 }
 
-const std::string& only_path(const std::vector<std::string>& paths, const std::string& scenario) {
+const std::string& only_path(const std::vector<std::string>& paths, std::string_view scenario) {
   if (paths.size() != 1) refuse(scenario, " reads one file, but ", paths.size(), " were given");
   return paths.front();
 }

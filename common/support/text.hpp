@@ -46,6 +46,6 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 
 /// The one path of a scenario that reads a single file. Throws InputError if there are more.
-const std::string& only_path(const std::vector<std::string>& paths, const std::string& scenario);
+const std::string& only_path(const std::vector<std::string>& paths, std::string_view scenario);
 
 }  // namespace parity
