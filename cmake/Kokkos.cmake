@@ -34,11 +34,6 @@ function(parity_build_distribution_kokkos result)
   set(${result} "${prefix}" PARENT_SCOPE)
 endfunction()
 
-if(PARITY_CUDA)
-  # Kokkos 3 would otherwise define CUDA's targets itself, and with a new CMake it loses the
-  # driver's stub, which is all that a machine without a GPU has.
-  find_package(CUDAToolkit REQUIRED)
-endif()
 if(NOT Kokkos_ROOT)
   set(Kokkos_ROOT "$ENV{Kokkos_ROOT}")
 endif()

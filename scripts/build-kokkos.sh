@@ -64,6 +64,9 @@ patch_kokkos_3() {
   fi
   sed -i "s/^default_arch=.*/default_arch=\"sm_$capability\"/" "$source/bin/nvcc_wrapper"
   sed -i '0,/^#ifdef KOKKOS_ENABLE_CUDA/s//#if 0/' "$cuda/Kokkos_Cuda_Half.hpp"
+  # Without a driver there is only its stub, which a newer CMake records under another property.
+  sed -i '/GET_TARGET_PROPERTY(TPL_LIBRARY .* IMPORTED_LOCATION)/{p;s/.*/IF(NOT TPL_LIBRARY)\n&\nENDIF()/;s/LOCATION/IMPLIB/}' \
+    "$source/cmake/kokkos_functions.cmake"
   if (($(nvcc --version | sed -nE 's/.*release ([0-9]+).*/\1/p') >= 13)); then
     sed -i 's/\(cudaMemPrefetchAsync(ptr, bytes,\) space.cuda_device(),/\1 cudaMemLocation{cudaMemLocationTypeDevice, space.cuda_device()}, 0,/' \
       "$cuda/Kokkos_CudaSpace.cpp"
