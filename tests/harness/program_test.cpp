@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "gpu/gpu.hpp"
 #include "parity/npy.hpp"
 #include "parity/system.hpp"
 #include "tests/support.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 bool is_kokkos_3() { return catalogue().backend("kokkos").version().front() == '3'; }
 
@@ -79,6 +81,24 @@ TEST_F(Program, BadUsageIsExitTwoAndNamesTheCause) {
     EXPECT_EQ(parity(arguments), 2) << arguments;
     EXPECT_THAT(err, HasSubstr(cause)) << arguments;
   }
+}
+
+TEST_F(Program, TheGateDoesNotPassOnASharedGpu) {
+  if (const auto reason = start_backend("cuda")) return skip_without_gpu(*reason);
+  const auto compare = [&] {
+    EXPECT_EQ(parity("compare stencil --size small --variant tuned --backend cuda --backend kokkos "
+                     "--max-seconds 0.1 --max-ratio 100"),
+              0);
+  };
+  compare();
+  EXPECT_THAT(out, HasSubstr("1 passed, 0 inconclusive"));
+  EXPECT_THAT(out, Not(HasSubstr("another process")));
+
+  // The kernel that holds this process's stream competes with the program for the device.
+  constexpr double patience_ms = 60'000;
+  ASSERT_TRUE(gpu::time_with_events(compare, patience_ms));
+  EXPECT_THAT(out, HasSubstr("0 passed, 1 inconclusive"));
+  EXPECT_THAT(out, HasSubstr("another process was using the GPU"));
 }
 
 TEST_F(RunningProgram, RefusesWhatCannotFit) {

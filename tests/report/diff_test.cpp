@@ -43,6 +43,20 @@ TEST_F(Diff, FindsNothingBetweenAFileAndItself) {
   EXPECT_THAT(text, HasSubstr("4 passed, 0 inconclusive"));
 }
 
+TEST_F(Diff, DoesNotPassTimesFromASharedGpu) {
+  // Spelled out, since files that hold these words must keep their meaning.
+  const std::string note = "another process was using the GPU, so the times are not reliable";
+  old_record.results[0].notes = {note};
+  EXPECT_EQ(of_records(1.02), Exit::agreed);
+  EXPECT_THAT(text, HasSubstr("2 passed, 2 inconclusive"));
+  EXPECT_THAT(text, HasSubstr("was measured on a shared GPU"));
+
+  new_record.results[1].notes = {note};
+  new_record.results[1].backends["kokkos"] = timed_side(5);
+  EXPECT_EQ(of_records(1.02), Exit::too_slow);
+  EXPECT_THAT(text, HasSubstr("0 passed, 3 inconclusive, 1 too slow"));
+}
+
 TEST_F(Diff, ReportsChangedBitsBeforeSpeed) {
   new_record.results[1].backends["kokkos"] = timed_side(5);
   new_record.results[1].backends["kokkos"].digest = "d2";

@@ -57,6 +57,14 @@ TEST(ReportTable, SaysWhatToDoWhenTheGateIsInconclusive) {
   EXPECT_THAT(to_table(record), HasSubstr("Not applied"));
 }
 
+TEST(ReportTable, SaysWhyAnIntervalUnderTheLimitIsInconclusive) {
+  Record record = record_of({gated("a/shared", Gate::inconclusive)});
+  record.max_ratio = 1.25;
+  EXPECT_THAT(to_table(record), HasSubstr("[1.240, 1.260] straddles 1.25"));
+  record.max_ratio = 1.5;
+  EXPECT_THAT(to_table(record), HasSubstr("[1.240, 1.260] was measured on a shared GPU"));
+}
+
 TEST(ReportTable, PutsTwinKernelsTogetherAndNamesTheCause) {
   Result result = timed_result("a/b");
   for (auto& [name, backend] : result.backends) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "core/shared_gpu.hpp"
 #include "core/stopwatch.hpp"
 #include "gpu/gpu.hpp"
 #include "parity/statistics.hpp"
@@ -154,7 +155,11 @@ void time_runs(const std::vector<Run*>& runs, const Request& request, Result& re
     take_samples(alone, false, false, request);
     store(alone.front(), false, result);
   }
-  if (!on_gpu.empty()) time_on_gpu(std::move(on_gpu), request, result);
+  if (on_gpu.empty()) return;
+  const bool shared_before = gpu::is_shared();
+  time_on_gpu(std::move(on_gpu), request, result);
+  if (shared_before || gpu::is_shared()) result.notes.emplace_back(shared_gpu_note);
+  result.gate = doubt_if_shared(result.gate, result);
 }
 
 }  // namespace parity

@@ -28,6 +28,7 @@ void fill(std::byte* /*memory*/, std::byte /*value*/, std::size_t /*bytes*/) { a
 void synchronise() { absent(); }
 void check_last_launch() { absent(); }
 void flush_l2() { absent(); }
+bool is_shared() { absent(); }
 void measure_ceilings(Environment& /*environment*/) { absent(); }
 
 std::optional<EventSample> time_with_events(const Launch& /*launch*/, double /*patience_ms*/) {

@@ -52,6 +52,9 @@ std::optional<EventSample> time_with_events(const Launch& launch, double patienc
 bool writes_while_held(const Launch& launch, const std::vector<Buffer<const std::byte>>& buffers,
                        double wait_ms);
 
+/// Whether the device is taking turns between this process and another just now.
+bool is_shared();
+
 void measure_ceilings(Environment& environment);
 
 }  // namespace parity::gpu

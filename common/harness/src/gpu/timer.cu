@@ -15,6 +15,7 @@ constexpr int block_size = 256;
 struct Signals {
   volatile int released;
   volatile int gave_up;
+  volatile int interrupted;
   unsigned long long fingerprint;
 };
 
@@ -32,6 +33,27 @@ __global__ void hold_stream(Signals* signals, std::uint64_t patience_ns) {
       return;
     }
   }
+}
+
+/// A device serves processes in turns of about 2 ms, and a kernel sees another's turn as a jump of
+/// the clock. This works in a container too, where the driver does not list other processes.
+__global__ void watch_for_interruptions(Signals* signals) {
+  constexpr std::uint64_t watch_ns = 20'000'000;
+  constexpr std::uint64_t shortest_jump_ns = 50'000;
+  constexpr int too_many_jumps = 3;
+  int jumps = 0;
+  std::uint64_t watched_ns = 0;
+  std::uint64_t before = nanoseconds();
+  while (watched_ns < watch_ns && jumps < too_many_jumps) {
+    const std::uint64_t now = nanoseconds();
+    if (now - before < shortest_jump_ns) {
+      watched_ns += now - before;
+    } else {
+      ++jumps;
+    }
+    before = now;
+  }
+  signals->interrupted = jumps == too_many_jumps ? 1 : 0;
 }
 
 /// Adds a hash of the bytes to `sum`, so it reads every one of them.
@@ -154,6 +176,14 @@ bool writes_while_held(const Launch& launch, const std::vector<Buffer<const std:
   }
   synchronise();
   return changed;
+}
+
+bool is_shared() {
+  Signals* signals = instruments().signals;
+  watch_for_interruptions<<<1, 1, 0, stream()>>>(signals);
+  check_launch("watch_for_interruptions");
+  synchronise();
+  return signals->interrupted != 0;
 }
 
 }  // namespace parity::gpu

@@ -1,6 +1,7 @@
 // What changed between two result files.
 #include <deque>
 
+#include "core/shared_gpu.hpp"
 #include "parity/statistics.hpp"
 #include "report/comparison.hpp"
 #include "report/merge.hpp"
@@ -187,6 +188,7 @@ Comparison speed_changes(const Record& before, const Record& after, const std::v
       Gate outcome = Gate::none;
       if (max_ratio && obstacle.empty()) {
         outcome = ratio ? judge(*ratio, *max_ratio) : Gate::inconclusive;
+        outcome = doubt_if_shared(doubt_if_shared(outcome, *pair.before), *pair.after);
       }
       if (!obstacle.empty()) {
         add_once(table.lines, concat("These times come from ", obstacle, ", and are not gated."));

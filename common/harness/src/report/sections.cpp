@@ -130,6 +130,9 @@ Section notes(const Record& record) {
 }
 
 std::string gate_finding(const Interval& ratio, Gate outcome, double max_ratio) {
+  if (outcome == Gate::inconclusive && ratio.high <= max_ratio) {
+    return concat("inconclusive: ", bounds(ratio), " was measured on a shared GPU");
+  }
   return concat(outcome == Gate::failed ? "too slow: the whole interval " : "inconclusive: ",
                 bounds(ratio), outcome == Gate::failed ? " lies above " : " straddles ",
                 max_ratio > 0 ? exact(max_ratio) : "the limit");
