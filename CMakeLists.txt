@@ -10,6 +10,7 @@ option(PARITY_BUILD_SCENARIOS "Build the six scenarios and the parity program" $
 option(PARITY_BUILD_TESTS "Build the tests, if the scenarios are built" ${PROJECT_IS_TOP_LEVEL})
 option(PARITY_FAST_MATH "Allow contraction and fast maths; results are marked and checked by tolerance" OFF)
 option(PARITY_SANITIZE "Build with ASan and UBSan" OFF)
+option(PARITY_UNITY_BUILD "Compile the host code a folder at a time, which is faster from clean" ON)
 option(PARITY_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

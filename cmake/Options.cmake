@@ -39,3 +39,16 @@ function(parity_kokkos_options target)
   target_compile_options(${target} PRIVATE ${parity_kernel_contraction}
     $<$<BOOL:${PARITY_HOST_FMA}>:-mfma> $<$<BOOL:${PARITY_CUDA}>:${parity_device_math}>)
 endfunction()
+
+# Makes one translation unit of each folder's C++. Most of the build's time goes on the same standard
+# and GoogleTest templates, which are then made once a folder. Kernels are always compiled alone.
+function(parity_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${name}")
+  endforeach()
+endfunction()

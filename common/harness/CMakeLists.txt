@@ -5,20 +5,26 @@ else()
   list(FILTER sources EXCLUDE REGEX "(\\.cu|_cupti\\.cpp)$")
 endif()
 
-add_library(parity_harness STATIC ${sources})
+# Parsing options and printing take no time to run, but long to optimise.
+set(cold_sources ${sources})
+list(FILTER cold_sources INCLUDE REGEX "/src/(cli|report)/")
+list(REMOVE_ITEM sources ${cold_sources})
+add_library(parity_harness_cold OBJECT ${cold_sources})
+parity_target_options(parity_harness_cold)
+parity_compile_by_folder(parity_harness_cold)
+target_compile_options(parity_harness_cold PRIVATE -O0)
+target_include_directories(parity_harness_cold PRIVATE include src)
+
+add_library(parity_harness STATIC ${sources} $<TARGET_OBJECTS:parity_harness_cold>)
 add_library(parity::harness ALIAS parity_harness)
 set_target_properties(parity_harness PROPERTIES EXPORT_NAME harness)
 parity_target_options(parity_harness)
+parity_compile_by_folder(parity_harness)
 target_include_directories(parity_harness
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE src)
 target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-
-# Parsing options and printing take no time to run, but long to optimise.
-set(cold_sources ${sources})
-list(FILTER cold_sources INCLUDE REGEX "/src/(cli|report)/")
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 if(PARITY_CUDA)
   target_link_libraries(parity_harness PRIVATE "$<LINK_ONLY:CUDA::cudart_static>")

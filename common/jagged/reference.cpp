@@ -9,7 +9,7 @@
 namespace parity::jagged {
 namespace {
 
-struct Series {
+struct SeriesView {
   const std::int64_t* time;
   const double* value;
   const double* weight;
@@ -24,13 +24,13 @@ struct Series {
   long double largest_running_sum(std::int64_t k) const { return run_weight[k / tile_ticks]; }
 };
 
-Series series_of(const Problem& problem, std::int64_t row) {
+SeriesView series_of(const Problem& problem, std::int64_t row) {
   const auto* offset = problem.array("offset").data<std::int64_t>();
-  Series series{problem.array("time").data<std::int64_t>() + offset[row],
-                problem.array("value").data<double>() + offset[row],
-                problem.array("weight").data<double>() + offset[row],
-                offset[row + 1] - offset[row],
-                {}};
+  SeriesView series{problem.array("time").data<std::int64_t>() + offset[row],
+                    problem.array("value").data<double>() + offset[row],
+                    problem.array("weight").data<double>() + offset[row],
+                    offset[row + 1] - offset[row],
+                    {}};
   series.run_weight.resize(series.ticks / tile_ticks + 2);
   for (std::int64_t k = 1; k < series.ticks; ++k) {
     series.run_weight[k / tile_ticks] += std::abs(series.weight[k]);
@@ -59,7 +59,8 @@ struct Sum {
   }
 };
 
-std::pair<Expected, Expected> expect_pair(const Series& a, const Series& b, std::int64_t index) {
+std::pair<Expected, Expected> expect_pair(const SeriesView& a, const SeriesView& b,
+                                          std::int64_t index) {
   Sum covariance;
   Sum overlap;
   long double running_sums = 0;
@@ -92,7 +93,7 @@ Reference reference(const Problem& problem) {
       rows * rows, std::clamp<std::int64_t>(most_steps / steps_per_pair, 16, most_pairs),
       problem.seed);
 
-  std::vector<Series> series(rows);
+  std::vector<SeriesView> series(rows);
   std::vector<Expected> covariance(pairs.size());
   std::vector<Expected> overlap(pairs.size());
   for (std::int64_t row = 0; row < rows; ++row) series[row] = series_of(problem, row);

@@ -11,7 +11,7 @@ namespace parity::report {
 namespace {
 
 constexpr double width = page_width / 2 - 10;
-constexpr Box plot{52, 50, width - 14, 260};
+constexpr Box frame{52, 50, width - 14, 260};
 
 /// A parameter's value if a logarithmic axis can show it, and otherwise 0.
 double size_of(const Result& result, const std::string& parameter) {
@@ -58,10 +58,10 @@ std::string break_even(const Results& results, const std::string& parameter) {
     ++first;
   }
   const std::string start = results[0]->variant + ": Kokkos costs ";
-  const std::string margin = percent(level_margin);
-  if (first == results.rbegin()) return start + "over " + margin + " at the largest size. ";
-  if (first == results.rend()) return start + "at most " + margin + " at every size. ";
-  return concat(start, "at most ", margin, " from ", parameter, " = ",
+  const std::string limit = percent(level_margin);
+  if (first == results.rbegin()) return start + "over " + limit + " at the largest size. ";
+  if (first == results.rend()) return start + "at most " + limit + " at every size. ";
+  return concat(start, "at most ", limit, " from ", parameter, " = ",
                 (*first.base())->parameters.at(parameter), ". ");
 }
 
@@ -86,18 +86,18 @@ Figure sweep_plot(Sweep sweep) {
     add_once(variants, result->variant);
     for (const auto& [name, backend] : result->backends) times.push_back(backend.median_ms);
   }
-  const LogAxis x(sizes, plot.left, plot.right);
-  const LogAxis y(times, plot.bottom, plot.top);
+  const LogAxis x(sizes, frame.left, frame.right);
+  const LogAxis y(times, frame.bottom, frame.top);
   const std::string heading = heading_of(*results[0], parameter);
   Canvas canvas;
   canvas.text({4, 14}, shortened(heading, 60), {Anchor::start, ink, true});
-  canvas.text({plot.right, plot.top - 14}, shortened(sweep.setup, 56), {Anchor::end, soft_ink});
-  canvas.axes(plot, x, parameter, y, "ms");
+  canvas.text({frame.right, frame.top - 14}, shortened(sweep.setup, 56), {Anchor::end, soft_ink});
+  canvas.axes(frame, x, parameter, y, "ms");
 
   std::string caption;
-  double key_y = plot.bottom + 50;
+  double key_y = frame.bottom + 50;
   for (const Results& of_variant : group_by(results, [](const Result* r) { return r->variant; })) {
-    double key_x = plot.left;
+    double key_x = frame.left;
     for (const std::string& name : timed_backend_names(of_variant)) {
       const Marker marker = marker_for(variants, of_variant[0]->variant, name);
       const Stroke stroke{marker.colour(), 1.2, marker.hollow ? "" : "4 3"};
