@@ -89,14 +89,18 @@ cp -r "$downloads/kokkos" "$source"
 version=$(sed -nE 's/^set\(Kokkos_VERSION_(MAJOR|MINOR|PATCH) ([0-9]+)\)/\2/Ip' "$source/CMakeLists.txt" | paste -sd.)
 echo "parity: building the distribution's Kokkos $version; set Kokkos_ROOT to use a newer one" >&2
 
-# Kokkos 3.4 counts on an include that GCC 13's headers no longer make for it.
-if [[ $version == 3.* ]]; then
-  sed -i '1i #include <cstdint>' "$source/core/src/impl/Kokkos_MemoryPool.cpp"
-fi
-
 options=(-DCMAKE_BUILD_TYPE=Release "-DCMAKE_INSTALL_PREFIX=$prefix" -DKokkos_ENABLE_OPENMP=ON
   -DKokkos_ENABLE_SERIAL=ON -DCMAKE_POSITION_INDEPENDENT_CODE=ON
   "-DCMAKE_CXX_STANDARD=$((${version%%.*} >= 5 ? 20 : 17))")
+if [[ $version == 3.* ]]; then
+  # Kokkos 3.4 counts on an include that GCC 13's headers no longer make for it.
+  sed -i '1i #include <cstdint>' "$source/core/src/impl/Kokkos_MemoryPool.cpp"
+  # Nearly all of its build goes on reading the same headers for each file, so files are joined.
+  # Two names must then be written in full.
+  sed -i 's/<< Impl::human_memory_size/<< Kokkos::Impl::human_memory_size/' "$source/core/src/impl/Kokkos_Error.cpp"
+  sed -i 's/\([( ]\)Experimental::RawMemory/\1Kokkos::Experimental::RawMemory/' "$source/core/src/impl/Kokkos_HostSpace.cpp"
+  options+=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=12)
+fi
 if [[ -n $capability ]]; then
   if [[ $version == 3.* ]]; then
     patch_kokkos_3
