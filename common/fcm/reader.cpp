@@ -11,19 +11,19 @@ namespace {
 /// Appends the columns that one item of `columns` stands for: a name, a number or a range.
 void add_columns(const Table& table, std::string_view item, std::vector<std::size_t>& columns) {
   const std::size_t dash = item.find('-');
-  const std::string_view from = trim(item.substr(0, dash));
-  const std::string_view to = dash == std::string_view::npos ? "" : trim(item.substr(dash + 1));
-  if (table.find({item}) || !parse_unsigned(from) || !parse_unsigned(to)) {
+  const auto from = parse_unsigned(trim(item.substr(0, dash)));
+  const auto to = parse_unsigned(dash == std::string_view::npos ? "" : trim(item.substr(dash + 1)));
+  if (table.find({item}) || !from || !to) {
     columns.push_back(table.column(item));
     return;
   }
-  if (*parse_unsigned(from) > *parse_unsigned(to)) {
+  if (*from > *to) {
     refuse("columns: the range ", excerpt(item), " runs backwards");
   }
-  if (*parse_unsigned(from) == 0 || *parse_unsigned(to) > table.columns()) {
+  if (*from == 0 || *to > table.columns()) {
     refuse(table.path(), ": the range ", excerpt(item), " is outside columns 1-", table.columns());
   }
-  for (std::size_t number = *parse_unsigned(from); number <= *parse_unsigned(to); ++number) {
+  for (std::size_t number = *from; number <= *to; ++number) {
     columns.push_back(number - 1);
   }
 }

@@ -23,6 +23,7 @@ class Program : public ::testing::Test {
   /// Runs in the test's folder, after the shell commands in `before`. Gives the exit code.
   int parity(const std::string& arguments, const std::string& before = "") {
     const int status =
+        // NOLINTNEXTLINE(bugprone-command-processor): the program is run as from a user's shell.
         std::system(concat("cd ", shell_word(folder.path()), " && (", before,
                            shell_word(beside_tests("parity")), ' ', arguments, ") >out 2>err")
                         .c_str());

@@ -38,9 +38,9 @@ struct Workspace::Slot {
   std::string name;
   std::size_t bytes;
   bool on_gpu;
-  std::shared_ptr<std::byte> memory{};
+  std::shared_ptr<std::byte> memory = nullptr;
   std::byte* data = nullptr;
-  std::shared_ptr<std::byte> original{};  ///< of an in-place buffer
+  std::shared_ptr<std::byte> original = nullptr;  ///< of an in-place buffer
   bool column_major = false;
   std::byte guard_value{};
 

@@ -53,6 +53,7 @@ std::vector<std::pair<KernelProfile, KernelProfile>> twins(const Profile& slow,
     return {{longest_kernel(slow), longest_kernel(fast)}};
   }
   std::vector<std::pair<KernelProfile, KernelProfile>> pairs;
+  pairs.reserve(slow.kernels.size());
   for (std::size_t k = 0; k < slow.kernels.size(); ++k) {
     pairs.emplace_back(slow.kernels[k], fast.kernels[k]);
   }

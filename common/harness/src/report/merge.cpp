@@ -128,6 +128,7 @@ std::vector<Setup> by_setup(const std::vector<Record>& records) {
   const std::vector<Records> groups = group_by(pointers_to(records), traits_of);
   const std::vector<std::string> labels = labels_of(groups);
   std::vector<Setup> setups;
+  setups.reserve(groups.size());
   for (std::size_t i = 0; i < groups.size(); ++i) {
     setups.push_back({labels[i], merge_records(groups[i])});
   }

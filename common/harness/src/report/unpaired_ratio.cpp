@@ -23,8 +23,10 @@ double ranked_ratio(const std::vector<double>& numerators, const std::vector<dou
                     double rank) {
   double low = 0;
   double high = numerators.back() / denominators.front();
-  for (double middle = high / 2; low < middle && middle < high; middle = low + (high - low) / 2) {
+  double middle = high / 2;
+  while (low < middle && middle < high) {
     (ratios_up_to(numerators, denominators, middle) >= rank ? high : low) = middle;
+    middle = low + (high - low) / 2;
   }
   return high;
 }
