@@ -62,6 +62,7 @@ class KokkosBackend final : public Backend {
     // An instance must not be destroyed after finalize, nor can it be on a lost GPU.
     if (instance_ && (!Kokkos::is_initialized() || gpu_is_lost())) {
       // Kept reachable, so that a leak checker does not report it.
+      // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): the process is ending anyway.
       static auto* const abandoned = new std::vector<std::unique_ptr<Space>>;
       abandoned->push_back(std::move(instance_));
     }

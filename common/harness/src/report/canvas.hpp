@@ -26,6 +26,7 @@ inline constexpr const char* faint_ink = "#dedede";
 struct Stroke {
   std::string colour = ink;
   double width = 1;
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets callers leave it out.
   std::string dashes = {};
 };
 

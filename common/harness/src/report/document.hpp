@@ -23,8 +23,10 @@ struct Grid {
 struct Section {
   std::string title;
   Grid grid = {};
+  // NOLINTBEGIN(readability-redundant-member-init): lets callers leave these out.
   std::vector<std::string> lines = {};
   std::string verbatim = {};  ///< text whose layout matters, ending in a newline
+  // NOLINTEND(readability-redundant-member-init)
 
   bool empty() const { return grid.rows.empty() && lines.empty() && verbatim.empty(); }
 };
