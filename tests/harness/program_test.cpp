@@ -100,6 +100,7 @@ TEST_F(Program, TheGateDoesNotPassOnASharedGpu) {
   ASSERT_TRUE(gpu::time_with_events(compare, patience_ms));
   EXPECT_THAT(out, HasSubstr("0 passed, 1 inconclusive"));
   EXPECT_THAT(out, HasSubstr("another process was using the GPU"));
+  EXPECT_THAT(out, Not(HasSubstr("another stream")));
 }
 
 TEST_F(RunningProgram, RefusesWhatCannotFit) {

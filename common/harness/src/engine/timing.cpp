@@ -60,7 +60,7 @@ std::optional<Sample> time_by_events(const Series& series) {
 }
 
 /// Warms a GPU run up, and says why events on the harness's stream cannot time it, if so.
-std::optional<std::string> probe(Series& series) {
+std::optional<std::string> probe(Series& series, bool shared) {
   Run& run = *series.run;
   const Stopwatch warming;
   Sample wall = time_by_wall_clock(run);
@@ -76,7 +76,9 @@ std::optional<std::string> probe(Series& series) {
   const bool escapes = gpu::writes_while_held([&] { run.launch(); }, run.workspace().writable(),
                                               std::min(wall.device_ms, 100.0) + 2);
   // Work elsewhere that touches none of our buffers still shows as time that the events missed.
-  const bool unexplained = wall.device_ms > 1.5 * (events->device_ms + wall.dispatch_ms) + 0.1;
+  // But so does waiting for a turn on a shared GPU.
+  const bool unexplained =
+      !shared && wall.device_ms > 1.5 * (events->device_ms + wall.dispatch_ms) + 0.1;
   if (escapes || unexplained) return "launches work on another stream than the harness's";
   return std::nullopt;
 }
@@ -122,9 +124,10 @@ void store(const Series& series, bool by_events, Result& result) {
 }
 
 void time_on_gpu(std::vector<Series> all, const Request& request, Result& result) {
+  const bool shared_before = gpu::is_shared();
   bool by_events = true;
   for (Series& series : all) {
-    const auto obstacle = probe(series);
+    const auto obstacle = probe(series, shared_before);
     if (!obstacle) continue;
     by_events = false;
     result.notes.push_back(concat(series.run->backend().name(), ' ', *obstacle,
@@ -134,12 +137,15 @@ void time_on_gpu(std::vector<Series> all, const Request& request, Result& result
   const bool paired = sides > 1 && all.front().run->backend().side() == Side::cuda;
   if (paired) all.push_back(all.front());
   take_samples(all, by_events, paired, request);
+  if (shared_before || gpu::is_shared()) result.notes.emplace_back(shared_gpu_note);
 
   for (std::size_t side = 0; side < sides; ++side) store(all[side], by_events, result);
   if (!paired) return;
   result.ratio = paired_ratio(all[1].device_ms, all[0].device_ms);
   result.control = paired_ratio(all.back().device_ms, all[0].device_ms);
-  if (request.max_ratio) result.gate = judge(*result.ratio, *request.max_ratio);
+  if (request.max_ratio) {
+    result.gate = doubt_if_shared(judge(*result.ratio, *request.max_ratio), result);
+  }
 }
 
 }  // namespace
@@ -155,11 +161,7 @@ void time_runs(const std::vector<Run*>& runs, const Request& request, Result& re
     take_samples(alone, false, false, request);
     store(alone.front(), false, result);
   }
-  if (on_gpu.empty()) return;
-  const bool shared_before = gpu::is_shared();
-  time_on_gpu(std::move(on_gpu), request, result);
-  if (shared_before || gpu::is_shared()) result.notes.emplace_back(shared_gpu_note);
-  result.gate = doubt_if_shared(result.gate, result);
+  if (!on_gpu.empty()) time_on_gpu(std::move(on_gpu), request, result);
 }
 
 }  // namespace parity
