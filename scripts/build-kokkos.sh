@@ -67,6 +67,9 @@ patch_kokkos_3() {
   # Without a driver there is only its stub, which a newer CMake records under another property.
   sed -i '/GET_TARGET_PROPERTY(TPL_LIBRARY .* IMPORTED_LOCATION)/{p;s/.*/IF(NOT TPL_LIBRARY)\n&\nENDIF()/;s/LOCATION/IMPLIB/}' \
     "$source/cmake/kokkos_functions.cmake"
+  # A newer CMake lists two include folders for CUDA 13, which Kokkos exports as one broken path.
+  # nvcc finds the second by itself.
+  sed -i '/GET_TARGET_PROPERTY(TPL_INCLUDES /a LIST(GET TPL_INCLUDES 0 TPL_INCLUDES)' "$source/cmake/kokkos_functions.cmake"
   if (($(nvcc --version | sed -nE 's/.*release ([0-9]+).*/\1/p') >= 13)); then
     sed -i 's/\(cudaMemPrefetchAsync(ptr, bytes,\) space.cuda_device(),/\1 cudaMemLocation{cudaMemLocationTypeDevice, space.cuda_device()}, 0,/' \
       "$cuda/Kokkos_CudaSpace.cpp"
