@@ -14,6 +14,7 @@ endmacro()
 
 parity_find_header(CLI11 libcli11-dev CLI/CLI.hpp)
 parity_find_header(nlohmann_json nlohmann-json3-dev nlohmann/json.hpp)
+parity_find_header(fmt libfmt-dev fmt/format.h)
 parity_find_header(xxHash libxxhash-dev xxhash.h)
 parity_find_header(xtensor libxtensor-dev xtensor/xnpy.hpp xtensor/io/xnpy.hpp)
 parity_find_header(Mustache libkainjow-mustache-dev kainjow/mustache.hpp)

@@ -24,6 +24,7 @@ endif()
 
 function(parity_target_options target)
   target_compile_features(${target} PUBLIC cxx_std_17)
+  target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY)
   target_include_directories(${target} SYSTEM PRIVATE ${parity_includes})
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:${parity_warnings};-ffp-contract=off>"

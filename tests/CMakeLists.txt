@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|kokkos_tool)/")
+list(FILTER sources EXCLUDE REGEX "/(tests/fuzz|tests/kokkos_tool|standalone)/")
 if(NOT PARITY_CUDA)
   list(FILTER sources EXCLUDE REGEX "\\.cu$")
 endif()
@@ -31,3 +31,9 @@ if(Python3_FOUND)
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/report_page_test.py" $<TARGET_FILE:parity>)
   set_tests_properties(ReportPage.RendersInChromium PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+# A folder's own programs, fixtures and scripted tests.
+file(GLOB extras CONFIGURE_DEPENDS */tests.cmake)
+foreach(extra IN LISTS extras)
+  include("${extra}")
+endforeach()

@@ -35,5 +35,5 @@ if(PARITY_CUDA)
             HINTS "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64")
 endif()
 configure_file(src/build_facts.hpp.in build_facts.hpp @ONLY)
-set_property(SOURCE src/engine/describe.cpp src/explain/profiler_cupti.cpp
+set_property(SOURCE src/measure/describe.cpp src/device/profiler_cupti.cpp
              PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "explain/explain.hpp"
-#include "explain/kernel_name.hpp"
+#include "analyse/causes.hpp"
+#include "model/kernel_name.hpp"
 
 namespace parity {
 namespace {

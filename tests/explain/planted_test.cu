@@ -1,7 +1,7 @@
 // Pairs of kernels on the GPU, in which the second side has one planted cause.
 #include <gmock/gmock.h>
 
-#include "explain/explain.hpp"
+#include "analyse/causes.hpp"
 #include "parity/cuda.hpp"
 #include "tests/support.hpp"
 

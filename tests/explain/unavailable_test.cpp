@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "explain/explain.hpp"
+#include "analyse/causes.hpp"
 #include "tests/harness/fake_pair.hpp"
 
 namespace parity::testing {

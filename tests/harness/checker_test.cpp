@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "engine/recorded.hpp"
+#include "measure/recorded.hpp"
 #include "parity/gtest.hpp"
 #include "tests/harness/fake_pair.hpp"
 

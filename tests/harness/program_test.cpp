@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "gpu/gpu.hpp"
+#include "device/gpu.hpp"
 #include "parity/npy.hpp"
 #include "parity/system.hpp"
 #include "tests/support.hpp"

@@ -1,4 +1,4 @@
-#include "engine/selection.hpp"
+#include "measure/selection.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <random>
 
+#include "cli/diff/comparison.hpp"
 #include "parity/formats.hpp"
 #include "parity/npy.hpp"
-#include "report/comparison.hpp"
 #include "tests/report/records.hpp"
 #include "tests/support.hpp"
 

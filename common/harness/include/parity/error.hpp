@@ -6,7 +6,14 @@
 
 namespace parity {
 
-enum class Exit { agreed = 0, differs = 1, bad_input = 2, too_slow = 3, backend_failed = 4 };
+enum class Exit {
+  agreed = 0,
+  differs = 1,
+  bad_input = 2,
+  too_slow = 3,
+  backend_failed = 4,
+  not_shown = 5,  ///< with --strict: nothing failed, but something asked for was not shown
+};
 
 /// Bad usage or input. The message names the cause and the place.
 struct InputError : std::runtime_error {

@@ -7,7 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "parity/finding.hpp"
+#include "parity/mismatch.hpp"
 #include "parity/parameters.hpp"
+#include "parity/profile.hpp"
+#include "parity/programs.hpp"
 
 namespace parity {
 
@@ -58,45 +62,10 @@ enum class Verdict {
 std::string name_of(Verdict verdict);
 inline bool passes(Verdict verdict) { return verdict <= Verdict::unverified; }
 
-/// Where two versions of one output differ.
-struct Mismatch {
-  std::string output;
-  std::string left;  ///< what was compared, such as "cuda" and "kokkos"
-  std::string right;
-  std::int64_t count = 0;
-  std::int64_t compared = 0;
-  std::vector<std::int64_t> first_index;
-  std::string left_value;  ///< decimal and hex
-  std::string right_value;
-  std::uint64_t max_ulps = 0;
-  double max_absolute = 0;
-  double max_relative = 0;
-  std::string nearer_reference;       ///< `left`, `right`, "neither", or empty if unknown
-  std::int64_t beyond_tolerance = 0;  ///< of `count`
-};
+enum class Gate { none, passed, inconclusive, failed };
+std::string name_of(Gate gate);
 
-/// One kernel as the profiler saw it.
-struct KernelProfile {
-  std::string name;
-  int launches = 0;
-  std::vector<std::int64_t> grid;
-  std::vector<std::int64_t> block;
-  int registers = 0;
-  std::int64_t local_bytes = 0;   ///< per thread: spills and stack
-  std::int64_t shared_bytes = 0;  ///< per block, static and dynamic
-  double occupancy = 0;           ///< resident warps that the resources allow, as a fraction
-  double device_ms = 0;           ///< summed over its launches
-};
-
-/// What one launch did, recorded outside the timed pass.
-struct Profile {
-  std::vector<KernelProfile> kernels;
-  int launches = 0;
-  int copies = 0;  ///< memsets included
-  int allocations = 0;
-  int synchronisations = 0;
-};
-
+/// One contestant's part of a row.
 struct BackendResult {
   std::string digest;  ///< of the outputs
   std::int64_t memory_bytes = 0;
@@ -108,10 +77,9 @@ struct BackendResult {
   std::optional<double> ceiling_share;
   std::string ceiling;  ///< "copy", "fp32", "fp64", "int32" or "host copy"
   std::optional<Profile> profile;
+  std::optional<Interval> ratio;  ///< its time over the baseline's, if they were timed in turns
+  Gate gate = Gate::none;
 };
-
-enum class Gate { none, passed, inconclusive, failed };
-std::string name_of(Gate gate);
 
 /// One case in one variant.
 struct Result {
@@ -134,11 +102,22 @@ struct Result {
   std::vector<std::string> notes;
   std::string replay;
 
-  std::map<std::string, BackendResult> backends;
-  std::optional<Interval> ratio;    ///< Kokkos's time over CUDA's
-  std::optional<Interval> control;  ///< CUDA's over its own: the noise floor
-  Gate gate = Gate::none;
-  std::vector<std::string> causes;  ///< from --explain
+  std::map<std::string, BackendResult> backends;  ///< by contestant
+  std::optional<Interval> ratio;                  ///< Kokkos's time over CUDA's
+  std::optional<Interval> control;                ///< the baseline's over its own: the noise floor
+  Gate gate = Gate::none;                         ///< the worst of the contestants'
+  std::vector<std::string> causes;                ///< from --explain
+
+  std::string baseline = "cuda";
+  /// `faults`, `notes` and `causes` hold these in words, for people.
+  std::vector<Finding> findings;
+  /// Whether a kernel that does nothing would have passed too. A finding says why.
+  bool vacuous = false;
+  /// Set if the contestants are whole programs.
+  std::optional<ProgramComparison> programs;
+
+  /// The first finding of that kind, or null.
+  const Finding* find(const std::string& kind) const;
 
   /// "name [label] variant": unique within one record.
   std::string title() const;
@@ -149,6 +128,8 @@ struct Record {
   std::optional<double> max_ratio;
   std::vector<Result> results;
   std::vector<std::string> notes;  ///< about the whole run, such as a back end that could not run
+  /// Whether a signal or a fault kept rows from running.
+  bool incomplete = false;
 };
 
 std::string to_json(const Record& record);

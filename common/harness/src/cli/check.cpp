@@ -5,7 +5,7 @@
 
 #include "cli/abort_trap.hpp"
 #include "cli/commands.hpp"
-#include "engine/recorded.hpp"
+#include "measure/recorded.hpp"
 #include "parity/formats.hpp"
 #include "parity/system.hpp"
 

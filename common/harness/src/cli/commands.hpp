@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/selection.hpp"
+#include "measure/selection.hpp"
 
 namespace parity::cli {
 

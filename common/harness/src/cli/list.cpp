@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "core/names.hpp"
+#include "model/names.hpp"
 
 namespace parity::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cli/abort_trap.hpp"
 #include "cli/commands.hpp"
-#include "engine/plan.hpp"
+#include "measure/plan.hpp"
 #include "parity/difference.hpp"
 #include "parity/npy.hpp"
 

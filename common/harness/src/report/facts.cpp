@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "report/text.hpp"
+#include "report/text/words.hpp"
 
 namespace parity::report {
 

@@ -3,7 +3,7 @@
 #include <kainjow/mustache.hpp>
 #include <stdexcept>
 
-#include "report/text.hpp"
+#include "report/text/words.hpp"
 
 namespace parity::report {
 

@@ -4,7 +4,7 @@
 
 #include "parity/formats.hpp"
 #include "report/facts.hpp"
-#include "report/text.hpp"
+#include "report/text/words.hpp"
 
 namespace parity::report {
 namespace {

@@ -1,0 +1,322 @@
+// Records one launch with CUPTI. Its activity records say what the GPU ran, and its callbacks say
+// what the host asked for. It is loaded on first use, so the program runs where it is missing.
+#include <cuda_occupancy.h>
+#include <cupti.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include "analyse/causes.hpp"
+#include "build_facts.hpp"
+#include "model/kernel_name.hpp"
+#include "parity/cuda.hpp"
+
+namespace parity {
+namespace {
+
+/// Later versions of this record only add fields at its end.
+using KernelRecord = CUpti_ActivityKernel4;
+
+constexpr CUpti_ActivityKind recorded_kinds[] = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+    CUPTI_ACTIVITY_KIND_MEMSET};
+
+struct ProfilerUnavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The first of `paths` that loads. It is never closed, since the driver keeps pointers into it.
+void* open_library(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  throw ProfilerUnavailable(concat(paths.front(), " could not be loaded (", dlerror(),
+                                   "); add its folder to LD_LIBRARY_PATH"));
+}
+
+void* cupti() {
+  const std::string soname = concat("libcupti.so.", CUDA_VERSION / 1000);
+  static void* const library =
+      open_library({soname, PARITY_CUPTI_DIR "/" + soname, PARITY_CUPTI_DIR "/libcupti.so"});
+  return library;
+}
+
+void* driver() {
+  static void* const library = open_library({"libcuda.so.1"});
+  return library;
+}
+
+#define PARITY_IMPORT(library, function) \
+  reinterpret_cast<decltype(&(function))>(find(library, #function))
+
+void* find(void* library, const char* function) {
+  void* address = dlsym(library, function);
+  if (address == nullptr) throw ProfilerUnavailable(concat("the installed CUDA lacks ", function));
+  return address;
+}
+
+/// Imported together, so that no callback or destructor can meet a missing one.
+struct Functions {
+  decltype(&cuptiGetResultString) describe = PARITY_IMPORT(cupti(), cuptiGetResultString);
+  decltype(&cuptiSubscribe) subscribe = PARITY_IMPORT(cupti(), cuptiSubscribe);
+  decltype(&cuptiUnsubscribe) unsubscribe = PARITY_IMPORT(cupti(), cuptiUnsubscribe);
+  decltype(&cuptiEnableDomain) enable_domain = PARITY_IMPORT(cupti(), cuptiEnableDomain);
+  decltype(&cuptiActivityRegisterCallbacks) set_buffers =
+      PARITY_IMPORT(cupti(), cuptiActivityRegisterCallbacks);
+  decltype(&cuptiActivityEnable) enable = PARITY_IMPORT(cupti(), cuptiActivityEnable);
+  decltype(&cuptiActivityDisable) disable = PARITY_IMPORT(cupti(), cuptiActivityDisable);
+  decltype(&cuptiActivityFlushAll) flush = PARITY_IMPORT(cupti(), cuptiActivityFlushAll);
+  decltype(&cuptiActivityGetNextRecord) next_record =
+      PARITY_IMPORT(cupti(), cuptiActivityGetNextRecord);
+  decltype(&cuptiFinalize) detach = PARITY_IMPORT(cupti(), cuptiFinalize);
+  decltype(&cuFuncGetAttribute) function_attribute = PARITY_IMPORT(driver(), cuFuncGetAttribute);
+};
+
+const Functions& api() {
+  static const Functions functions;
+  return functions;
+}
+
+void check_cupti(CUptiResult status) {
+  if (status == CUPTI_SUCCESS) return;
+  const char* cause = "an unknown error";
+  api().describe(status, &cause);
+  throw ProfilerUnavailable(concat("CUPTI reports ", cause, "; is another profiler attached?"));
+}
+
+struct Recording {
+  Profile counts;
+  std::vector<std::pair<std::string, KernelRecord>> launches;
+  std::map<std::string, CUfunction> functions;  ///< by symbol
+};
+
+// CUPTI's buffer callbacks take no argument of ours, and may come from a thread of its own.
+std::mutex recording_mutex;
+Recording recording;
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Kokkos asks for no bytes of level-1 scratch at every team launch, which allocates nothing.
+bool asks_for_no_bytes(const CUpti_CallbackData& data) {
+  const std::string_view call = data.functionName;
+  if (call == "cudaMalloc") {
+    return static_cast<const cudaMalloc_v3020_params*>(data.functionParams)->size == 0;
+  }
+  return contains(call, "cudaMallocAsync") &&
+         static_cast<const cudaMallocAsync_v11020_params*>(data.functionParams)->size == 0;
+}
+
+void count_call(const CUpti_CallbackData& data, Profile& counts) {
+  if (asks_for_no_bytes(data)) return;
+  const std::string_view call = data.functionName;
+  const bool waits_implicitly =
+      (contains(call, "Memcpy") || contains(call, "Free")) && !contains(call, "Async");
+  if (contains(call, "Synchronize") || waits_implicitly) ++counts.synchronisations;
+  if (contains(call, "Malloc") || contains(call, "cuMemAlloc") || contains(call, "HostAlloc")) {
+    ++counts.allocations;
+  }
+}
+
+CUfunction launched_function(const CUpti_CallbackData& call) {
+#if CUDA_VERSION >= 11080
+  if (contains(call.functionName, "cuLaunchKernelEx")) {
+    return static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->f;
+  }
+#endif
+  if (contains(call.functionName, "cuLaunchKernel")) {
+    return static_cast<const cuLaunchKernel_params*>(call.functionParams)->f;
+  }
+  return nullptr;
+}
+
+void CUPTIAPI on_call(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                      const void* data) {
+  if (domain != CUPTI_CB_DOMAIN_RUNTIME_API && domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  // The runtime calls the driver, and only the outer call counts.
+  thread_local int depth = 0;
+  if (call.callbackSite == CUPTI_API_EXIT) {
+    depth = std::max(0, depth - 1);
+    return;
+  }
+  const std::lock_guard lock(recording_mutex);
+  if (depth++ == 0) count_call(call, recording.counts);
+  CUfunction function = launched_function(call);
+  if (function != nullptr && call.symbolName != nullptr) {
+    recording.functions[call.symbolName] = function;
+  }
+}
+
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *size = std::size_t{1} << 20;
+  *buffer = static_cast<std::uint8_t*>(std::malloc(*size));
+  *most_records = 0;
+}
+
+void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                          std::size_t /*size*/, std::size_t used) {
+  const std::lock_guard lock(recording_mutex);
+  CUpti_Activity* record = nullptr;
+  while (api().next_record(buffer, used, &record) == CUPTI_SUCCESS) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+      const auto& kernel = *reinterpret_cast<const KernelRecord*>(record);
+      recording.launches.emplace_back(kernel.name != nullptr ? kernel.name : "unnamed", kernel);
+    } else {
+      ++recording.counts.copies;
+    }
+  }
+  std::free(buffer);
+}
+
+/// CUPTI is attached to the process for as long as this lives.
+class Attachment {
+ public:
+  Attachment() { check_cupti(api().subscribe(&subscriber_, on_call, nullptr)); }
+  Attachment(const Attachment&) = delete;
+  Attachment& operator=(const Attachment&) = delete;
+  ~Attachment() {
+    // Detaching is safe only with the GPU idle and every buffer returned.
+    cudaDeviceSynchronize();
+    for (const CUpti_ActivityKind kind : recorded_kinds) functions_.disable(kind);
+    functions_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    functions_.unsubscribe(subscriber_);
+    functions_.detach();
+  }
+
+  Recording record(Run& run) const {
+    take_recording();
+    check_cupti(functions_.set_buffers(lend_buffer, read_buffer));
+    for (const CUpti_ActivityKind kind : recorded_kinds) check_cupti(functions_.enable(kind));
+    watch_calls(true);
+    run.launch();
+    watch_calls(false);
+    check_cuda(cudaDeviceSynchronize(), "the profiled launch");
+    check_cupti(functions_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+    return take_recording();
+  }
+
+ private:
+  static Recording take_recording() {
+    const std::lock_guard lock(recording_mutex);
+    return std::exchange(recording, {});
+  }
+
+  void watch_calls(bool on) const {
+    for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
+      check_cupti(functions_.enable_domain(on ? 1 : 0, subscriber_, domain));
+    }
+  }
+
+  const Functions& functions_ = api();
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+};
+
+/// The activity record leaves out a frame that fits the context's stack, so ask the driver.
+std::int64_t local_bytes_of(CUfunction function) {
+  int bytes = 0;
+  if (api().function_attribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function) ==
+      CUDA_SUCCESS) {
+    return bytes;
+  }
+#if CUDA_VERSION >= 12000
+  // Newer runtimes launch a context-free kernel handle in a function's place.
+  const auto function_of = PARITY_IMPORT(driver(), cuKernelGetFunction);
+  if (function_of(&function, reinterpret_cast<CUkernel>(function)) == CUDA_SUCCESS) {
+    api().function_attribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
+  }
+#endif
+  return bytes;
+}
+
+double occupancy_of(const KernelRecord& launch, const cudaDeviceProp& device) {
+  cudaOccFuncAttributes attributes;
+  attributes.maxThreadsPerBlock = device.maxThreadsPerBlock;
+  attributes.numRegs = launch.registersPerThread;
+  attributes.sharedSizeBytes = launch.staticSharedMemory;
+  attributes.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+  attributes.maxDynamicSharedSizeBytes = launch.dynamicSharedMemory;
+  cudaOccDeviceState state;
+  if (launch.isSharedMemoryCarveoutRequested != 0) {
+    state.carveoutConfig = launch.sharedMemoryCarveoutRequested;
+  }
+  const cudaOccDeviceProp properties(device);
+  const int threads = launch.blockX * launch.blockY * launch.blockZ;
+  cudaOccResult result{};
+  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &attributes, &state, threads,
+                                              launch.dynamicSharedMemory) != CUDA_OCC_SUCCESS) {
+    return 0;
+  }
+  const int warps = (threads + device.warpSize - 1) / device.warpSize;
+  return 1.0 * result.activeBlocksPerMultiprocessor * warps * device.warpSize /
+         device.maxThreadsPerMultiProcessor;
+}
+
+/// One entry for each kernel, in order of first launch, with the shape of its longest launch.
+Profile summarise(Recording recorded) {
+  int device_number = 0;
+  cudaDeviceProp device{};
+  check_cuda(cudaGetDevice(&device_number), "cudaGetDevice");
+  check_cuda(cudaGetDeviceProperties(&device, device_number), "cudaGetDeviceProperties");
+  std::sort(recorded.launches.begin(), recorded.launches.end(),
+            [](const auto& a, const auto& b) { return a.second.start < b.second.start; });
+
+  struct Seen {
+    std::size_t index;
+    double longest_ms;
+  };
+  std::map<std::string, Seen> seen;
+  Profile summary = recorded.counts;
+  for (const auto& [symbol, launch] : recorded.launches) {
+    const auto [entry, is_new] = seen.try_emplace(symbol, Seen{summary.kernels.size(), -1});
+    if (is_new) summary.kernels.emplace_back();
+    KernelProfile& kernel = summary.kernels[entry->second.index];
+    if (is_new) {
+      const auto function = recorded.functions.find(symbol);
+      kernel.name = readable_kernel_name(symbol);
+      kernel.registers = launch.registersPerThread;
+      kernel.local_bytes = function != recorded.functions.end() ? local_bytes_of(function->second)
+                                                                : launch.localMemoryPerThread;
+    }
+    const double ms = 1e-6 * static_cast<double>(launch.end - launch.start);
+    ++summary.launches;
+    ++kernel.launches;
+    kernel.device_ms += ms;
+    if (ms <= entry->second.longest_ms) continue;
+    entry->second.longest_ms = ms;
+    kernel.grid = {launch.gridX, launch.gridY, launch.gridZ};
+    kernel.block = {launch.blockX, launch.blockY, launch.blockZ};
+    kernel.shared_bytes = launch.staticSharedMemory + launch.dynamicSharedMemory;
+    kernel.occupancy = occupancy_of(launch, device);
+  }
+  return summary;
+}
+
+}  // namespace
+
+std::optional<Profile> profile(Run& run, std::string& why_not) {
+  if (!run.backend().on_gpu()) {
+    why_not = concat(run.backend().name(), " runs on the host, and the profiler sees only a GPU");
+    return std::nullopt;
+  }
+  // What only a first launch does, such as loading its code, is not part of a timed one.
+  run.reset();
+  run.launch();
+  run.reset();
+  check_cuda(cudaDeviceSynchronize(), "the launch before the profiled one");
+  try {
+    Recording recorded = Attachment().record(run);
+    return summarise(std::move(recorded));
+  } catch (const ProfilerUnavailable& error) {
+    why_not = error.what();
+    return std::nullopt;
+  }
+}
+
+}  // namespace parity

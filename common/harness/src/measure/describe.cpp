@@ -1,0 +1,69 @@
+#include <ctime>
+#include <fstream>
+#include <iomanip>
+
+#include "build_facts.hpp"
+#include "device/gpu.hpp"
+#include "measure/plan.hpp"
+
+namespace parity {
+namespace {
+
+std::string cpu_name() {
+  std::ifstream cpus("/proc/cpuinfo");
+  for (std::string line; std::getline(cpus, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.rfind("model name", 0) == 0 && colon != std::string::npos)
+      return line.substr(colon + 2);
+  }
+  return "";
+}
+
+std::string now() {
+  const std::time_t seconds = std::time(nullptr);
+  std::tm utc{};
+  return concat(std::put_time(gmtime_r(&seconds, &utc), "%FT%TZ"));
+}
+
+}  // namespace
+
+Environment describe_environment(const Catalogue& catalogue, const Plan& plan) {
+  Environment environment;
+  if (plan.uses_gpu()) gpu::describe(environment);
+  for (const Backend* backend : plan.backends) {
+    environment.host_threads = std::max(environment.host_threads, backend->threads());
+    if (backend->side() != Side::kokkos || !environment.kokkos.empty()) continue;
+    environment.kokkos = backend->version();
+    environment.kokkos_space = backend->space();
+  }
+  environment.compiler = PARITY_COMPILER;
+  environment.cpu = cpu_name();
+  environment.parity = PARITY_VERSION;
+  environment.commit = catalogue.commit;
+  environment.date = now();
+  environment.fast_math = catalogue.fast_math;
+  return environment;
+}
+
+Result describe_row(const Job& job, const Variant& variant, const Request& request) {
+  Result result;
+  result.name = job.name;
+  result.variant = variant.name;
+  result.label = job.label;
+  result.swept = job.swept;
+  result.seed = request.seed;
+  result.replay = replay_command(job, variant, request);
+  return result;
+}
+
+void describe_problem(const Problem& problem, const std::string& input_digest, Result& result) {
+  const Type arithmetic = problem.work.operation_type;
+  result.parameters = problem.parameters.values();
+  result.input_digest = input_digest;
+  result.bytes = problem.work.bytes;
+  result.operations = problem.work.operations;
+  result.operation_type = is_float(arithmetic) ? concat("fp", 8 * size_of(arithmetic)) : "int32";
+  result.notes = problem.notes;
+}
+
+}  // namespace parity
