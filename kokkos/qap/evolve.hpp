@@ -1,7 +1,7 @@
 // The two small kernels of `evolve` that both variants use.
 #pragma once
 
-#include "kokkos/qap/teams.hpp"
+#include "kokkos/queue.hpp"
 #include "qap/draws.hpp"
 
 namespace parity::qap {

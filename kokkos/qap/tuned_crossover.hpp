@@ -1,7 +1,7 @@
 // Crossover in scratch, with a table of each gene's place instead of a search.
 #pragma once
 
-#include "kokkos/qap/teams.hpp"
+#include "kokkos/queue.hpp"
 #include "qap/tiles.hpp"
 
 namespace parity::qap {

@@ -3,7 +3,7 @@
 // so all threads look into the same rows of `distance` at once, and read `flow` in whole chunks.
 #pragma once
 
-#include "kokkos/qap/teams.hpp"
+#include "kokkos/queue.hpp"
 #include "qap/tiles.hpp"
 
 namespace parity::qap {

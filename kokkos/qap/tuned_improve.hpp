@@ -1,7 +1,7 @@
 // Mutation and local search with one team to a child, and one thread to each exchange it tries.
 #pragma once
 
-#include "kokkos/qap/teams.hpp"
+#include "kokkos/queue.hpp"
 #include "qap/draws.hpp"
 
 namespace parity::qap {

@@ -1,7 +1,7 @@
 // Replacement as a masked copy of aligned chunks, whatever the rows' length.
 #pragma once
 
-#include "kokkos/qap/teams.hpp"
+#include "kokkos/queue.hpp"
 #include "qap/tiles.hpp"
 
 namespace parity::qap {

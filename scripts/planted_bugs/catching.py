@@ -25,9 +25,9 @@ class Check:
 
 def checks_of(program: Path, file: str, host: bool) -> Iterator[Check]:
     """From the cheapest to the dearest."""
-    folder, name = file.split("/")[:2]
+    folder, scenario = file.split("/")[:2]
     side = "cuda" if folder == "native_cuda" else "kokkos"
-    check = [str(program), "check", name.split("_")[0]]
+    check = [str(program), "check", scenario]
     check += ["--variant", "direct" if "direct" in file else "tuned"]
     yield Check("parity check", [*check, "--backend", "kokkos", *([] if host else CUDA_TOO)])
     if side == "kokkos":

@@ -1,14 +1,9 @@
 // Teams claim chunks of a wheel's candidates in rising order, and test them by multiplication.
 #include "factor/wheel.hpp"
-#include "kokkos/support.hpp"
+#include "kokkos/factor/flag.hpp"
 
 namespace parity::factor {
 namespace {
-
-/// An atomic read in every Kokkos version. Once a chunk, it costs no more than a load.
-KOKKOS_INLINE_FUNCTION Number read_flag(Number& flag) {
-  return Kokkos::atomic_fetch_or(&flag, Number{0});
-}
 
 template <class Space>
 struct FactorTunedStart {

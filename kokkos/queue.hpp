@@ -1,9 +1,9 @@
-// How this scenario's kernels are launched.
+// For a scenario whose launches are put together away from its workspace.
 #pragma once
 
 #include "kokkos/support.hpp"
 
-namespace parity::qap {
+namespace parity {
 
 /// An execution space, and the size of its teams if it is a host.
 template <class Space>
@@ -30,4 +30,4 @@ Queue<Space> queue_of(const Workspace& workspace, const Space& space) {
   return {space, team_size_for<Space>(workspace, 0)};
 }
 
-}  // namespace parity::qap
+}  // namespace parity

@@ -1,13 +1,8 @@
 // Thread t tries the divisors 2 + t, 2 + t + stride, ... with %, until the flag stops it.
-#include "factor/contract.hpp"
-#include "kokkos/support.hpp"
+#include "kokkos/factor/flag.hpp"
 
 namespace parity::factor {
 namespace {
-
-/// The compiler may move a plain load out of the loop, and the L1 cache may serve it stale.
-/// Kokkos::atomic_load is missing from 3.4, and on a GPU later versions make it a compare-and-swap.
-KOKKOS_INLINE_FUNCTION Number read_flag(const volatile Number& flag) { return flag; }
 
 template <class Space>
 struct FactorDirectStart {
@@ -36,7 +31,7 @@ struct FactorDirectSearch {
       const Number n = number(i);
       const Number root = integer_root(n);
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, threads), [&](int thread) {
-        for (Number d = team_first + thread; d <= root && d < read_flag(factor(i)); d += stride) {
+        for (Number d = team_first + thread; d <= root && d < poll_flag(factor(i)); d += stride) {
           if (n % d == 0) Kokkos::atomic_fetch_min(&factor(i), d);
         }
       });

@@ -1,0 +1,19 @@
+// The search's flag. The compiler may move a plain load of it out of a loop, and the L1 cache may
+// serve one stale. Kokkos::atomic_load is missing from 3.4, and on a GPU it is a compare-and-swap
+// until 5.2.
+#pragma once
+
+#include "factor/contract.hpp"
+#include "kokkos/support.hpp"
+
+namespace parity::factor {
+
+/// Cheap enough for every trial.
+KOKKOS_INLINE_FUNCTION Number poll_flag(const volatile Number& flag) { return flag; }
+
+/// An atomic read in every Kokkos version. Once a chunk, it costs no more than a load.
+KOKKOS_INLINE_FUNCTION Number read_flag(Number& flag) {
+  return Kokkos::atomic_fetch_or(&flag, Number{0});
+}
+
+}  // namespace parity::factor
