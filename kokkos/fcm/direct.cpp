@@ -115,7 +115,9 @@ struct FcmSumsDirect {
       team.team_barrier();
     }
     for_square(team, 1, [&](int /*lane*/, int x) {
-      if (first_column + x < columns) sums(first_column + x, chunk) = lanes(0, x);
+      // Kokkos 5 finds an offset in the indices' type, and there may be over 2^31 sums.
+      const std::int64_t column = first_column + x;
+      if (column < columns) sums(column, chunk) = lanes(0, x);
     });
   }
 };

@@ -79,8 +79,10 @@ struct JaggedDirect {
 
     // Write the sums.
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own_rows), [&](int slot) {
-      covariance(first_row + slot, j) = value_sum(slot);
-      overlap(first_row + slot, j) = weight_sum(slot);
+      // Kokkos 5 finds an offset in the indices' type, and an int's ends at 46,340 rows.
+      const std::int64_t i = first_row + slot;
+      covariance(i, j) = value_sum(slot);
+      overlap(i, j) = weight_sum(slot);
     });
   }
 };

@@ -47,7 +47,8 @@ struct EvaluateDirect {
       Cost cost = 0;
       for (int i = 0; i < job.n; ++i) {
         for (int j = 0; j < job.n; ++j) {
-          cost += Cost{flow(i, j)} * distance(p(individual, i), p(individual, j));
+          // Kokkos 5 finds an offset in the indices' type, and a gene's would wrap at 256.
+          cost += Cost{flow(i, j)} * distance(int{p(individual, i)}, int{p(individual, j)});
         }
       }
       job.cost[individual] = cost;
