@@ -25,6 +25,7 @@ Outcome no_barrier_after_nested(Backend& backend);
 Outcome float_reduce(Backend& backend);
 Outcome one_sided_fma(Backend& backend);
 Outcome scratch_layout(Backend& backend);
+Outcome narrow_indices(Backend& backend);
 
 /// Unsigned, so that a sum of whatever unloaded scratch held is still defined.
 using Word = std::uint32_t;

@@ -64,6 +64,10 @@ const std::vector<Pitfall>& all() {
        "a 2-D scratch View is filled as a flat array, with its layout left to the default",
        "the View names LayoutRight",
        "running on a GPU: on a host the default is LayoutRight, and all is well"},
+      {"narrow-indices", Side::kokkos, anywhere, narrow_indices,
+       "a View's indices are bytes, and Kokkos 5 works out the offset in their type",
+       "an index is widened to a type that can count the whole View",
+       "a reference, on Kokkos 5, with more elements than the indices' type can count"},
   };
   return pitfalls;
 }

@@ -172,9 +172,10 @@ Outcome overfull_cell(Backend& backend) {
 }
 
 Outcome last_writer(Backend& backend) {
-  // The first is the original's 41003.
-  const std::vector<Word> smaller = {131, 2, 3, 37, 101, 211, 307, 509};
-  const std::vector<Word> larger = {313, 1021, 701, 41, 103, 997, 311, 521};
+  // The first is the original's 41003. One thread finds both factors of the last, on a GPU's team
+  // of 128 as on a host's of up to three, so that one goes wrong whoever wins the other races.
+  const std::vector<Word> smaller = {131, 2, 3, 37, 101, 211, 307, 509, 11};
+  const std::vector<Word> larger = {313, 1021, 701, 41, 103, 997, 311, 521, 139};
   std::vector<Word> numbers(smaller.size());
   for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = smaller[i] * larger[i];
   return judge_teams<LastWriter>(backend, "last_writer", static_cast<int>(numbers.size()), numbers,

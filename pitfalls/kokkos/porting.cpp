@@ -1,5 +1,4 @@
 // Mistakes that a port to Kokkos adds.
-#include <algorithm>
 #include <iomanip>
 #include <set>
 
@@ -8,18 +7,42 @@
 namespace parity::pitfalls {
 namespace {
 
-// A team per tile reverses it through scratch.
+// A team reverses a tile through scratch. Left to chance the race is often harmless, so both
+// versions get the worst timing: the last thread waits until the first can go no further.
 constexpr int tile = 1024;
 
 template <class Space>
 struct NoBarrierAfterNested : Arguments<Word> {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const ScratchView<Word*, Space> staged(team.team_scratch(0), int{tile});
+    const ScratchView<int, Space> released(team.team_scratch(0));
     const auto slots = Kokkos::TeamThreadRange(team, int{tile});
-    const int first = team.league_rank() * tile;
-    Kokkos::parallel_for(slots, [&](int slot) { staged(slot) = input[first + slot]; });
-    if (repaired) team.team_barrier();
-    Kokkos::parallel_for(slots, [&](int slot) { output[first + slot] = staged(tile - 1 - slot); });
+    Kokkos::parallel_for(slots, [&](int slot) { staged(slot) = 0; });
+    if (team.team_rank() == 0) released() = 0;
+    team.team_barrier();
+
+    hold_last_thread(team, released());
+    Kokkos::parallel_for(slots, [&](int slot) { staged(slot) = input[slot]; });
+    if (repaired) {
+      release_last_thread(team, released());
+      team.team_barrier();
+    }
+    Kokkos::parallel_for(slots, [&](int slot) { output[slot] = staged(tile - 1 - slot); });
+    release_last_thread(team, released());
+  }
+
+  KOKKOS_FUNCTION static void hold_last_thread(const Team<Space>& team, int& released) {
+    constexpr int most_polls = 1 << 28;
+    if (team.team_size() == 1 || team.team_rank() < team.team_size() - 1) return;
+    for (int poll = 0; poll < most_polls; ++poll) {
+      if (Kokkos::atomic_fetch_or(&released, 0) != 0) break;
+    }
+    Kokkos::memory_fence();
+  }
+
+  KOKKOS_FUNCTION static void release_last_thread(const Team<Space>& team, int& released) {
+    Kokkos::memory_fence();
+    if (team.team_rank() == 0) Kokkos::atomic_fetch_or(&released, 1);
   }
 };
 
@@ -98,6 +121,22 @@ struct ScratchLayout : Arguments<Word> {
   }
 };
 
+// Copies a matrix, with row and column numbers that are kept in bytes, as a permutation's often
+// are.
+constexpr int order = 20;
+
+template <class Space>
+struct NarrowIndices : Arguments<Word> {
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const BufferView<const Word**, Space> matrix(input, int{order}, int{order});
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, order * order), [&](int i) {
+      const auto row = static_cast<std::uint8_t>(i / order);
+      const auto column = static_cast<std::uint8_t>(i % order);
+      output[i] = repaired ? matrix(int{row}, column) : matrix(row, column);
+    });
+  }
+};
+
 /// Faulty if a row's sum depends on the team's size.
 Observation sum_with_several_team_sizes(Backend& backend, bool repaired) {
   constexpr int sums = 8;
@@ -124,14 +163,9 @@ Observation sum_with_several_team_sizes(Backend& backend, bool repaired) {
 }  // namespace
 
 Outcome no_barrier_after_nested(Backend& backend) {
-  const int tiles = backend.on_gpu() ? 1024 : 16;
-  const std::vector<Word> input = random_words(tiles * tile);
-  std::vector<Word> reversed = input;
-  for (auto first = reversed.begin(); first != reversed.end(); first += tile) {
-    std::reverse(first, first + tile);
-  }
-  return judge_teams<NoBarrierAfterNested>(backend, "no_barrier_after_nested", tiles, input,
-                                           reversed);
+  const std::vector<Word> input = random_words(tile);
+  const std::vector<Word> reversed(input.rbegin(), input.rend());
+  return judge_teams<NoBarrierAfterNested>(backend, "no_barrier_after_nested", 1, input, reversed);
 }
 
 Outcome float_reduce(Backend& backend) {
@@ -150,6 +184,11 @@ Outcome one_sided_fma(Backend& backend) {
 Outcome scratch_layout(Backend& backend) {
   const std::vector<Word> matrix = random_words(rows * columns);
   return judge_teams<ScratchLayout>(backend, "scratch_layout", 1, matrix, matrix);
+}
+
+Outcome narrow_indices(Backend& backend) {
+  const std::vector<Word> matrix = random_words(order * order);
+  return judge_teams<NarrowIndices>(backend, "narrow_indices", 1, matrix, matrix);
 }
 
 }  // namespace parity::pitfalls

@@ -41,23 +41,23 @@ std::ostream& operator<<(std::ostream& out, const Demonstration& demonstration) 
   return out << demonstration.pitfall.name << " on " << demonstration.backend;
 }
 
+bool must_show(const Pitfall& pitfall, const Backend& backend) {
+  const std::set<std::string> need_a_team = {"divergent-reload", "float-reduce",
+                                             "no-barrier-after-nested"};
+  if (pitfall.name == "narrow-indices") return std::stoi(backend.version()) >= 5;
+  if (backend.on_gpu()) return true;
+  return !pitfall.needs_gpu && (need_a_team.count(pitfall.name) == 0 || backend.threads() > 1);
+}
+
 class PitfallKernels : public ::testing::TestWithParam<Demonstration> {};
 
-TEST_P(PitfallKernels, TheRepairHoldsAndACertainSymptomShows) {
+TEST_P(PitfallKernels, TheSymptomShowsAndTheRepairHolds) {
   const Pitfall& pitfall = GetParam().pitfall;
   if (const auto reason = start_backend(GetParam().backend)) return skip_without_gpu(*reason);
   Backend& backend = catalogue().backend(GetParam().backend);
   const Outcome outcome = pitfall.demonstrate(backend);
   EXPECT_FALSE(outcome.repair.faulty) << outcome.repair.text;
-
-  // These are up to the scheduler, the compiler or the clock.
-  const std::set<std::string> uncertain = {"plain-stop-flag", "last-writer", "uncoalesced-rows",
-                                           "no-barrier-after-nested"};
-  if (uncertain.count(pitfall.name) != 0) return;
-  const bool needs_team = pitfall.name == "divergent-reload" || pitfall.name == "float-reduce";
-  const bool shows =
-      backend.on_gpu() || (!pitfall.needs_gpu && (!needs_team || backend.threads() > 1));
-  EXPECT_EQ(outcome.mistake.faulty, shows) << outcome.mistake.text;
+  EXPECT_EQ(outcome.mistake.faulty, must_show(pitfall, backend)) << outcome.mistake.text;
 }
 
 INSTANTIATE_TEST_SUITE_P(All, PitfallKernels, ::testing::ValuesIn(all_demonstrations()),

@@ -60,6 +60,21 @@ TEST_P(QapKernels, TheLargestEntriesOfEachWidthDoNotOverflow) {
   }
 }
 
+TEST_P(QapKernels, GenesThatAreBytesReachEveryDistance) {
+  // Only flow[0][1] counts, and distance[i][j] is its own offset.
+  constexpr int n = most_genes;
+  std::vector<std::int32_t> flow(n * n);
+  flow[1] = 1;
+  std::vector<std::int32_t> distance(n * n);
+  std::iota(distance.begin(), distance.end(), 0);
+  std::vector<Gene> reversed(n);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  const Problem problem = problem_from({{"flow", Array::from(flow, {n, n})},
+                                        {"distance", Array::from(distance, {n, n})},
+                                        {"population", Array::from(reversed, {1, n})}});
+  EXPECT_EQ(*run("qap", problem).at("cost").data<Cost>(), 255 * n + 254);
+}
+
 Problem qaplib(const std::string& name, const Settings& settings = {}) {
   return make_problem(qap(), settings, 1, {*testing::data_file("qaplib/" + name + ".dat")});
 }
