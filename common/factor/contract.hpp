@@ -40,6 +40,7 @@ struct Grid {
 };
 
 /// The user's `blocks` and `threads`, or else a grid that fills the GPU or the host's threads.
+/// On a host, direct's is cut down to what can run at once.
 Grid direct_grid(const Workspace& workspace);
 Grid tuned_grid(const Workspace& workspace);
 

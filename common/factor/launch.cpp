@@ -14,13 +14,16 @@ constexpr Grid tuned_per_multiprocessor{8, groups};
 // Past this many numbers, each gets a smaller share of the GPU.
 constexpr std::int64_t numbers_with_whole_grid = 64;
 
+/// The teams that a host runs at once.
+Grid host_grid(const Workspace& workspace) {
+  const auto threads = static_cast<int>(workspace.parameters().integer("team_size"));
+  return {std::max(1, workspace.backend().threads() / threads), threads};
+}
+
 Grid chosen_grid(const Workspace& workspace, Grid per_multiprocessor) {
   const Parameters& parameters = workspace.parameters();
   Grid grid{per_multiprocessor.blocks * workspace.multiprocessors(), per_multiprocessor.threads};
-  if (!workspace.backend().on_gpu()) {
-    grid.threads = static_cast<int>(parameters.integer("team_size"));
-    grid.blocks = std::max(1, workspace.backend().threads() / grid.threads);
-  }
+  if (!workspace.backend().on_gpu()) grid = host_grid(workspace);
   if (!parameters.is_auto("blocks")) grid.blocks = static_cast<int>(parameters.integer("blocks"));
   if (!parameters.is_auto("threads")) {
     grid.threads = static_cast<int>(parameters.integer("threads"));
@@ -31,7 +34,12 @@ Grid chosen_grid(const Workspace& workspace, Grid per_multiprocessor) {
 }  // namespace
 
 Grid direct_grid(const Workspace& workspace) {
-  return chosen_grid(workspace, direct_per_multiprocessor);
+  const Grid chosen = chosen_grid(workspace, direct_per_multiprocessor);
+  if (workspace.backend().on_gpu()) return chosen;
+  // A host would run further threads one after another, and each that came before the one with the
+  // smallest divisor would search all the way to the root.
+  const Grid most = host_grid(workspace);
+  return {std::min(chosen.blocks, most.blocks), std::min(chosen.threads, most.threads)};
 }
 
 Grid tuned_grid(const Workspace& workspace) {

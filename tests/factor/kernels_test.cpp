@@ -39,6 +39,19 @@ TEST_P(FactorKernels, EveryLaunchShapeGivesTheSmallerFactor) {
   }
 }
 
+TEST(FactorGrid, DirectTakesNoMoreThreadsThanAHostRunsAtOnce) {
+  for (const auto& backend : testing::catalogue().backends()) {
+    if (backend->on_gpu()) continue;
+    if (const auto reason = testing::start_backend(backend->name())) {
+      return testing::skip_without_gpu(*reason);
+    }
+    const Problem problem =
+        make_problem(testing::scenario("factor"), {{"blocks", "5000"}, {"threads", "256"}});
+    const Grid grid = direct_grid(Workspace(problem, *backend));
+    EXPECT_EQ(grid.blocks * grid.threads, backend->threads());
+  }
+}
+
 TEST_P(FactorKernels, KnownAnswers) {
   PARITY_SKIP_WITHOUT_DATA();
   constexpr std::uint64_t longest_host_search = 3'000'000;
