@@ -1,0 +1,99 @@
+// Holds what each scenario allocates to the bound under "Memory" on its page in docs/scenarios.
+#include <cmath>
+#include <set>
+
+#include "tests/support.hpp"
+
+namespace parity::testing {
+namespace {
+
+/// An array that is updated in place counts once.
+double bytes_in_and_out(const Problem& problem) {
+  double bytes = 0;
+  for (const auto& [name, array] : problem.inputs) bytes += array.size_bytes();
+  for (const auto& [name, output] : problem.outputs) {
+    if (problem.inputs.count(name) == 0) {
+      bytes += element_count(output.shape) * size_of(output.type);
+    }
+  }
+  return bytes;
+}
+
+double spare_for_fcm(const Problem& problem, bool tuned) {
+  if (problem.parameters.text("stage") != "cluster") return 0;
+  const double rows = problem.array("points").extent(0);
+  const double features = problem.array("points").extent(1);
+  const double clusters = problem.parameters.integer("clusters");
+  const double sums = std::ceil(rows / 2048) * (clusters * (features + 2) + 8);
+  const double for_each_row = tuned ? (clusters > 16 ? 2 : 0) : clusters;
+  const double start = clusters * features;
+  const double flags = problem.parameters.integer("iterations") + 1;
+  return (sums + rows * for_each_row + start + flags) * size_of(problem.parameters.precision());
+}
+
+double spare_for_qap(const Problem& problem) {
+  const std::string& stage = problem.parameters.text("stage");
+  if (stage == "crossover" || stage == "replace") return 0;
+  const double n = problem.parameters.integer("n");
+  const double copies = 16 * (n + 3) * (n + 3);
+  if (stage == "evaluate") return copies;
+  const double swaps = problem.parameters.integer("swaps");
+  return copies + problem.array("population").extent(0) * (n + 4 * swaps + 12);
+}
+
+double spare_for_particles(const Problem& problem, bool tuned) {
+  const double particles = problem.array("position").extent(0);
+  const double cells = problem.array("start").size();
+  const double tiles = problem.array("tile").extent(0);
+  return 4 * (cells + particles) + (tuned ? 4 * particles + 8 * tiles : 0);
+}
+
+/// The bytes that a run may take beyond its inputs and outputs.
+double spare_bytes(const std::string& name, const Problem& problem, bool tuned) {
+  if (name == "stencil") return 0;
+  if (name == "factor") return tuned ? 4.0 * problem.array("number").size() + 960 : 0;
+  if (name == "jagged") return tuned ? bytes_in_and_out(problem) / 4 + 20 : 0;
+  if (name == "fcm") return spare_for_fcm(problem, tuned);
+  if (name == "qap") return spare_for_qap(problem);
+  if (name == "particles") return spare_for_particles(problem, tuned);
+  ADD_FAILURE() << name << " states no bound on its memory";
+  return 0;
+}
+
+std::vector<Settings> edges_and_small_cases(const Scenario& scenario) {
+  std::vector<Settings> all = scenario.edges;
+  for (const Case& each : scenario.cases) {
+    all.push_back(each.small);
+    all.back().insert(each.identity.begin(), each.identity.end());
+  }
+  return all;
+}
+
+TEST(ScenarioMemory, StaysWithinTheStatedBound) {
+  std::set<std::string> names;
+  for (const Target& target : all_targets()) {
+    if (!start_backend(target.backend)) names.insert(target.backend);
+  }
+  if (names.empty()) return skip_without_gpu("no back end of this build can start");
+
+  for (const Entry& entry : catalogue().entries()) {
+    const std::string& name = entry.scenario.name;
+    if (name == "overheads") continue;
+    for (const Settings& settings : edges_and_small_cases(entry.scenario)) {
+      const Problem problem = make_problem(entry.scenario, settings);
+      for (const Variant& variant : entry.variants) {
+        const double bound =
+            bytes_in_and_out(problem) + spare_bytes(name, problem, variant.name == "tuned");
+        for (const std::string& backend : names) {
+          parity::Run prepared(problem, variant, catalogue().backend(backend));
+          EXPECT_LE(prepared.workspace().size_bytes(), bound)
+              << name << ' ' << variant.name << " on " << backend << " with "
+              << ::testing::PrintToString(settings);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace parity::testing
