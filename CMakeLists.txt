@@ -11,6 +11,7 @@ option(PARITY_BUILD_TESTS "Build the tests, if the scenarios are built" ${PROJEC
 option(PARITY_FAST_MATH "Allow contraction and fast maths; results are marked and checked by tolerance" OFF)
 option(PARITY_SANITIZE "Build with ASan and UBSan" OFF)
 option(PARITY_UNITY_BUILD "Compile the host code a folder at a time, which is faster from clean" ON)
+option(PARITY_JOIN_KERNELS "Compile the Kokkos kernels a variant at a time, for a quick try of another Kokkos" OFF)
 option(PARITY_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,11 @@ if(PARITY_BUILD_SCENARIOS)
 endif()
 if(PARITY_CUDA)
   enable_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA"
+     OR (PARITY_BUILD_SCENARIOS AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12))
+    message(FATAL_ERROR " Parity needs nvcc 12 or newer, but ${CMAKE_CUDA_COMPILER} is "
+                        "${CMAKE_CUDA_COMPILER_ID} ${CMAKE_CUDA_COMPILER_VERSION}: see docs/building.md")
+  endif()
   find_package(CUDAToolkit REQUIRED)
 endif()
 include(cmake/Options.cmake)

@@ -1,51 +1,27 @@
-# Finds the user's Kokkos or builds the distribution's, and gives both sides one GPU architecture.
+# Finds the user's Kokkos or the distribution's, and gives both sides one GPU architecture.
+include("${CMAKE_CURRENT_LIST_DIR}/KokkosFromDistribution.cmake")
 
-# The capability to build for: the user's choice, else the card's, else Hopper.
-function(parity_capability result)
-  set(text "${CMAKE_CUDA_ARCHITECTURES};$ENV{CUDAARCHS}")
-  if(NOT text MATCHES "[0-9]")
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE text RESULT_VARIABLE failed ERROR_QUIET)
-    if(failed)
-      set(text 90)
-      message(STATUS "No GPU here: building for compute capability 9.0; set CMAKE_CUDA_ARCHITECTURES for another")
-    endif()
-  endif()
-  string(REPLACE "." "" text "${text}")
-  string(REGEX MATCH "[0-9]+" capability "${text}")
-  set(${result} ${capability} PARENT_SCOPE)
-endfunction()
-
-function(parity_build_distribution_kokkos result)
-  set(PARITY_KOKKOS_CACHE "${PROJECT_SOURCE_DIR}/build/kokkos" CACHE PATH
-      "Where the distribution's Kokkos is downloaded and built")
-  set(prefix "${PARITY_KOKKOS_CACHE}/host")
-  if(PARITY_CUDA)
-    parity_capability(capability)
-    set(prefix "${PARITY_KOKKOS_CACHE}/sm_${capability}")
-  endif()
-  if(NOT EXISTS "${prefix}/complete")
-    execute_process(
-      COMMAND "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}"
-              "${PROJECT_SOURCE_DIR}/scripts/build-kokkos.sh" "${prefix}" "${PARITY_KOKKOS_CACHE}/source" ${capability}
-      COMMAND_ERROR_IS_FATAL ANY)
-    file(TOUCH "${prefix}/complete")
-  endif()
-  set(${result} "${prefix}" PARENT_SCOPE)
-endfunction()
-
+parity_packaged_kokkos(/usr packaged packaged_devices)
 if(NOT Kokkos_ROOT)
   set(Kokkos_ROOT "$ENV{Kokkos_ROOT}")
 endif()
 if(Kokkos_ROOT)
   # A Kokkos that was named must never be replaced by another in silence.
   unset(Kokkos_DIR CACHE)
-  find_package(Kokkos REQUIRED PATHS "${Kokkos_ROOT}" NO_DEFAULT_PATH)
+  set(prefix "${Kokkos_ROOT}")
+  if(packaged AND prefix MATCHES "^/usr/?$")
+    set(prefix "${packaged}")
+  endif()
+  find_package(Kokkos REQUIRED PATHS "${prefix}" NO_DEFAULT_PATH)
 else()
-  # Debian's binary package is Serial only, so the system's own folders are not searched.
+  # The system's own folders are not searched: a package there may be Serial only, or lack CUDA.
   find_package(Kokkos QUIET NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
   if(NOT Kokkos_FOUND)
-    parity_build_distribution_kokkos(prefix)
+    if("OPENMP" IN_LIST packaged_devices AND NOT "CUDA" IN_LIST packaged_devices AND NOT PARITY_CUDA)
+      set(prefix "${packaged}")
+    else()
+      parity_build_distribution_kokkos(prefix)
+    endif()
     find_package(Kokkos REQUIRED PATHS "${prefix}" NO_DEFAULT_PATH)
   endif()
 endif()
@@ -54,16 +30,36 @@ if(Kokkos_VERSION VERSION_LESS 3.4)
 endif()
 message(STATUS "Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")
 
-if(PARITY_CUDA AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
-  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has no CUDA back end: name another, or use the host preset")
+# A message that starts with a space is not wrapped.
+if(Kokkos_DEVICES MATCHES "HIP|SYCL|OPENMPTARGET|OPENACC")
+  message(FATAL_ERROR " Parity runs on NVIDIA GPUs and on hosts, but the Kokkos in ${Kokkos_DIR} "
+                      "was built for ${CMAKE_MATCH_0}: name one with CUDA or OpenMP")
+elseif(PARITY_CUDA AND NOT "CUDA" IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR " The Kokkos in ${Kokkos_DIR} has no CUDA back end: name another, or use the host preset")
 elseif(NOT PARITY_CUDA AND "CUDA" IN_LIST Kokkos_DEVICES)
-  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} was built with CUDA: name another, or use the cuda preset")
+  message(FATAL_ERROR " The Kokkos in ${Kokkos_DIR} was built with CUDA: name another, or use the cuda preset")
+endif()
+
+# What compiles the files that see Kokkos, and so which options they take.
+if(NOT PARITY_CUDA)
+  set(parity_kokkos_compiler host)
+elseif(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")
+  set(parity_kokkos_compiler cuda_language)
+elseif(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+  set(parity_kokkos_compiler nvcc_wrapper)
+elseif(Kokkos_CXX_COMPILER_ID STREQUAL "Clang")
+  set(parity_kokkos_compiler clang)
+else()
+  message(FATAL_ERROR " The Kokkos in ${Kokkos_DIR} compiles CUDA with ${Kokkos_CXX_COMPILER_ID}: "
+                      "name one that was built with nvcc or Clang")
 endif()
 
 if(PARITY_CUDA)
   get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
   if(kokkos_options MATCHES "arch=sm_([0-9]+)")
     set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1})
+  elseif(Kokkos_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES ${Kokkos_CUDA_ARCHITECTURES})
   else()
     parity_capability(CMAKE_CUDA_ARCHITECTURES)
   endif()

@@ -37,12 +37,28 @@ endfunction()
 function(parity_kokkos_options target)
   parity_target_options(${target})
   target_link_libraries(${target} PRIVATE Kokkos::kokkos)
-  target_compile_options(${target} PRIVATE ${parity_kernel_contraction}
-    $<$<BOOL:${PARITY_HOST_FMA}>:-mfma> $<$<BOOL:${PARITY_CUDA}>:${parity_device_math}>)
+  set(options ${parity_kernel_contraction})
+  if(PARITY_HOST_FMA)
+    list(APPEND options -mfma)
+  endif()
+  if(parity_kokkos_compiler STREQUAL "nvcc_wrapper")
+    list(APPEND options ${parity_device_math})
+  elseif(parity_kokkos_compiler STREQUAL "clang" AND PARITY_FAST_MATH)
+    # Clang's -ffp-contract covers the device too, so exact builds need nothing more.
+    list(APPEND options "SHELL:-Xarch_device -ffast-math")
+  elseif(parity_kokkos_compiler STREQUAL "cuda_language")
+    list(TRANSFORM options PREPEND -Xcompiler=)
+    get_target_property(sources ${target} SOURCES)
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE CUDA)
+    if(Kokkos_CXX_STANDARD GREATER 17)
+      set_target_properties(${target} PROPERTIES CUDA_STANDARD ${Kokkos_CXX_STANDARD})
+    endif()
+  endif()
+  target_compile_options(${target} PRIVATE ${options})
 endfunction()
 
 # Makes one translation unit of each folder's C++. Most of the build's time goes on the same standard
-# and GoogleTest templates, which are then made once a folder. Kernels are always compiled alone.
+# and GoogleTest templates, which are then made once a folder. Kernels are left out of this.
 function(parity_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)

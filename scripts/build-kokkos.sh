@@ -76,6 +76,10 @@ patch_kokkos_3() {
   fi
 }
 
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+[[ -z $capability ]] || require_nvcc
+
 if [[ ! -d $downloads/kokkos ]]; then
   command -v apt-get >/dev/null ||
     fail "no Kokkos was found, and this system has no apt; set Kokkos_ROOT to an install of your own"

@@ -34,10 +34,19 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
+# Saves building Kokkos from source, where the distribution has a binary package.
+provide_packaged_kokkos() {
+  [[ -z ${Kokkos_ROOT:-} && ($preset == host || $preset == sanitize) ]] || return 0
+  ((EUID == 0)) || has sudo || return 0
+  [[ $(LC_ALL=C apt-cache policy libkokkos-dev) == *"Candidate: "[0-9]* ]] || return 0
+  install_packages libkokkos-dev
+}
+
 provide_dependencies() {
   # Whoever sets CMAKE_PREFIX_PATH brings the libraries; CMake lists any that are missing.
   if has apt-get && has dpkg-query && [[ -z ${CMAKE_PREFIX_PATH:-} ]]; then
     install_packages "${tool_packages[@]}" "${library_packages[@]}"
+    provide_packaged_kokkos
     return
   fi
   local tool missing=()
@@ -49,26 +58,29 @@ provide_dependencies() {
   fi
 }
 
+# A toolkit is never installed for the user: it is gigabytes, the distribution's can be too old, and
+# its packages can bring a libcuda that does not match the driver.
+require_nvcc() {
+  local release
+  release=$(nvcc --version 2>/dev/null | sed -nE 's/.*release ([0-9.]+).*/\1/p' || true)
+  [[ -z $release ]] || ((${release%%.*} < 12)) || return 0
+  say "a GPU build needs nvcc 12 or newer on PATH, and ${release:+this one is }${release:-there is none}"
+  say "install NVIDIA's CUDA Toolkit, or conda-forge's (see docs/building.md), in a version that the" \
+    "driver supports; or set PARITY_PRESET=host"
+  exit 2
+}
+
 choose_preset() {
   has nvcc || PATH=$PATH:/usr/local/cuda/bin
-  preset=${PARITY_PRESET:-}
-  [[ -z $preset ]] || return 0
-  preset=host
-  nvidia-smi -L 2>/dev/null | grep -q '^GPU' || return 0
-  if ! has nvcc && apt-cache show nvidia-cuda-toolkit >/dev/null 2>&1; then
-    install_packages nvidia-cuda-toolkit
-  fi
-  if ! has nvcc; then
-    say "this machine has a GPU but no nvcc: install the CUDA Toolkit, or set PARITY_PRESET=host"
-    exit 2
-  fi
-  preset=cuda
+  preset=${PARITY_PRESET:-host}
+  if [[ -z ${PARITY_PRESET:-} && $(nvidia-smi -L 2>/dev/null) =~ GPU\ [0-9] ]]; then preset=cuda; fi
+  if [[ $preset == cuda || $preset == fast-math ]]; then require_nvcc; fi
 }
 
 # Sets `preset` and `build`, and builds the given CMake target.
 set_up_and_build() {
-  provide_dependencies
   choose_preset
+  provide_dependencies
   build=$root/build/$preset
   local choice="Kokkos_ROOT=${Kokkos_ROOT:-}"
   if [[ $(cat "$build/configured-with" 2>/dev/null) != "$choice" ]]; then
