@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 tool_packages=(g++ cmake ninja-build make git)
-library_packages=(libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libxtensor-dev
+library_packages=(libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libminizip-dev zlib1g-dev
   libkainjow-mustache-dev librandom123-dev libhowardhinnant-date-dev libcsv-dev
   libgtest-dev libgmock-dev)
 

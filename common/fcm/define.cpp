@@ -199,10 +199,8 @@ void define_clustering(Problem& problem) {
 
 void define(Problem& problem) {
   Parameters& parameters = problem.parameters;
-  // A folder of arrays shows its stage by their names.
-  if (problem.inputs.count("distance") == 0 && problem.inputs.count("points") != 0) {
-    parameters.suggest("stage", "cluster");
-  }
+  // Arrays show their stage by their names. One of another name holds points, as a CSV file does.
+  if (problem.inputs.count("distance") == 0) parameters.suggest("stage", "cluster");
   const bool is_f32 = parameters.precision() == Type::f32;
   if (is_clustering(parameters)) {
     (is_f32 ? define_clustering<float> : define_clustering<double>)(problem);

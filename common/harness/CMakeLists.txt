@@ -24,7 +24,7 @@ target_include_directories(parity_harness
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE src)
-target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${parity_unpacking_libraries})
 
 if(PARITY_CUDA)
   target_link_libraries(parity_harness PRIVATE "$<LINK_ONLY:CUDA::cudart_static>")

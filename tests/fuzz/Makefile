@@ -13,7 +13,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(OUT)/fuzz: $(OBJECTS)
 	rm -f $@.a
 	$(AR) qcs $@.a $^
-	$(CXX) $(SANITIZERS) -fsanitize=fuzzer $@.a -lcsv -o $@
+	$(CXX) $(SANITIZERS) -fsanitize=fuzzer $@.a -lcsv -lminizip -lz -o $@
 
 $(OUT)/%.o: %.cpp
 	mkdir -p $(@D)

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "parity/system.hpp"
+#include "tests/input/packing.hpp"
 #include "tests/support.hpp"
 
 namespace parity::testing {
@@ -98,6 +99,8 @@ TEST_F(InputNpy, RefusalsNameTheFileAndTheCause) {
       {npy_bytes(header("<f8", "(1000000000,)"), "12345678"), "claims 1000000000 elements"},
       {npy_bytes(header("|u1", "(1,)"), "12"), "the file holds 2 bytes"},
       {npy_bytes(header("<c16", "(0,)"), ""), "its type is c16"},
+      {npy_bytes("{'descr':[('a','<f8')],'fortran_order':False,'shape':(0,)}", ""), "structured"},
+      {npy_bytes("{'descr':'<f8','fortran_order':1,'shape':(0,)}", ""), "no valid fortran_order"},
       {npy_bytes(header("|O", "(0,)"), ""), "plain array of numbers"},
   };
   for (const auto& sample : samples) {
@@ -115,6 +118,58 @@ TEST_F(InputNpy, AFolderGivesItsArraysByName) {
   const Arrays arrays = read_npy_folder(folder.path());
   ASSERT_EQ(arrays.size(), 1U);
   EXPECT_THAT(arrays.at("x").to_vector<float>(), ElementsAre(1, 2));
+}
+
+TEST_F(InputNpy, ReadsGzippedFiles) {
+  const std::string path =
+      write_gzip(folder.path("x.npy.gz"), npy_bytes(header("|u1", "(2,)"), "\7\10"));
+  EXPECT_THAT(read_npy_folder(folder.path()).at("x").to_vector<std::uint8_t>(), ElementsAre(7, 8));
+
+  const std::string long_text(100000, 'a');
+  EXPECT_EQ(read_file(write_gzip(path, long_text)), long_text);
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 4);
+  EXPECT_THAT(refusal([&] { read_file(path); }), HasSubstr("x.npy.gz: its gzip data are damaged"));
+}
+
+TEST_F(InputNpy, ReadsArchivesStoredOrDeflated) {
+  for (const int method : {0, Z_DEFLATED}) {
+    const Arrays arrays = read_npz(write_zip(folder.path("a.npz"),
+                                             {{"x.npy", npy_bytes(header("|u1", "(2,)"), "\7\10")},
+                                              {"y.1.npy", npy_bytes(header("<f8", "(0,)"), "")}},
+                                             method));
+    ASSERT_EQ(arrays.size(), 2U);
+    EXPECT_THAT(arrays.at("x").to_vector<std::uint8_t>(), ElementsAre(7, 8));
+    EXPECT_EQ(arrays.at("y.1").type(), Type::f64);
+  }
+}
+
+TEST_F(InputNpy, RefusesADamagedArchive) {
+  std::string bytes = read_file(
+      write_zip(folder.path("a.npz"), {{"x.npy", npy_bytes(header("|u1", "(4,)"), "abcd")}}, 0));
+  const auto message = [&](const std::string& damaged) {
+    return refusal([&] { read_npz(folder.write("a.npz", damaged)); });
+  };
+  EXPECT_THAT(message(bytes.substr(0, bytes.size() / 2)), HasSubstr("a.npz: this is not a whole"));
+  bytes[bytes.find("abcd")] = 'z';
+  EXPECT_THAT(message(bytes), HasSubstr("a.npz: x.npy: its data are damaged"));
+}
+
+TEST_F(InputNpy, ALoneArrayOfAnyNameIsTheOneInput) {
+  const std::string row = npy_bytes(header("|u1", "(2,)"), "\7\10");
+  for (const std::string& path : {folder.write("signal.npy", row),
+                                  write_zip(folder.path("saved.npz"), {{"arr_0.npy", row}})}) {
+    const Problem problem = make_problem(scenario("stencil"), {}, 1, {path});
+    EXPECT_THAT(problem.array("x").to_vector<float>(), ElementsAre(7, 8));
+    EXPECT_THAT(problem.notes, ElementsAre(HasSubstr("for the input 'x'")));
+    EXPECT_EQ(make_problem(scenario("factor"), {}, 1, {path}).array("number").value(1), 8);
+    EXPECT_THAT(refusal([&] { make_problem(scenario("jagged"), {}, 1, {path}); }),
+                HasSubstr("the input 'offset' is missing"));
+  }
+  const std::string table = folder.write("iris.npy", npy_bytes(header("|u1", "(2, 2)"), "abcd"));
+  EXPECT_EQ(make_problem(scenario("fcm"), {}, 1, {table}).inputs.count("points"), 1U);
+  EXPECT_EQ(
+      make_problem(scenario("fcm"), {{"stage", "membership"}}, 1, {table}).inputs.count("distance"),
+      1U);
 }
 
 }  // namespace

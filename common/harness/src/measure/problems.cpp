@@ -1,6 +1,8 @@
 #include <filesystem>
 
 #include "measure/selection.hpp"
+#include "model/missing_input.hpp"
+#include "npy/stored_array.hpp"
 #include "parity/npy.hpp"
 
 namespace parity {
@@ -10,7 +12,7 @@ namespace fs = std::filesystem;
 
 bool holds_arrays(const std::string& path) {
   std::error_code ignored;
-  return fs::is_directory(path, ignored) || fs::path(path).extension() == ".npy";
+  return fs::is_directory(path, ignored) || npy_name(path) || is_npz(path);
 }
 
 Arrays read_arrays(const std::vector<std::string>& paths) {
@@ -18,7 +20,8 @@ Arrays read_arrays(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     if (!holds_arrays(path)) refuse(path, " cannot be given together with .npy inputs");
     const Arrays found = fs::is_directory(path) ? read_npy_folder(path)
-                                                : Arrays{{fs::path(path).stem(), read_npy(path)}};
+                         : is_npz(path)         ? read_npz(path)
+                                                : Arrays{{*npy_name(path), read_npy(path)}};
     for (const auto& [name, array] : found) {
       if (!arrays.emplace(name, array).second) refuse(path, " gives the input '", name, "' again");
     }
@@ -46,6 +49,25 @@ void take_arrays(Problem& problem, Arrays arrays) {
   problem.parameters.suggest("precision", wide ? "f64" : "f32");
 }
 
+/// A lone array of any name stands for the input that the scenario asks for, if it needs no other.
+void define_loaded(const Scenario& scenario, Problem& problem) {
+  Problem renamed = problem;
+  try {
+    scenario.define(problem);
+  } catch (const MissingInput& missing) {
+    if (renamed.inputs.size() != 1) throw;
+    const auto [given, array] = *renamed.inputs.begin();
+    renamed.inputs = {{missing.name, array}};
+    renamed.notes.push_back(concat("took '", given, "' for the input '", missing.name, '\''));
+    try {
+      scenario.define(renamed);
+    } catch (const MissingInput&) {
+      throw InputError(missing.what());
+    }
+    problem = std::move(renamed);
+  }
+}
+
 }  // namespace
 
 Parameters parameters_of(const Scenario& scenario, const Settings& settings) {
@@ -61,17 +83,22 @@ Parameters parameters_of(const Scenario& scenario, const Settings& settings) {
 Problem make_problem(const Scenario& scenario, const Settings& settings, std::uint64_t seed,
                      const std::vector<std::string>& inputs) {
   Problem problem = empty_problem(scenario, settings, seed);
+  const bool loaded = !inputs.empty() && holds_arrays(inputs.front());
   if (inputs.empty()) {
     if (!scenario.generate) refuse(scenario.name, " has no generator, so it needs --input");
     scenario.generate(problem);
-  } else if (holds_arrays(inputs.front())) {
+  } else if (loaded) {
     take_arrays(problem, read_arrays(inputs));
   } else {
     if (!scenario.read) refuse(inputs.front(), ": ", scenario.name, " reads only .npy files");
     scenario.read(problem, inputs);
   }
   try {
-    scenario.define(problem);
+    if (loaded) {
+      define_loaded(scenario, problem);
+    } else {
+      scenario.define(problem);
+    }
   } catch (const InputError& error) {
     refuse(inputs.empty() ? scenario.name : join(inputs), ": ", error.what());
   }

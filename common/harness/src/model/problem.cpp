@@ -1,5 +1,6 @@
 #include "parity/problem.hpp"
 
+#include "model/missing_input.hpp"
 #include "model/names.hpp"
 
 namespace parity {
@@ -9,7 +10,8 @@ const Array& Problem::array(const std::string& name) const {
     const auto found = arrays->find(name);
     if (found != arrays->end()) return found->second;
   }
-  refuse("the input '", name, "' is missing; the inputs given are: ", list_keys(inputs));
+  throw MissingInput(
+      name, concat("the input '", name, "' is missing; the inputs given are: ", list_keys(inputs)));
 }
 
 const Array& Problem::require_input(const std::string& name, Type type, std::size_t rank) {

@@ -1,12 +1,13 @@
 #include "parity/npy.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <xtensor/xnpy.hpp>
+#include <ostream>
 
-#include "parity/error.hpp"
+#include "npy/header.hpp"
+#include "npy/stored_array.hpp"
 #include "parity/system.hpp"
 
 namespace parity {
@@ -14,70 +15,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Far more than a plain array needs. The library's parser recurses on the header's length.
-constexpr std::size_t longest_header = 4096;
 constexpr char native_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
-
-struct Header {
-  std::string type;  ///< byte order, kind and size, such as "<f8"
-  bool fortran_order = false;
-  Shape shape;
-};
 
 std::string type_code(Type type) { return concat(name_of(type)[0], size_of(type)); }
 
-/// The type that holds a file's elements: booleans widen to u8, and half precision to f32.
-Type array_type(const std::string& code) {
+/// The type whose bytes a file's elements are: booleans are u8, and half precision is u16.
+Type stored_type(const std::string& code) {
   if (code == "b1") return Type::u8;
-  if (code == "f2") return Type::f32;
+  if (code == "f2") return Type::u16;
   for (int index = 0; index <= static_cast<int>(Type::f64); ++index) {
     if (code == type_code(static_cast<Type>(index))) return static_cast<Type>(index);
   }
-  refuse("its type is ", code, ", but must be bool, an integer, or a float of at most 64 bits");
-}
-
-// The library's own reader takes the length's bytes as signed, and allocates what they claim.
-std::string header_text(std::istream& file) {
-  unsigned char major = 0;
-  unsigned char minor = 0;
-  try {
-    xt::detail::read_magic(file, &major, &minor);
-  } catch (const std::runtime_error&) {
-    refuse("this is not a .npy file");
-  }
-  if (major < 1 || major > 3) refuse(".npy version ", int{major}, " is not supported");
-  std::size_t length = 0;
-  for (int byte = 0; byte < (major == 1 ? 2 : 4); ++byte) {
-    length |= static_cast<std::size_t>(file.get() & 0xFF) << 8 * byte;
-  }
-  if (file && length > longest_header) refuse("its header claims to be ", length, " bytes long");
-  std::string text(file ? length : 0, ' ');
-  if (!file.read(text.data(), text.size())) refuse("the file ends inside its header");
-  text.erase(std::remove(text.begin(), text.end(), ' '), text.end());
-  return text;
-}
-
-Header read_header(std::istream& file) {
-  const std::string text = header_text(file);
-  // The library assumes a tuple here, and would read any word in it as zero.
-  const std::string key = "'shape':(";
-  const std::size_t at = text.find("'shape'");
-  if (at == std::string::npos || text.compare(at, key.size(), key) != 0 ||
-      text.find_first_not_of("0123456789,L", at + key.size()) != text.find(')', at)) {
-    refuse("its header has no valid shape");
-  }
-  Header header;
-  std::vector<std::size_t> shape;
-  try {
-    xt::detail::parse_header(text, header.type, &header.fortran_order, shape);
-  } catch (const std::runtime_error& error) {
-    refuse("its header does not describe a plain array of numbers (", error.what(), ")");
-  }
-  for (const std::size_t extent : shape) {
-    if (extent > INT64_MAX) refuse("its header claims an extent past 2^63");
-    header.shape.push_back(static_cast<std::int64_t>(extent));
-  }
-  return header;
+  throw NotNumbers(concat("its type is ", code.empty() ? "structured" : code.substr(0, 20),
+                          ", but it must be a plain array of numbers: bool, an integer, or a float"
+                          " of at most 64 bits"));
 }
 
 Array widened_halves(const Array& halves) {
@@ -110,59 +61,105 @@ Array row_major(const Array& column_major) {
   return array;
 }
 
-Array read_array(const std::string& path) {
-  std::error_code error;
-  const std::uintmax_t file_size = fs::file_size(path, error);
-  if (error) refuse(error.message());
-  std::ifstream file(path, std::ios::binary);
-  if (!file) refuse(std::strerror(errno));
+std::size_t bytes_left(const ByteSource& source) {
+  char buffer[1 << 14];
+  std::size_t total = 0;
+  while (const std::size_t count = source.read(buffer, sizeof(buffer))) total += count;
+  return total;
+}
 
-  const Header header = read_header(file);
-  const std::string code = header.type.substr(1);
-  const Type type = array_type(code);
-  const Type stored = code == "f2" ? Type::u16 : type;
-  const std::size_t size = size_of(stored);
-  const std::uintmax_t held = file_size - static_cast<std::uintmax_t>(file.tellg());
-  const auto count = static_cast<std::uintmax_t>(element_count(header.shape));
-  if (held % size != 0 || held / size != count) {
+StoredArray read_array(const ByteSource& source) {
+  const NpyHeader header = read_npy_header(source);
+  const bool has_order = header.type.find_first_of("<>|=") == 0;
+  const std::string code = header.type.substr(has_order ? 1 : 0);
+  const Type type = stored_type(code);
+  const std::size_t size = size_of(type);
+  const std::int64_t count = element_count(header.shape);
+  const bool reorder = header.fortran_order && header.shape.size() > 1;
+  const bool half = code == "f2";
+
+  Array array;
+  std::size_t held = 0;
+  if (const auto claimed = static_cast<double>(count * size); claimed <= source.most_bytes) {
+    require_host_memory(claimed * (half ? 3 : reorder ? 2 : 1), "the array");
+    array = Array(type, header.shape);
+    held = source.read(array.bytes(), array.size_bytes());
+  }
+  held += bytes_left(source);
+  if (held != count * size || array.size() != count) {
     refuse("its header claims ", count, " elements of ", size, " bytes, but the file holds ", held,
            " bytes");
   }
-  const bool reorder = header.fortran_order && header.shape.size() > 1;
-  const int copies = reorder || stored != type ? 2 : 1;
-  require_host_memory(static_cast<double>(count) * size_of(type) * copies, "the array");
-
-  Array array(stored, header.shape);
-  if (!file.read(reinterpret_cast<char*>(array.bytes()), array.size_bytes())) {
-    refuse("the file could not be read to its end");
-  }
-  if (header.type[0] != native_order && header.type[0] != '|') {
+  if (header.type[0] == (native_order == '<' ? '>' : '<')) {
     for (std::size_t at = 0; at < array.size_bytes(); at += size) {
       std::reverse(array.bytes() + at, array.bytes() + at + size);
     }
   }
   if (reorder) array = row_major(array);
-  return stored == type ? array : widened_halves(array);
+  return half ? StoredArray{widened_halves(array), array} : StoredArray{array, std::nullopt};
+}
+
+/// Puts `place` before the message of whatever `read` refuses.
+template <class Read>
+auto naming(const std::string& place, const Read& read) {
+  try {
+    return read();
+  } catch (const NotNumbers& error) {
+    throw NotNumbers(concat(place, ": ", error.what()));
+  } catch (const InputError& error) {
+    refuse(place, ": ", error.what());
+  }
 }
 
 }  // namespace
 
-Array read_npy(const std::string& path) {
-  try {
-    return read_array(path);
-  } catch (const InputError& error) {
-    refuse(path, ": ", error.what());
+std::optional<std::string> npy_name(const std::string& path) {
+  fs::path name = fs::path(path).filename();
+  if (name.extension() == ".gz") name = name.stem();
+  if (name.extension() != ".npy") return std::nullopt;
+  return name.stem();
+}
+
+bool is_npz(const std::string& path) { return fs::path(path).extension() == ".npz"; }
+
+StoredArray read_stored_npy(const std::string& path) {
+  return naming(path, [&] { return read_array(open_bytes(path)); });
+}
+
+ArrayReaders npz_readers(const std::string& path) {
+  ArrayReaders readers;
+  for (const ZipMember& member : naming(path, [&] { return zip_members(path); })) {
+    if (member.name.empty() || member.name.back() == '/') continue;
+    const std::string place = concat(path, ": ", member.name);
+    const auto read = [place, open = member.open] {
+      return naming(place, [&] { return read_array(open()); });
+    };
+    fs::path name = member.name;
+    if (name.extension() == ".npy") name.replace_extension();
+    if (!readers.emplace(name, read).second) refuse(place, " is there twice");
   }
+  return readers;
+}
+
+Array read_npy(const std::string& path) { return read_stored_npy(path).array; }
+
+Arrays read_npz(const std::string& path) {
+  Arrays arrays;
+  for (const auto& [name, read] : npz_readers(path)) arrays[name] = read().array;
+  if (arrays.empty()) refuse(path, ": the archive holds no arrays");
+  return arrays;
 }
 
 Arrays read_npy_folder(const std::string& folder) {
   Arrays arrays;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    const fs::path& path = entry->path();
+    const std::optional<std::string> name = npy_name(entry->path());
     // macOS leaves a hidden "._x.npy" beside each file that it copies.
-    if (path.extension() != ".npy" || path.filename().string()[0] == '.') continue;
-    arrays[path.stem()] = read_npy(path);
+    if (!name || name->front() == '.') continue;
+    if (!arrays.emplace(*name, read_npy(entry->path())).second) {
+      refuse(folder, ": it holds both ", *name, ".npy and ", *name, ".npy.gz");
+    }
   }
   if (error) refuse(folder, ": ", error.message());
   if (arrays.empty()) refuse(folder, ": the folder holds no .npy files");
@@ -172,7 +169,7 @@ Arrays read_npy_folder(const std::string& folder) {
 void write_npy(const std::string& path, const Array& array) {
   write_file(path, [&](std::ostream& file) {
     const char order = size_of(array.type()) == 1 ? '|' : native_order;
-    xt::detail::write_header(file, order + type_code(array.type()), false, array.shape());
+    file << npy_header_bytes({order + type_code(array.type()), false, array.shape()});
     file.write(reinterpret_cast<const char*>(array.bytes()), array.size_bytes());
   });
 }

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "parity/error.hpp"
 #include "parity/system.hpp"
+#include "system/byte_source.hpp"
 
 namespace parity {
 namespace {
@@ -90,18 +90,22 @@ void write_file(const std::string& path, const std::string& text) {
 }
 
 std::string read_file(const std::string& path, double expansion) {
-  std::error_code error;
-  if (fs::is_directory(path, error)) refuse("cannot read ", path, ": it is a folder");
-  if (fs::is_character_file(path, error)) refuse("cannot read ", path, ": it is a device");
-  std::ifstream in(path, std::ios::binary);
-  if (!in) refuse("cannot read ", path, ": ", std::strerror(errno));
-  const std::uintmax_t size = fs::file_size(path, error);
-  // The growing stream and the returned copy hold up to three times the file.
-  const double needed = std::max(expansion, 3.0) * static_cast<double>(size);
-  if (!error) require_host_memory(needed, "reading " + path);
-  std::ostringstream bytes;
-  bytes << in.rdbuf();
-  return bytes.str();
+  try {
+    const ByteSource source = open_bytes(path);
+    // A gzipped file or a pipe shows its size only as it is read.
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    std::string bytes;
+    for (std::size_t room = error ? 4096 : size + 1;; room *= 2) {
+      require_host_memory(std::max(expansion, 1.0) * static_cast<double>(room), "it");
+      const std::size_t filled = bytes.size();
+      bytes.resize(room);
+      bytes.resize(filled + source.read(bytes.data() + filled, room - filled));
+      if (bytes.size() < room) return bytes;
+    }
+  } catch (const InputError& error) {
+    refuse("cannot read ", path, ": ", error.what());
+  }
 }
 
 std::string shell_word(const std::string& word) {
