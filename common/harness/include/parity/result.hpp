@@ -79,6 +79,7 @@ struct BackendResult {
   std::optional<Profile> profile;
   std::optional<Interval> ratio;  ///< its time over the baseline's, if they were timed in turns
   Gate gate = Gate::none;
+  std::optional<Repeats> repeats;  ///< from --explain
 };
 
 /// One case in one variant.

@@ -7,6 +7,8 @@
 #include <iomanip>
 #include <limits>
 
+#include "model/pattern.hpp"
+
 namespace parity {
 namespace {
 
@@ -97,6 +99,7 @@ std::optional<Mismatch> find_mismatch(const Array& left, const Array& right,
     }
   });
   if (mismatch.count == 0) return std::nullopt;
+  mismatch.pattern = pattern_of(left, right);
   return mismatch;
 }
 

@@ -60,6 +60,7 @@ struct Fields<Mismatch> {
     file.distance("max_absolute", mismatch.max_absolute);
     file.distance("max_relative", mismatch.max_relative);
     file.if_set("nearer_reference", mismatch.nearer_reference);
+    file.if_set("pattern", mismatch.pattern);
   }
 };
 
@@ -88,6 +89,7 @@ struct Fields<BackendResult> {
     file.if_set("ratio", backend.ratio);
     file.if_set("gate", backend.gate);
     file.if_set("profile", backend.profile);
+    file.if_set("repeats", backend.repeats);
     file.if_set("samples_ms", backend.samples_ms);
   }
 };

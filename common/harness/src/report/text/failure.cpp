@@ -1,5 +1,7 @@
 #include "parity/result.hpp"
 
+#include <cmath>
+
 #include "report/text/words.hpp"
 
 namespace parity {
@@ -11,6 +13,25 @@ std::string three_digits(double value) {
   text.precision(3);
   text << value;
   return text.str();
+}
+
+/// An element near zero is many ULPs from its twin after a single rounding, which would mislead.
+std::string distance_lines(const Mismatch& mismatch) {
+  const std::string absolute = "absolute " + three_digits(mismatch.max_absolute);
+  if (!is_rounding(mismatch)) {
+    return concat("  largest distance: ", report::count_of(mismatch.max_ulps, "ULP"), ", ",
+                  absolute, ", relative ", three_digits(mismatch.max_relative), "\n");
+  }
+  const Pattern& pattern = *mismatch.pattern;
+  const double typical_ulps = std::ceil(std::ldexp(pattern.distance, pattern.digits));
+  if (static_cast<double>(mismatch.max_ulps) <= typical_ulps) {
+    return concat("  of rounding size: at most ", report::count_of(mismatch.max_ulps, "ULP"), ", ",
+                  absolute, "\n");
+  }
+  return concat("  of rounding size: at most ",
+                report::count_of(static_cast<std::size_t>(typical_ulps), "ULP"),
+                " of the element, or of a typical one (", three_digits(pattern.typical),
+                ") if that is larger; ", absolute, "\n");
 }
 
 }  // namespace
@@ -34,9 +55,7 @@ std::string describe(const Mismatch& mismatch) {
   };
   text += value_line(mismatch.left, mismatch.left_value);
   text += value_line(mismatch.right, mismatch.right_value);
-  text += concat("  largest distance: ", report::count_of(mismatch.max_ulps, "ULP"), ", absolute ",
-                 three_digits(mismatch.max_absolute), ", relative ",
-                 three_digits(mismatch.max_relative), "\n");
+  text += distance_lines(mismatch);
   if (!mismatch.nearer_reference.empty()) {
     text += concat("  nearer the reference: ", mismatch.nearer_reference, "\n");
   }
