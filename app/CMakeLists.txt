@@ -15,3 +15,5 @@ add_executable(parity main.cpp)
 parity_target_options(parity)
 target_link_libraries(parity PRIVATE parity_catalogue parity_pitfalls)
 set_target_properties(parity PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_subdirectory(../examples/two_programs two_programs)
