@@ -6,16 +6,6 @@
 namespace parity::testing {
 namespace {
 
-TEST(ExplainUnavailable, AHostRunIsNotProfiledAndSaysWhy) {
-  const Catalogue catalogue = fake_catalogue(twice_pair(twice));
-  const Entry& entry = catalogue.entry("twice");
-  const Problem problem = make_problem(entry.scenario);
-  parity::Run run(problem, entry.variants.front(), catalogue.backend("port"));
-  std::string why_not;
-  EXPECT_FALSE(profile(run, why_not));
-  EXPECT_NE(why_not, "");
-}
-
 TEST(ExplainUnavailable, VerdictsAndTimesStand) {
   Request request = fake_request();
   request.explain = true;

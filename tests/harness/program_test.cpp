@@ -97,7 +97,7 @@ TEST_F(Program, TheGateDoesNotPassOnASharedGpu) {
 
   // The kernel that holds this process's stream competes with the program for the device.
   constexpr double patience_ms = 60'000;
-  ASSERT_TRUE(gpu::time_with_events(compare, patience_ms));
+  ASSERT_TRUE(gpu().time_with_events(compare, patience_ms));
   EXPECT_THAT(out, HasSubstr("0 passed, 1 inconclusive"));
   EXPECT_THAT(out, HasSubstr("another process was using the GPU"));
   EXPECT_THAT(out, Not(HasSubstr("another stream")));

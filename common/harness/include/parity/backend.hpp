@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -43,6 +45,12 @@ class Backend {
   virtual void fence() {}
 
   virtual std::shared_ptr<std::byte> allocate(const std::string& label, std::size_t bytes) = 0;
+
+  using LabelListener = void (*)(const char* label, std::uint32_t device, std::uint64_t* id);
+  /// Runs `launch`, and tells `listener` each kernel's label just before the kernel starts.
+  virtual void with_labels(LabelListener /*listener*/, const std::function<void()>& launch) {
+    launch();
+  }
 };
 
 /// Whether a kernel fault has made the CUDA context unusable, so that nothing can be freed.

@@ -11,11 +11,21 @@
 
 namespace parity {
 
-/// One way to solve a scenario, written twice. A side that was not built is left empty.
+/// A further entry in a variant's rows. It runs on the first back end of its side.
+struct Contestant {
+  std::string name;
+  Side side = Side::kokkos;
+  Prepare prepare;
+};
+
+/// One way to solve a scenario. `cuda` and `kokkos` run on each back end of their side, and take
+/// that back end's name. A side that was not built is left empty.
 struct Variant {
   std::string name;
   Prepare cuda;
   Prepare kokkos;
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets callers leave it out.
+  std::vector<Contestant> others = {};
 
   const Prepare& on(Side side) const { return side == Side::cuda ? cuda : kokkos; }
 };

@@ -25,12 +25,13 @@ std::optional<std::string> why_unavailable(const Backend& backend, int device = 
 /// Starts a back end, and the GPU if it needs one. Throws BackendError if it is unavailable.
 void start(Backend& backend, StartOptions options = {});
 
-/// One variant on one back end, holding one problem. Building it allocates and uploads.
+/// One contestant on one back end, holding one problem. Building it allocates and uploads.
 class Run {
  public:
   Run(const Problem& problem, const Variant& variant, Backend& backend, bool bare = false);
+  Run(const Problem& problem, const Contestant& contestant, Backend& backend, bool bare = false);
 
-  void reset(int round = 0) { workspace_.reset(round); }
+  void reset(int round = 0);
   /// Enqueues the work, and throws BackendError if that fails.
   void launch();
   Arrays download() { return workspace_.download(); }
@@ -39,8 +40,11 @@ class Run {
 
   Workspace& workspace() { return workspace_; }
   Backend& backend() const { return workspace_.backend(); }
+  /// The contestant's.
+  const std::string& name() const { return name_; }
 
  private:
+  std::string name_;
   Workspace workspace_;
   Launch launch_;
 };
@@ -51,7 +55,7 @@ struct Request {
 
   std::vector<std::string> names;     ///< scenarios or cases; none means all
   std::vector<std::string> variants;  ///< none means all
-  std::vector<std::string> backends;  ///< none means all that are available
+  std::vector<std::string> backends;  ///< or contestants; none means all that are available
   Settings settings;
   std::vector<std::pair<std::string, std::vector<std::string>>> sweeps;
   std::vector<std::string> inputs;
@@ -68,6 +72,17 @@ struct Request {
 
   /// Called before each row, with the rows so far, the row about to run, and the rows in all.
   std::function<void(const Record&, const Result&, std::size_t)> on_progress;
+
+  // NOLINTBEGIN(readability-redundant-member-init): lets callers leave these out.
+  /// The contestant that the others are compared with. None means `cuda`, or else the first.
+  std::string baseline = {};
+  /// For every floating-point output, in place of what it declares.
+  std::optional<Tolerance> tolerance = {};
+  /// Also times rows whose results differ, and marks them.
+  bool time_anyway = false;
+  /// Called with each row as it is finished.
+  std::function<void(const Result&)> on_row = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 /// Both throw InputError for a bad request, and BackendError if a named back end cannot start.
@@ -76,5 +91,7 @@ Record check(const Catalogue& catalogue, const Request& request = {});
 Record compare(const Catalogue& catalogue, const Request& request = {});
 
 Exit exit_code(const Record& record);
+/// With `strict`, gives `not_shown` if nothing failed but something asked for was not shown.
+Exit exit_code(const Record& record, bool strict);
 
 }  // namespace parity

@@ -45,7 +45,13 @@ inline void start_kokkos(const StartOptions& options) {
   std::transform(words.begin(), words.end(), pointers.begin(),
                  [](std::string& word) { return word.data(); });
   int count = static_cast<int>(words.size());
-  Kokkos::initialize(count, pointers.data());
+  try {
+    Kokkos::initialize(count, pointers.data());
+  } catch (const std::exception& error) {
+    if (options.kokkos_arguments.empty()) throw;
+    refuse("Kokkos does not accept ", join(options.kokkos_arguments, " "), " (", error.what(),
+           "); --kokkos-help lists what it takes");
+  }
   // After a kernel fault the CUDA context is lost, and Kokkos would abort while finalising.
   std::atexit([] {
     if (Kokkos::is_initialized() && !gpu_is_lost()) Kokkos::finalize();
@@ -104,6 +110,18 @@ class KokkosBackend final : public Backend {
             [](std::byte* memory) {
               if (!gpu_is_lost()) Kokkos::kokkos_free<Memory>(memory);
             }};
+  }
+
+  void with_labels(LabelListener listener, const std::function<void()>& launch) override {
+    namespace tools = Kokkos::Tools::Experimental;
+    struct Restore {
+      tools::EventSet before = tools::get_callbacks();
+      ~Restore() { tools::set_callbacks(before); }
+    } const restore;
+    tools::set_begin_parallel_for_callback(listener);
+    tools::set_begin_parallel_reduce_callback(listener);
+    tools::set_begin_parallel_scan_callback(listener);
+    launch();
   }
 
   const Space& instance() const { return *instance_; }
@@ -196,6 +214,21 @@ template <class View>
 View in_place_view(Workspace& workspace, const std::string& name) {
   return as_view<View>(
       workspace.in_place<typename View::value_type>(name, detail::order_of<View>()));
+}
+
+/// Makes a View that the application owns the home of the named array: see `Workspace::bind`.
+template <class View>
+void bind_view(Workspace& workspace, const std::string& name, const View& view) {
+  Shape shape(View::traits::dimension::rank);
+  for (std::size_t dimension = 0; dimension < shape.size(); ++dimension) {
+    shape[dimension] = static_cast<std::int64_t>(view.extent(dimension));
+  }
+  if (shape != workspace.shape(name) || !view.span_is_contiguous()) {
+    refuse("'", name, "' has shape ", describe(workspace.shape(name)), ", but its View is ",
+           view.span_is_contiguous() ? describe(shape) : "padded");
+  }
+  workspace.bind(name, view.data(), detail::order_of<View>());
+  workspace.keep(view);
 }
 
 }  // namespace parity

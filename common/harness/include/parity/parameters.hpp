@@ -35,6 +35,8 @@ struct Parameter {
 
   /// Marks a launch shape: it may change the time but never the result.
   Parameter launch_shape() const;
+  /// Marks an option that only says how to read a file, and so is no part of a problem's identity.
+  Parameter reading() const;
 
   std::string name;
   Kind kind = Kind::text;
@@ -44,6 +46,7 @@ struct Parameter {
   long double most = 0;
   std::vector<std::string> choices;
   bool shapes_launch = false;
+  bool only_reads = false;
 };
 
 /// Validated values for a list of declared parameters.

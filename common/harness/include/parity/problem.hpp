@@ -23,6 +23,22 @@ struct Output {
   Shape shape;
   /// Without one, back ends must give identical bytes.
   std::optional<Tolerance> tolerance = std::nullopt;
+  /// Bytes of the same shape. Where one is 0 the element does not count, and is read as 0.
+  std::optional<Array> mask = std::nullopt;
+};
+
+/// An array of plain structs. A problem holds each field as an array of its own, "name.field".
+struct StructArray {
+  struct Field {
+    std::string name;
+    Type type;
+    std::size_t offset;
+    Shape extents;  ///< of a field that is itself an array
+  };
+
+  Shape shape;
+  std::size_t struct_bytes = 0;
+  std::vector<Field> fields;
 };
 
 /// The least that any method must do, from which the share of a ceiling follows.
@@ -44,6 +60,7 @@ struct Problem {
   Work work;
   /// What a user should know about how the input was read, such as the columns used.
   std::vector<std::string> notes;
+  std::map<std::string, StructArray> structs;
 
   /// An input or derived array. Throws InputError if there is none of that name.
   const Array& array(const std::string& name) const;

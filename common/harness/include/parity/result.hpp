@@ -80,6 +80,7 @@ struct BackendResult {
   std::optional<Interval> ratio;  ///< its time over the baseline's, if they were timed in turns
   Gate gate = Gate::none;
   std::optional<Repeats> repeats;  ///< from --explain
+  std::string processor;           ///< "gpu" or "host"; empty in files that did not record it
 };
 
 /// One case in one variant.
@@ -114,6 +115,8 @@ struct Result {
   std::vector<Finding> findings;
   /// Whether a kernel that does nothing would have passed too. A finding says why.
   bool vacuous = false;
+  /// Whether the reference covered only some of the elements.
+  bool sampled = false;
   /// Set if the contestants are whole programs.
   std::optional<ProgramComparison> programs;
 

@@ -1,7 +1,7 @@
+#include "analyse/unpaired_ratio.hpp"
+
 #include <algorithm>
 #include <cmath>
-
-#include "cli/diff/comparison.hpp"
 
 namespace parity::report {
 namespace {

@@ -1,76 +1,113 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
-#include "cli/abort_trap.hpp"
+#include "analyse/outcome.hpp"
 #include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/watcher.hpp"
+#include "measure/plan.hpp"
 #include "measure/recorded.hpp"
 #include "parity/formats.hpp"
 #include "parity/system.hpp"
+#include "report/text/findings.hpp"
 
 namespace parity::cli {
 namespace {
 
-/// One line on a terminal, rewritten as rows finish.
-class ProgressLine {
+/// Runs a request, and writes whatever has finished however the run ends.
+class WatchedRun {
  public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { show(""); }
+  WatchedRun(const OutputPaths& paths, std::string command)
+      : paths_(paths), command_(std::move(command)) {}
 
-  void show(const std::string& text) const {
-    constexpr std::size_t width = 78;
-    if (on_terminal_) std::cerr << "\r\033[K" << text.substr(0, width) << std::flush;
+  Record run(const Catalogue& catalogue, Request request, Purpose purpose) {
+    request.on_progress = [this](const Record& done, const Result& next, std::size_t rows) {
+      const auto held = watcher_.hold();
+      if (rows_ == 0) record_ = done;
+      rows_ = rows;
+      current_ = next;
+      progress_.begin(
+          concat('[', std::min(done.results.size() + 1, rows), '/', rows, "] ", next.title()));
+    };
+    request.on_row = [this](const Result& row) {
+      const auto held = watcher_.hold();
+      record_.results.push_back(row);
+    };
+    try {
+      Record whole =
+          purpose == Purpose::check ? check(catalogue, request) : compare(catalogue, request);
+      const auto held = watcher_.hold();
+      record_ = whole;
+      finish();
+      return whole;
+    } catch (const BackendError& error) {
+      const auto held = watcher_.hold();
+      stop_short(error.what());
+      throw;
+    }
   }
 
  private:
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-};
+  void finish() {
+    if (std::exchange(finished_, true)) return;
+    progress_.clear();
+    record_.environment.command = command_;
+    publish(to_table(record_), {record_}, paths_);
+  }
 
-/// A speed gate that had no pair to judge must not pass in silence.
-bool gate_is_blind(const Record& record) {
-  return record.max_ratio && std::none_of(record.results.begin(), record.results.end(),
-                                          [](const Result& row) { return row.ratio; });
-}
+  void stop_short(const std::string& why) {
+    record_.incomplete = true;
+    record_.notes.push_back(why);
+    if (!record_.results.empty()) return finish();
+    // With nothing to show, earlier results stay. But an earlier test report would show green.
+    const std::string& junit = paths_.at("--junit");
+    if (!junit.empty()) publish("", {record_}, {{"--junit", junit}});
+  }
+
+  void last_words(int signal) {
+    if (finished_) return;
+    progress_.clear();
+    std::string why = describe_signal(signal);
+    if (is_crash(signal) && rows_ == 0) why += " while starting";
+    if (is_crash(signal) && rows_ > 0) {
+      const Finding crash = failure_in(current_, "crash", why);
+      why = report::sentence(crash);
+      // Profiling comes back to rows that had finished.
+      const auto same = [&](const Result& row) { return row.title() == current_.title(); };
+      auto row = std::find_if(record_.results.begin(), record_.results.end(), same);
+      if (row == record_.results.end()) row = record_.results.insert(row, current_);
+      row->verdict = Verdict::failed;
+      row->findings.push_back(crash);
+      report::put_into_words(*row);
+    }
+    complain(why, Exit::backend_failed);
+    stop_short(concat("The run ended after ", record_.results.size(), " of ", rows_,
+                      " rows: ", describe_signal(signal)));
+  }
+
+  const OutputPaths& paths_;
+  std::string command_;
+  Record record_;
+  Result current_;
+  std::size_t rows_ = 0;
+  bool finished_ = false;
+  Progress progress_;
+  Watcher watcher_{[this](int signal) { last_words(signal); }, [this] { progress_.tick(); }};
+};
 
 }  // namespace
 
-Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpose,
+Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpose, bool strict,
                       const OutputPaths& paths, const std::string& command) {
   require_writable(paths);
-  const auto finish = [&](Record record) {
-    record.environment.command = command;
-    publish(to_table(record), {record}, paths);
-  };
-
-  Record record;
-  {
-    const ProgressLine progress;
-    const Record* so_far = nullptr;
-    Result current;
-    request.on_progress = [&](const Record& done, const Result& next, std::size_t rows) {
-      so_far = &done;
-      current = next;
-      progress.show(concat('[', done.results.size() + 1, '/', rows, "] ", next.title()));
-    };
-    const AbortTrap trap([&] {
-      if (so_far == nullptr) throw BackendError("a back end aborted while starting");
-      record = *so_far;
-      current.verdict = Verdict::failed;
-      current.faults.emplace_back("the back end aborted, and later rows did not run");
-      record.results.push_back(current);
-      finish(record);
-    });
-    record = purpose == Purpose::check ? check(catalogue, request) : compare(catalogue, request);
+  const Record record = WatchedRun(paths, command).run(catalogue, std::move(request), purpose);
+  if (gate_is_blind(record)) {
+    throw BackendError(
+        "--max-ratio needs the times of two contestants, both on a GPU or both on the host, so "
+        "nothing was gated");
   }
-  finish(record);
-  const Exit exit = exit_code(record);
-  if (exit == Exit::agreed && gate_is_blind(record)) {
-    throw BackendError("--max-ratio needs both cuda and kokkos on a GPU, so nothing was gated");
-  }
-  return exit;
+  return exit_code(record, strict);
 }
 
 Exit record_digests(const Catalogue& catalogue, Request request, const std::string& path) {

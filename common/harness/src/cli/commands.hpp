@@ -1,10 +1,10 @@
 // The subcommands, once their arguments are parsed.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "cli/options.hpp"
 #include "measure/selection.hpp"
 
 namespace parity::cli {
@@ -17,16 +17,19 @@ struct Format {
 };
 const std::vector<Format>& formats();
 
-/// Paths by option. An empty path was not asked for, and "-" is standard output.
-using OutputPaths = std::map<std::string, std::string>;
-
 Exit list(const Catalogue& catalogue, bool as_json, int device);
-Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpose,
+Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpose, bool strict,
                       const OutputPaths& paths, const std::string& command);
 Exit run(const Catalogue& catalogue, Request request, const std::string& folder,
          const OutputPaths& paths, const std::string& command);
+Action declare_diff(Options& options);
 Exit report(const std::vector<std::string>& result_files, const OutputPaths& paths);
 Exit record_digests(const Catalogue& catalogue, Request request, const std::string& path);
+
+/// Prints a message on standard error, safely for a terminal, and returns `exit`.
+Exit complain(const std::string& message, Exit exit);
+/// Whether a pipe was closed from its other end, which is no error.
+bool a_reader_left();
 
 /// Refuses at once what could not be written at the end.
 void require_writable(const OutputPaths& paths);

@@ -1,12 +1,18 @@
+// Takes a request through the layers: problems, contestants, observations, findings, one record.
 #include <algorithm>
 #include <deque>
 
-#include "analyse/causes.hpp"
+#include "analyse/speed.hpp"
+#include "cli/explain.hpp"
+#include "contestant/activity.hpp"
 #include "device/gpu.hpp"
 #include "measure/checker.hpp"
+#include "measure/lineup.hpp"
 #include "measure/plan.hpp"
-#include "measure/timing.hpp"
+#include "measure/profiling.hpp"
 #include "parity/difference.hpp"
+#include "report/text/findings.hpp"
+#include "report/text/words.hpp"
 
 namespace parity {
 namespace {
@@ -14,6 +20,21 @@ namespace {
 // Beside a GPU, a host back end that was not named checks only problems below these sizes.
 constexpr double most_host_bytes = 1 << 28;
 constexpr double most_host_operations = 2e9;
+
+void look_for_host_copies(std::deque<Run>& runs, Result& row, std::vector<std::string>& notes) {
+  std::optional<Profile> baseline;
+  for (Run& run : runs) {
+    if (!run.backend().on_gpu()) continue;
+    std::string why_not;
+    const std::optional<Profile> own = profile_warm(run, why_not);
+    if (!own)
+      return report::add_once(notes, "Copies to and from the host were not seen: " + why_not);
+    if (run.name() == row.baseline) baseline = own;
+    if (baseline && row.backends.at(run.name()).ratio) {
+      compare_host_copies(run.name(), *own, *baseline, row);
+    }
+  }
+}
 
 class Comparison {
  public:
@@ -33,64 +54,85 @@ class Comparison {
     if (timed_) measure_ceilings();
     for (const Job& job : plan_.jobs) {
       if (run_job(job)) continue;
+      record_.incomplete = record_.results.size() < rows_;
       record_.notes.push_back(concat("The GPU cannot be used after a kernel fault, so ",
                                      rows_ - record_.results.size(), " later rows did not run"));
       return record_;
     }
-    if (request_.explain) explain();
+    profile_rows();
     return record_;
   }
 
  private:
+  bool is_wanted_on_host() const {
+    return !plan_.uses_gpu() || !request_.backends.empty() || request_.baseline == "kokkos-host";
+  }
   bool is_timed(const Backend& backend) const {
-    return timed_ && (backend.on_gpu() || !plan_.uses_gpu() || !request_.backends.empty());
+    return timed_ && (backend.on_gpu() || is_wanted_on_host());
   }
 
   void measure_ceilings() {
-    if (plan_.uses_gpu()) gpu::measure_ceilings(record_.environment);
+    if (plan_.uses_gpu()) {
+      gpu().measure_ceilings(record_.environment);
+      caches_.gpu_bytes = static_cast<double>(gpu().cache_bytes());
+    }
     for (const Backend* backend : plan_.backends) {
       if (backend->on_gpu() || !is_timed(*backend)) continue;
       record_.environment.host_copy_gb_per_s = measure_host_copy(backend->threads());
+      caches_.host_bytes = host_cache_bytes();
     }
   }
 
-  std::vector<Backend*> backends_for(const Job& job, const Problem& problem,
-                                     const Variant& variant) const {
+  std::vector<Entrant> entrants_of(const Job& job, const Problem& problem,
+                                   const Variant& variant) const {
     const bool small = !job.full_size && problem.work.bytes <= most_host_bytes &&
                        problem.work.operations <= most_host_operations;
     std::vector<Backend*> backends;
-    std::copy_if(plan_.backends.begin(), plan_.backends.end(), std::back_inserter(backends),
-                 [&](const Backend* backend) {
-                   if (!request_.backends.empty()) return true;
-                   return variant.on(backend->side()) &&
-                          (backend->on_gpu() || !plan_.uses_gpu() || small);
-                 });
-    return backends;
+    std::copy_if(
+        plan_.backends.begin(), plan_.backends.end(), std::back_inserter(backends),
+        [&](const Backend* backend) { return backend->on_gpu() || is_wanted_on_host() || small; });
+    return line_up(catalogue_, request_, variant, backends);
   }
 
-  Result announce(const Job& job, const Variant& variant) const {
+  Result begin_row(const Job& job, const Variant& variant) const {
     Result result = describe_row(job, variant, request_);
     if (request_.on_progress) request_.on_progress(record_, result, rows_);
     return result;
   }
 
   Problem problem_of(const Job& job) const {
-    return make_problem(*job.scenario, job.settings, request_.seed, request_.inputs);
+    announce({"making the inputs", ""});
+    Problem problem = make_problem(*job.scenario, job.settings, request_.seed, request_.inputs);
+    for (auto& [name, output] : problem.outputs) {
+      if (request_.tolerance && is_float(output.type)) output.tolerance = request_.tolerance;
+    }
+    return problem;
   }
 
   /// False if the GPU was lost.
   bool run_job(const Job& job) {
-    announce(job, *job.variants.front());
+    begin_row(job, *job.variants.front());
     const Problem problem = problem_of(job);
+    announce({"computing the reference", ""});
     const Reference reference =
         job.scenario->reference ? job.scenario->reference(problem) : Reference{};
     const std::string input_digest = digest(problem.inputs);
 
     for (const Variant* variant : job.variants) {
-      Result result = announce(job, *variant);
+      Result result = begin_row(job, *variant);
       describe_problem(problem, input_digest, result);
-      run_row(job, problem, reference, *variant, result);
+      announce({"starting", ""});
+      try {
+        run_row(job, problem, reference, *variant, result);
+      } catch (const InputError&) {
+        throw;
+      } catch (const std::exception& error) {
+        result.verdict = Verdict::failed;
+        result.findings.push_back(failure_in(result, "error", error.what()));
+      }
+      report::put_into_words(result);
       record_.results.push_back(result);
+      if (request_.on_row) request_.on_row(result);
       if (result.verdict == Verdict::failed && gpu_is_lost()) return false;
     }
     return true;
@@ -98,49 +140,60 @@ class Comparison {
 
   void run_row(const Job& job, const Problem& problem, const Reference& reference,
                const Variant& variant, Result& result) const {
-    std::string doing = "starting";
-    try {
-      std::deque<Run> runs;
-      std::vector<Run*> timed;
-      {
-        Checker checker(*job.scenario, problem, reference, catalogue_.fast_math, result);
-        for (Backend* backend : backends_for(job, problem, variant)) {
-          doing = concat(job.scenario->name, ' ', variant.name, " on ", backend->name());
-          checker.add(runs.emplace_back(problem, variant, *backend, request_.bare_buffers));
-          if (is_timed(*backend)) timed.push_back(&runs.back());
-        }
-        if (runs.empty()) throw BackendError("no back end here can run this variant");
-        checker.finish(request_.inputs.empty() ? &recorded_ : nullptr);
+    std::deque<Run> runs;
+    {
+      Checker checker(*job.scenario, problem, reference, catalogue_.fast_math, job.is_edge, result);
+      for (const auto& [contestant, backend] : entrants_of(job, problem, variant)) {
+        checker.add(runs.emplace_back(problem, contestant, *backend, request_.bare_buffers));
       }
-      if (!passes(result.verdict)) return;
-      doing = "timing";
-      time_runs(timed, request_, result);
-      add_ceiling_shares(timed, record_.environment, result);
-    } catch (const InputError&) {
-      throw;
-    } catch (const std::exception& error) {
-      result.verdict = Verdict::failed;
-      result.faults.push_back(concat(doing, ": ", error.what()));
+      if (runs.empty()) throw BackendError("no back end here can run this variant");
+      checker.finish(request_.inputs.empty() ? &recorded_ : nullptr);
     }
+    if (!timed_ || (!passes(result.verdict) && !request_.time_anyway)) return;
+    if (!passes(result.verdict)) result.findings.push_back({"timed anyway"});
+
+    // A host is no match for a GPU, so they race only if the user chose the baseline.
+    std::vector<Run*> rivals;
+    std::vector<Run*> apart;
+    for (Run& run : runs) {
+      if (!is_timed(run.backend())) continue;
+      const bool alike = run.backend().on_gpu() == runs.front().backend().on_gpu();
+      (alike || !request_.baseline.empty() ? rivals : apart).push_back(&run);
+    }
+    for (Run* run : apart) time({run}, result);
+    if (!rivals.empty()) time(rivals, result);
+    hold_to_ceilings(record_.environment, caches_, result);
+  }
+
+  void time(const std::vector<Run*>& runs, Result& result) const {
+    const double usual_seconds = runs.front()->backend().on_gpu() ? 1 : 0.25;
+    const double seconds = request_.max_seconds > 0 ? request_.max_seconds : usual_seconds;
+    std::vector<std::string> names(runs.size());
+    std::transform(runs.begin(), runs.end(), names.begin(), [](Run* run) { return run->name(); });
+    add_times(names, time_in_turns(runs, schedule_for(request_.max_ratio, seconds)),
+              request_.max_ratio, result);
   }
 
   /// After all the timing, since a profiler slows launches.
-  void explain() {
-    if (!plan_.uses_gpu()) return record_.notes.push_back("--explain needs a GPU");
-    auto result = record_.results.begin();
+  void profile_rows() {
+    auto row = record_.results.begin();
     for (const Job& job : plan_.jobs) {
-      const Problem problem = problem_of(job);
+      std::optional<Problem> problem;
       for (const Variant* variant : job.variants) {
-        Result& row = *result++;
-        if (!passes(row.verdict)) continue;
-        for (Backend* backend : backends_for(job, problem, *variant)) {
-          if (!backend->on_gpu()) continue;
-          Run run(problem, *variant, *backend);
-          std::string why_not;
-          auto& recorded = row.backends.at(backend->name()).profile = profile(run, why_not);
-          if (!recorded) return record_.notes.push_back("--explain has no profiler: " + why_not);
+        Result& result = *row++;
+        const bool raced_on_gpu = plan_.uses_gpu() && !races_of(result).empty();
+        if (result.verdict == Verdict::failed || !(request_.explain || raced_on_gpu)) continue;
+        if (request_.on_progress) request_.on_progress(record_, result, rows_);
+        if (!problem) problem = problem_of(job);
+        std::deque<Run> runs;
+        for (const auto& [contestant, backend] : entrants_of(job, *problem, *variant)) {
+          if (request_.explain || backend->on_gpu()) {
+            runs.emplace_back(*problem, contestant, *backend);
+          }
         }
-        row.causes = find_causes(row);
+        if (raced_on_gpu) look_for_host_copies(runs, result, record_.notes);
+        if (request_.explain) explain_row(runs, result, record_.notes);
+        report::put_into_words(result);
       }
     }
   }
@@ -150,6 +203,7 @@ class Comparison {
   bool timed_;
   Plan plan_;
   RecordedDigests recorded_;
+  CacheSizes caches_;
   Record record_;
   std::size_t rows_ = 0;
 };
@@ -162,18 +216,6 @@ Record check(const Catalogue& catalogue, const Request& request) {
 
 Record compare(const Catalogue& catalogue, const Request& request) {
   return Comparison(catalogue, request, Purpose::compare).run();
-}
-
-Exit exit_code(const Record& record) {
-  const auto any = [&](const auto& test) {
-    return std::any_of(record.results.begin(), record.results.end(), test);
-  };
-  if (any([](const Result& row) { return row.verdict == Verdict::failed; })) {
-    return Exit::backend_failed;
-  }
-  if (any([](const Result& row) { return !passes(row.verdict); })) return Exit::differs;
-  if (any([](const Result& row) { return row.gate == Gate::failed; })) return Exit::too_slow;
-  return Exit::agreed;
 }
 
 }  // namespace parity

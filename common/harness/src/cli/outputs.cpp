@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <set>
 
 #include "cli/commands.hpp"
+#include "cli/watcher.hpp"
 #include "parity/formats.hpp"
 #include "parity/system.hpp"
 
@@ -43,15 +45,24 @@ void publish(const std::string& text, const std::vector<Record>& records,
   const bool piped = std::any_of(paths.begin(), paths.end(),
                                  [](const auto& output) { return output.second == "-"; });
   (piped ? std::cerr : std::cout) << text << std::flush;
+  // One output that cannot be written must not cost the others.
+  std::vector<std::string> failures;
   for (const Format& format : formats()) {
     const auto path = paths.find(format.option);
     if (path == paths.end() || path->second.empty()) continue;
-    if (path->second == "-") {
-      std::cout << format.render(records) << std::flush;
-    } else {
-      write_file(path->second, format.render(records));
+    try {
+      if (path->second == "-") {
+        std::cout << format.render(records) << std::flush;
+      } else {
+        write_file(path->second, format.render(records));
+      }
+    } catch (const InputError& error) {
+      if (!a_reader_left() || !std::filesystem::is_fifo(path->second)) {
+        failures.emplace_back(error.what());
+      }
     }
   }
+  if (!failures.empty()) refuse(join(failures, "\n"));
 }
 
 Exit report(const std::vector<std::string>& result_files, const OutputPaths& paths) {
@@ -62,6 +73,8 @@ Exit report(const std::vector<std::string>& result_files, const OutputPaths& pat
                                   [](const auto& output) { return !output.second.empty(); });
   std::string tables;
   for (const Record& record : records) tables += writes ? "" : to_table(record);
+  Watcher watcher;
+  const auto held = watcher.hold();
   publish(tables, records, paths);
   return Exit::agreed;
 }

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/abort_trap.hpp"
 #include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/watcher.hpp"
+#include "measure/lineup.hpp"
 #include "measure/plan.hpp"
 #include "parity/difference.hpp"
 #include "parity/npy.hpp"
+#include "report/text/findings.hpp"
 
 namespace parity::cli {
 namespace {
@@ -63,34 +66,45 @@ Exit run(const Catalogue& catalogue, Request request, const std::string& folder,
   const Plan plan = make_plan(catalogue, request, Purpose::run);
   const Job& job = plan.jobs.front();
   const Variant& variant = default_variant(job);
-  Backend& backend = *plan.backends.front();
+  const std::vector<Entrant> entrants = line_up(catalogue, request, variant, plan.backends);
+  if (entrants.empty()) refuse(job.name, " has no contestant ", request.backends.front());
+  Backend& backend = *entrants.front().backend;
 
+  Result result = describe_row(job, variant, request);
+  Progress progress;
+  progress.begin(result.title());
+  Watcher watcher(
+      [&, row = result](int signal) {
+        progress.clear();
+        if (!is_crash(signal)) return;
+        throw BackendError(report::sentence(failure_in(row, "crash", describe_signal(signal))));
+      },
+      [&] { progress.tick(); });
+  announce({"making the inputs", ""});
   const Problem problem = make_problem(*job.scenario, job.settings, request.seed, request.inputs);
-  const AbortTrap trap([&] {
-    throw BackendError(concat(job.scenario->name, ' ', variant.name, " on ", backend.name(),
-                              ": the back end aborted"));
-  });
-  Run single(problem, variant, backend, request.bare_buffers);
+  Run single(problem, entrants.front().contestant, backend, request.bare_buffers);
   const Arrays outputs = single.execute();
   const std::vector<std::string> damage = single.workspace().damaged_guards();
   if (!damage.empty()) throw BackendError(join(damage, "; "));
+  const auto held = watcher.hold();
+  progress.clear();
   if (!folder.empty()) write_run(folder, problem.inputs, outputs);
 
-  Result result = describe_row(job, variant, request);
   describe_problem(problem, digest(problem.inputs), result);
-  BackendResult& own = result.backends[backend.name()];
+  result.baseline = single.name();
+  BackendResult& own = result.backends[single.name()];
   own.digest = digest(outputs);
   own.memory_bytes = static_cast<std::int64_t>(single.workspace().size_bytes());
   Record record{describe_environment(catalogue, plan), std::nullopt, {result}, plan.notes};
   record.environment.command = command;
 
-  std::string text = concat(result.title(), " on ", backend.name(), " (", backend.space(), ")\n");
+  std::string text = concat(result.title(), " on ", single.name(), " (", backend.space(), ")\n");
   for (const std::string& note : problem.notes) text += note + '\n';
   if (job.scenario->summarise) text += job.scenario->summarise(problem, outputs);
   for (const auto& [name, array] : outputs) {
     text += concat(name, ": ", name_of(array.type()), ' ', describe(array.shape()), '\n');
   }
-  publish(concat(text, "digest ", own.digest, '\n'), {record}, paths);
+  publish(report::printable(concat(text, "digest ", own.digest, '\n')), {record}, paths);
   return Exit::agreed;
 }
 

@@ -1,5 +1,7 @@
 #include "parity/catalogue.hpp"
 
+#include <set>
+
 #include "device/gpu.hpp"
 #include "model/names.hpp"
 
@@ -12,9 +14,9 @@ class CudaBackend final : public Backend {
   Side side() const override { return Side::cuda; }
   bool on_gpu() const override { return true; }
   std::string space() const override { return "CUDA"; }
-  std::string version() const override { return gpu::runtime_version(); }
+  std::string version() const override { return gpu().runtime_version(); }
   std::shared_ptr<std::byte> allocate(const std::string& /*label*/, std::size_t bytes) override {
-    return gpu::allocate(bytes);
+    return gpu().allocate(bytes);
   }
 };
 
@@ -27,6 +29,13 @@ Entry& Catalogue::add(Scenario scenario, std::vector<Variant> variants) {
   if (!Parameters(scenario.parameters).declares("team_size")) {
     scenario.parameters.push_back(
         Parameter::integer("team_size", "1", 1, 3, "threads in a team on a host").launch_shape());
+  }
+  for (const Variant& variant : variants) {
+    std::set<std::string> taken{"cuda", "kokkos", "kokkos-host"};
+    for (const Contestant& other : variant.others) {
+      if (!other.name.empty() && taken.insert(other.name).second) continue;
+      refuse(scenario.name, ": the contestant '", other.name, "' needs a name of its own");
+    }
   }
   if (scenario.cases.empty()) scenario.cases.push_back({"default", {}, {}, {}});
   return entries_.emplace_back(Entry{std::move(scenario), std::move(variants)});

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "device/gpu.hpp"
-#include "parity/cuda.hpp"
+#include "device/cuda_gpu.hpp"
 #include "parity/statistics.hpp"
 
-namespace parity::gpu {
+namespace parity {
 namespace {
 
 constexpr int block_size = 256;
@@ -43,8 +42,8 @@ double rate_of(double amount, const Launch& launch) {
   launch();
   std::vector<double> samples;
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    flush_l2();
-    if (const auto sample = time_with_events(launch, patience_ms)) {
+    gpu().flush_l2();
+    if (const auto sample = gpu().time_with_events(launch, patience_ms)) {
       samples.push_back(sample->device_ms);
     }
   }
@@ -54,29 +53,30 @@ double rate_of(double amount, const Launch& launch) {
 
 template <class Number>
 double arithmetic_rate(Number addend) {
-  const int blocks = 16 * multiprocessors();
-  const auto sums = allocate(sizeof(Number) * blocks * block_size);
+  const int blocks = 16 * gpu().multiprocessors();
+  const auto sums = gpu().allocate(sizeof(Number) * blocks * block_size);
   return rate_of(2.0 * chains * steps * blocks * block_size, [&] {
-    multiply_add_chains<<<blocks, block_size, 0, stream()>>>(reinterpret_cast<Number*>(sums.get()),
-                                                             addend);
+    multiply_add_chains<<<blocks, block_size, 0, gpu().stream()>>>(
+        reinterpret_cast<Number*>(sums.get()), addend);
     check_launch("multiply_add_chains");
   });
 }
 
 double copy_rate() {
-  const std::size_t bytes = std::min(std::size_t{1} << 30, free_bytes() / 4);
-  const auto from = allocate(bytes);
-  const auto to = allocate(bytes);
-  fill(from.get(), std::byte{0x5a}, bytes);
+  const std::size_t bytes = std::min(std::size_t{1} << 30, gpu().free_bytes() / 4);
+  const auto from = gpu().allocate(bytes);
+  const auto to = gpu().allocate(bytes);
+  gpu().fill(from.get(), std::byte{0x5a}, bytes);
   return rate_of(2.0 * bytes, [&] {
-    check_cuda(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, stream()),
-               "measuring copy bandwidth");
+    check_cuda(
+        cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, gpu().stream()),
+        "measuring copy bandwidth");
   });
 }
 
 }  // namespace
 
-void measure_ceilings(Environment& environment) {
+void CudaGpu::measure_ceilings(Environment& environment) {
   // Arithmetic goes first, which also raises the clocks of an idle card.
   environment.fp64_gflop_per_s = arithmetic_rate(-0.75);
   environment.fp32_gflop_per_s = arithmetic_rate(-0.75F);
@@ -84,4 +84,4 @@ void measure_ceilings(Environment& environment) {
   environment.copy_gb_per_s = copy_rate();
 }
 
-}  // namespace parity::gpu
+}  // namespace parity

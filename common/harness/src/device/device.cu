@@ -1,34 +1,26 @@
-#include "device/gpu.hpp"
-#include "parity/cuda.hpp"
+#include "device/cuda_gpu.hpp"
 #include "parity/system.hpp"
 
 namespace parity {
 namespace {
 
-struct Device {
-  int index = -1;
-  cudaDeviceProp properties{};
-  cudaStream_t stream = nullptr;
-  cudaFuncCache cache_preference = cudaFuncCachePreferNone;
-};
-
-// It lives until the process ends, as the CUDA context does.
-Device device;
-
 std::string version_text(int version) { return concat(version / 1000, '.', version % 1000 / 10); }
 
 }  // namespace
 
-bool gpu_is_lost() noexcept {
-  if (device.index < 0) return false;
+Gpu& built_in_gpu() {
+  static auto* const device = new CudaGpu;
+  return *device;
+}
+
+bool CudaGpu::is_lost() noexcept {
+  if (index_ < 0) return false;
   // Only the errors that ruin a context are reported a second time.
   if (cudaDeviceSynchronize() == cudaSuccess) return false;
   return cudaDeviceSynchronize() != cudaSuccess;
 }
 
-namespace gpu {
-
-std::optional<std::string> why_unavailable(int index) {
+std::optional<std::string> CudaGpu::why_unavailable(int index) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) return concat("no usable GPU: ", cudaGetErrorString(status));
@@ -36,45 +28,41 @@ std::optional<std::string> why_unavailable(int index) {
   return std::nullopt;
 }
 
-std::string runtime_version() { return version_text(CUDART_VERSION); }
+std::string CudaGpu::runtime_version() { return version_text(CUDART_VERSION); }
 
-void open(int index) {
-  if (device.index == index) return;
-  if (device.index >= 0) throw BackendError(concat("device ", device.index, " is already in use"));
+void CudaGpu::open(int index) {
+  if (index_ == index) return;
+  if (index_ >= 0) throw BackendError(concat("device ", index_, " is already in use"));
   check_cuda(cudaSetDevice(index), "selecting the device");
-  check_cuda(cudaGetDeviceProperties(&device.properties, index), "reading the device's properties");
-  check_cuda(cudaDeviceGetCacheConfig(&device.cache_preference), "reading the cache preference");
+  check_cuda(cudaGetDeviceProperties(&properties_, index), "reading the device's properties");
+  check_cuda(cudaDeviceGetCacheConfig(&cache_preference_), "reading the cache preference");
   // A blocking stream is ordered with CUDA's default stream, so its events time work there too.
-  check_cuda(cudaStreamCreate(&device.stream), "making a stream");
-  device.index = index;
+  check_cuda(cudaStreamCreate(&stream_), "making a stream");
+  index_ = index;
 }
 
-CUstream_st* stream() { return device.stream; }
-
-int multiprocessors() { return device.properties.multiProcessorCount; }
-
-void describe(Environment& environment) {
+void CudaGpu::describe(Environment& environment) {
   int driver = 0;
   check_cuda(cudaDriverGetVersion(&driver), "reading the driver's version");
-  environment.gpu = device.properties.name;
-  environment.compute_capability = concat(device.properties.major, '.', device.properties.minor);
+  environment.gpu = properties_.name;
+  environment.compute_capability = concat(properties_.major, '.', properties_.minor);
   environment.driver = version_text(driver);
   environment.cuda = runtime_version();
 }
 
-void restore_settings() {
+void CudaGpu::restore_settings() {
   // Kokkos 3 makes the whole device prefer shared memory, which slows native kernels that use L1.
-  check_cuda(cudaDeviceSetCacheConfig(device.cache_preference), "restoring the cache preference");
+  check_cuda(cudaDeviceSetCacheConfig(cache_preference_), "restoring the cache preference");
 }
 
-std::size_t free_bytes() {
+std::size_t CudaGpu::free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
   check_cuda(cudaMemGetInfo(&free, &total), "reading the free device memory");
   return free;
 }
 
-std::shared_ptr<std::byte> allocate(std::size_t bytes) {
+std::shared_ptr<std::byte> CudaGpu::allocate(std::size_t bytes) {
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
@@ -86,18 +74,19 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   return {static_cast<std::byte*>(memory), [](std::byte* owned) { cudaFree(owned); }};
 }
 
-void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device.stream), "copying");
-  check_cuda(cudaStreamSynchronize(device.stream), "copying");
+void CudaGpu::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
+  check_cuda(cudaStreamSynchronize(stream_), "copying");
 }
 
-void fill(std::byte* memory, std::byte value, std::size_t bytes) {
-  check_cuda(cudaMemsetAsync(memory, static_cast<int>(value), bytes, device.stream), "filling");
+void CudaGpu::fill(std::byte* memory, std::byte value, std::size_t bytes) {
+  check_cuda(cudaMemsetAsync(memory, static_cast<int>(value), bytes, stream_), "filling");
 }
 
-void synchronise() { check_cuda(cudaDeviceSynchronize(), "a kernel failed"); }
+bool CudaGpu::holds(const std::byte* memory) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, memory), "asking where a pointer lies");
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+}
 
-void check_last_launch() { check_launch("a launch failed"); }
-
-}  // namespace gpu
 }  // namespace parity

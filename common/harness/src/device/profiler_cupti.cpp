@@ -11,8 +11,8 @@
 #include <string_view>
 #include <utility>
 
-#include "analyse/causes.hpp"
 #include "build_facts.hpp"
+#include "device/profiler.hpp"
 #include "model/kernel_name.hpp"
 #include "parity/cuda.hpp"
 
@@ -190,12 +190,12 @@ class Attachment {
     functions_.detach();
   }
 
-  Recording record(Run& run) const {
+  Recording record(const Launch& launch) const {
     take_recording();
     check_cupti(functions_.set_buffers(lend_buffer, read_buffer));
     for (const CUpti_ActivityKind kind : recorded_kinds) check_cupti(functions_.enable(kind));
     watch_calls(true);
-    run.launch();
+    launch();
     watch_calls(false);
     check_cuda(cudaDeviceSynchronize(), "the profiled launch");
     check_cupti(functions_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
@@ -300,18 +300,9 @@ Profile summarise(Recording recorded) {
 
 }  // namespace
 
-std::optional<Profile> profile(Run& run, std::string& why_not) {
-  if (!run.backend().on_gpu()) {
-    why_not = concat(run.backend().name(), " runs on the host, and the profiler sees only a GPU");
-    return std::nullopt;
-  }
-  // What only a first launch does, such as loading its code, is not part of a timed one.
-  run.reset();
-  run.launch();
-  run.reset();
-  check_cuda(cudaDeviceSynchronize(), "the launch before the profiled one");
+std::optional<Profile> profile(const Launch& launch, std::string& why_not) {
   try {
-    Recording recorded = Attachment().record(run);
+    Recording recorded = Attachment().record(launch);
     return summarise(std::move(recorded));
   } catch (const ProfilerUnavailable& error) {
     why_not = error.what();

@@ -1,12 +1,12 @@
-#include <chrono>
-#include <cstdint>
-#include <thread>
+#include <cuda.h>
+#include <dlfcn.h>
 
-#include "device/gpu.hpp"
-#include "parity/cuda.hpp"
+#include <cstdint>
+
+#include "device/cuda_gpu.hpp"
 #include "system/stopwatch.hpp"
 
-namespace parity::gpu {
+namespace parity {
 namespace {
 
 constexpr int block_size = 256;
@@ -16,7 +16,6 @@ struct Signals {
   volatile int released;
   volatile int gave_up;
   volatile int interrupted;
-  unsigned long long fingerprint;
 };
 
 __device__ std::uint64_t nanoseconds() {
@@ -56,42 +55,77 @@ __global__ void watch_for_interruptions(Signals* signals) {
   signals->interrupted = jumps == too_many_jumps ? 1 : 0;
 }
 
-/// Adds a hash of the bytes to `sum`, so it reads every one of them.
-template <class Word>
-__global__ void add_fingerprint(const Word* words, std::size_t count, unsigned long long* sum) {
+/// The words are zero, which the compiler cannot know, so it reads every one.
+__global__ void read_all(std::uint64_t* words, std::size_t count) {
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
-  unsigned long long own = 0;
+  std::uint64_t any = 0;
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
-    own += words[i] * (2 * i + 1);
+    any |= words[i];
   }
-  if (own != 0) atomicAdd(sum, own);
+  if (any != 0) *words = 0;
+}
+
+/// Orders an event with all of the device's streams at once. Drivers have this from CUDA 12.5.
+class AllStreams {
+ public:
+  AllStreams() {
+    if (is_available()) check(current_(&context_), "finding the context");
+  }
+
+  bool is_available() const { return wait_ != nullptr && record_ != nullptr; }
+  void wait_for(cudaEvent_t event) const { check(wait_(context_, event), "holding all streams"); }
+  void record(cudaEvent_t event) const { check(record_(context_, event), "marking all streams"); }
+
+ private:
+  using Call = CUresult (*)(CUcontext, CUevent);
+  using Current = CUresult (*)(CUcontext*);
+
+  static void check(CUresult status, const char* what) {
+    // The runtime numbers its errors as the driver does.
+    check_cuda(static_cast<cudaError_t>(status), what);
+  }
+
+  void* driver_ = dlopen("libcuda.so.1", RTLD_NOW);
+  Current current_ = reinterpret_cast<Current>(dlsym(driver_, "cuCtxGetCurrent"));
+  Call wait_ = reinterpret_cast<Call>(dlsym(driver_, "cuCtxWaitEvent"));
+  Call record_ = reinterpret_cast<Call>(dlsym(driver_, "cuCtxRecordEvent"));
+  CUcontext context_ = nullptr;
+};
+
+cudaEvent_t make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, flags), "making an event");
+  return event;
+}
+
+void record(cudaEvent_t event) {
+  check_cuda(cudaEventRecord(event, gpu().stream()), "recording an event");
+}
+
+double milliseconds_between(cudaEvent_t first, cudaEvent_t second) {
+  float elapsed = 0;
+  check_cuda(cudaEventElapsedTime(&elapsed, first, second), "reading the events");
+  return elapsed;
 }
 
 /// Made on first use, and kept until the process ends.
 struct Instruments {
   Instruments() {
-    int index = 0;
-    int l2_bytes = 0;
-    check_cuda(cudaGetDevice(&index), "reading the device");
-    check_cuda(cudaDeviceGetAttribute(&l2_bytes, cudaDevAttrL2CacheSize, index),
-               "reading L2's size");
-    filler_words = 3 * static_cast<std::size_t>(l2_bytes) / sizeof(*filler);
     check_cuda(cudaMalloc(&filler, filler_words * sizeof(*filler)), "allocating for the L2 flush");
     check_cuda(cudaMemset(filler, 0, filler_words * sizeof(*filler)), "clearing the L2 filler");
-    check_cuda(cudaMalloc(&sum, sizeof(*sum)), "allocating the fingerprint");
     check_cuda(cudaHostAlloc(&signals, sizeof(Signals), cudaHostAllocMapped), "mapping signals");
-    check_cuda(cudaStreamCreateWithFlags(&observer, cudaStreamNonBlocking), "making a stream");
-    check_cuda(cudaEventCreate(&start), "making an event");
-    check_cuda(cudaEventCreate(&stop), "making an event");
   }
 
   std::uint64_t* filler = nullptr;
-  std::size_t filler_words = 0;
-  unsigned long long* sum = nullptr;
+  std::size_t filler_words = 3 * gpu().cache_bytes() / sizeof(*filler);
   Signals* signals = nullptr;
-  cudaStream_t observer = nullptr;
-  cudaEvent_t start = nullptr;
-  cudaEvent_t stop = nullptr;
+  // In the order in which they happen.
+  cudaEvent_t released = make_event(cudaEventDisableTiming);
+  cudaEvent_t start = make_event(cudaEventDefault);
+  cudaEvent_t stop = make_event(cudaEventDefault);
+  cudaEvent_t all_done = make_event(cudaEventDisableTiming);
+  cudaEvent_t end = make_event(cudaEventDefault);
+  AllStreams all_streams;
 };
 
 Instruments& instruments() {
@@ -105,7 +139,8 @@ class Hold {
   explicit Hold(double patience_ms) : signals_(instruments().signals) {
     signals_->released = 0;
     signals_->gave_up = 0;
-    hold_stream<<<1, 1, 0, stream()>>>(signals_, static_cast<std::uint64_t>(patience_ms * 1e6));
+    hold_stream<<<1, 1, 0, gpu().stream()>>>(signals_,
+                                             static_cast<std::uint64_t>(patience_ms * 1e6));
     check_launch("hold_stream");
   }
   ~Hold() { signals_->released = 1; }
@@ -116,69 +151,45 @@ class Hold {
   Signals* signals_;
 };
 
-template <class Word>
-void enqueue_fingerprint(const Word* words, std::size_t count, cudaStream_t on) {
-  add_fingerprint<<<8 * multiprocessors(), block_size, 0, on>>>(words, count, instruments().sum);
-  check_launch("add_fingerprint");
-}
-
-unsigned long long fingerprint(const std::vector<Buffer<const std::byte>>& buffers) {
-  const Instruments& tools = instruments();
-  check_cuda(cudaMemsetAsync(tools.sum, 0, sizeof(*tools.sum), tools.observer), "clearing a sum");
-  for (const auto& buffer : buffers) {
-    enqueue_fingerprint(reinterpret_cast<const std::uint8_t*>(buffer.data), buffer.size,
-                        tools.observer);
-  }
-  check_cuda(cudaMemcpyAsync(&tools.signals->fingerprint, tools.sum, sizeof(*tools.sum),
-                             cudaMemcpyDeviceToHost, tools.observer),
-             "reading a fingerprint");
-  check_cuda(cudaStreamSynchronize(tools.observer), "reading a fingerprint");
-  return tools.signals->fingerprint;
-}
-
 }  // namespace
 
-void flush_l2() {
+void CudaGpu::flush_l2() {
   // Reading leaves clean lines. After a memset, the timed kernel would pay for the write-backs.
-  enqueue_fingerprint(instruments().filler, instruments().filler_words, stream());
+  const Instruments& tools = instruments();
+  read_all<<<8 * multiprocessors(), block_size, 0, stream()>>>(tools.filler, tools.filler_words);
+  check_launch("read_all");
   synchronise();
 }
 
-std::optional<EventSample> time_with_events(const Launch& launch, double patience_ms) {
+std::optional<EventSample> CudaGpu::time_with_events(const Launch& launch, double patience_ms) {
   const Instruments& tools = instruments();
+  const bool sees_all_streams = tools.all_streams.is_available();
   EventSample sample;
   {
     const Hold hold(patience_ms);
-    check_cuda(cudaEventRecord(tools.start, stream()), "recording an event");
+    if (sees_all_streams) {
+      record(tools.released);
+      tools.all_streams.wait_for(tools.released);
+    }
+    record(tools.start);
     const Stopwatch dispatch;
     launch();
     sample.dispatch_ms = dispatch.milliseconds();
-    check_cuda(cudaEventRecord(tools.stop, stream()), "recording an event");
+    record(tools.stop);
+    if (sees_all_streams) {
+      tools.all_streams.record(tools.all_done);
+      check_cuda(cudaStreamWaitEvent(stream(), tools.all_done), "waiting for all streams");
+      record(tools.end);
+    }
   }
   synchronise();
   if (tools.signals->gave_up != 0) return std::nullopt;
-  float elapsed = 0;
-  check_cuda(cudaEventElapsedTime(&elapsed, tools.start, tools.stop), "reading the events");
-  sample.device_ms = elapsed;
+  sample.device_ms = milliseconds_between(tools.start, tools.stop);
+  if (sees_all_streams) sample.elsewhere_ms = milliseconds_between(tools.stop, tools.end);
   return sample;
 }
 
-bool writes_while_held(const Launch& launch, const std::vector<Buffer<const std::byte>>& buffers,
-                       double wait_ms) {
-  constexpr double slack_ms = 1000;
-  const unsigned long long before = fingerprint(buffers);
-  bool changed = false;
-  {
-    const Hold hold(2 * wait_ms + slack_ms);
-    launch();
-    std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(wait_ms));
-    changed = fingerprint(buffers) != before;
-  }
-  synchronise();
-  return changed;
-}
-
-bool is_shared() {
+bool CudaGpu::is_shared() {
   Signals* signals = instruments().signals;
   watch_for_interruptions<<<1, 1, 0, stream()>>>(signals);
   check_launch("watch_for_interruptions");
@@ -186,4 +197,4 @@ bool is_shared() {
   return signals->interrupted != 0;
 }
 
-}  // namespace parity::gpu
+}  // namespace parity

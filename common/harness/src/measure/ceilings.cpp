@@ -1,4 +1,5 @@
 #include <sched.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <thread>
@@ -20,27 +21,11 @@ void use_any_core() {
 
 }  // namespace
 
-void add_ceiling_shares(const std::vector<Run*>& runs, const Environment& environment,
-                        Result& result) {
-  const double arithmetic_rate = result.operation_type == "fp32"   ? environment.fp32_gflop_per_s
-                                 : result.operation_type == "fp64" ? environment.fp64_gflop_per_s
-                                                                   : environment.int32_gop_per_s;
-  for (const Run* run : runs) {
-    BackendResult& timed = result.backends.at(run->backend().name());
-    const auto consider = [&](const std::string& ceiling, double amount, double billions_per_s) {
-      if (amount <= 0 || billions_per_s <= 0 || timed.median_ms <= 0) return;
-      const double share = amount / billions_per_s / 1e6 / timed.median_ms;
-      if (share <= timed.ceiling_share.value_or(0)) return;
-      timed.ceiling_share = share;
-      timed.ceiling = ceiling;
-    };
-    if (run->backend().on_gpu()) {
-      consider("copy", result.bytes, environment.copy_gb_per_s);
-      consider(result.operation_type, result.operations, arithmetic_rate);
-    } else {
-      consider("host copy", result.bytes, environment.host_copy_gb_per_s);
-    }
-  }
+double host_cache_bytes() {
+  // Each group of cores may have a last level of its own, so this is a generous bound.
+  constexpr double least = 1 << 26;
+  const double groups = 1 + std::thread::hardware_concurrency() / 8.0;
+  return std::max(least, groups * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE)));
 }
 
 double measure_host_copy(int threads) {

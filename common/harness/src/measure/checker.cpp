@@ -5,6 +5,7 @@
 
 #include "contestant/poison.hpp"
 #include "measure/against_reference.hpp"
+#include "measure/vacuity.hpp"
 #include "parity/difference.hpp"
 
 namespace parity {
@@ -34,6 +35,15 @@ std::int64_t count_unwritten(const Backend& backend, const Array& first, const A
   return count;
 }
 
+std::vector<Expected> counted(std::vector<Expected> expected, const Output& output) {
+  const auto is_masked = [&mask = output.mask](const Expected& element) {
+    return mask && element.index >= 0 && element.index < mask->size() &&
+           mask->bytes()[element.index] == std::byte{0};
+  };
+  expected.erase(std::remove_if(expected.begin(), expected.end(), is_masked), expected.end());
+  return expected;
+}
+
 }  // namespace
 
 std::optional<Tolerance> Checker::tolerance_of(const std::string& name, const Array& values) const {
@@ -50,57 +60,73 @@ std::optional<Tolerance> Checker::tolerance_of(const std::string& name, const Ar
   return Tolerance{0, largest * (values.type() == Type::f32 ? 0x1p-12 : 0x1p-26), 0};
 }
 
+void Checker::add_fault(Finding fault) {
+  wrong_ = true;
+  fault.effect = Effect::fault;
+  std::vector<Finding>& findings = result_.findings;
+  const bool known = std::any_of(findings.begin(), findings.end(), [&](const Finding& earlier) {
+    return earlier.kind == fault.kind && earlier.names == fault.names;
+  });
+  if (!known) findings.push_back(std::move(fault));
+}
+
 Arrays Checker::execute(Run& run, int round) {
   Arrays outputs = run.execute(round);
-  for (const std::string& damage : run.workspace().damaged_guards()) {
-    wrong_ = true;
-    std::vector<std::string>& faults = result_.faults;
-    if (std::count(faults.begin(), faults.end(), damage) == 0) faults.push_back(damage);
+  for (const auto& [buffer, place] : run.workspace().overruns()) {
+    add_fault({"overrun", {}, {{"contestant", run.name()}, {"array", buffer}, {"place", place}}});
   }
   return outputs;
 }
 
 void Checker::add(Run& run) {
   const Backend& backend = run.backend();
+  const bool is_baseline = result_.backends.empty();
+  Arrays idle;
+  if (is_baseline && !is_edge_ && run.workspace().starts_with_results()) {
+    run.reset();
+    idle = run.download();
+  }
   const Arrays outputs = execute(run, 0);
-  check_repeats(backend, outputs, execute(run, 1));
-  (backend.side() == Side::cuda ? cuda_ran_ : kokkos_ran_) = true;
+  check_repeats(run, outputs, execute(run, 1));
+  const bool is_variants_own = run.name() == backend.name();
+  ran_own_kokkos_ |= is_variants_own && backend.side() == Side::kokkos;
+  sources_.insert(is_variants_own ? concat("side ", static_cast<int>(backend.side())) : run.name());
 
-  BackendResult& own = result_.backends[backend.name()];
+  BackendResult& own = result_.backends[run.name()];
   own.memory_bytes = static_cast<std::int64_t>(run.workspace().size_bytes());
-  if (first_backend_.empty()) {
-    first_backend_ = backend.name();
+  own.processor = backend.on_gpu() ? "gpu" : "host";
+  if (is_baseline) {
+    result_.baseline = run.name();
     first_outputs_ = outputs;
-  } else if (matches_first(backend.name(), outputs)) {
-    own.digest = result_.backends.at(first_backend_).digest;
+    vacuity_ = find_vacuity(problem_, outputs, idle, is_edge_);
+  } else if (matches_first(run.name(), outputs)) {
+    own.digest = result_.backends.at(result_.baseline).digest;
     return;
   }
   own.digest = digest(outputs);
-  check_reference(backend.name(), outputs);
+  check_reference(run.name(), outputs);
 }
 
-void Checker::check_repeats(const Backend& backend, const Arrays& first, const Arrays& second) {
+void Checker::check_repeats(const Run& run, const Arrays& first, const Arrays& second) {
   for (const auto& [name, array] : first) {
     const auto mismatch =
         find_mismatch(array, second.at(name), problem_.outputs.at(name).tolerance);
     if (!mismatch) continue;
-    const std::int64_t unwritten = count_unwritten(backend, array, second.at(name));
+    const std::int64_t unwritten = count_unwritten(run.backend(), array, second.at(name));
+    const std::map<std::string, std::string> names{{"contestant", run.name()}, {"array", name}};
     if (unwritten > 0) {
-      wrong_ = true;
-      result_.faults.push_back(concat(backend.name(), " never wrote ", unwritten, " of the ",
-                                      array.size(), " elements of '", name, '\''));
+      add_fault({"never written", {}, names, {{"count", unwritten}, {"size", array.size()}}});
     } else if (mismatch->beyond_tolerance == 0) {
-      result_.notes.push_back(
-          concat(backend.name(), " repeats '", name, "' only within tolerance"));
+      result_.findings.push_back({"repeats within tolerance", Effect::note, names});
       continue;
     }
     unrepeatable_ |= mismatch->count > unwritten;
     result_.mismatches.push_back(
-        named(*mismatch, name, backend.name() + ", run 1", backend.name() + ", run 2"));
+        named(*mismatch, name, run.name() + ", run 1", run.name() + ", run 2"));
   }
 }
 
-bool Checker::matches_first(const std::string& backend, const Arrays& outputs) {
+bool Checker::matches_first(const std::string& contestant, const Arrays& outputs) {
   bool identical = true;
   for (const auto& [name, array] : outputs) {
     const Array& first = first_outputs_.at(name);
@@ -112,16 +138,19 @@ bool Checker::matches_first(const std::string& backend, const Arrays& outputs) {
     if (expected != reference_.end()) {
       const long double left = distance(first, expected->second);
       const long double right = distance(array, expected->second);
-      mismatch->nearer_reference = left < right   ? first_backend_
-                                   : right < left ? backend
+      mismatch->nearer_reference = left < right   ? result_.baseline
+                                   : right < left ? contestant
                                                   : "neither";
     }
-    result_.mismatches.push_back(named(*mismatch, name, first_backend_, backend));
+    if (const std::optional<Array>& mask = problem_.outputs.at(name).mask) {
+      mismatch->compared -= std::count(mask->bytes(), mask->bytes() + mask->size(), std::byte{0});
+    }
+    result_.mismatches.push_back(named(*mismatch, name, result_.baseline, contestant));
   }
   return identical;
 }
 
-void Checker::check_reference(const std::string& backend, const Arrays& outputs) {
+void Checker::check_reference(const std::string& contestant, const Arrays& outputs) {
   const Reference audit = scenario_.audit ? scenario_.audit(problem_, outputs) : Reference{};
   std::int64_t checked = 0;
   std::int64_t total = 0;
@@ -133,17 +162,19 @@ void Checker::check_reference(const std::string& backend, const Arrays& outputs)
       referenced_ = true;
       covered = std::max(covered, expected->second.size());
       const auto mismatch =
-          find_mismatch(array, expected->second, fast_math_ ? fast_math_slack : 1);
+          find_mismatch(array, counted(expected->second, problem_.outputs.at(name)),
+                        fast_math_ ? fast_math_slack : 1);
       if (!mismatch) continue;
       wrong_ = true;
-      result_.mismatches.push_back(named(*mismatch, name, backend, "reference"));
+      result_.mismatches.push_back(named(*mismatch, name, contestant, "reference"));
     }
     checked += std::min(static_cast<std::int64_t>(covered), array.size());
     total += array.size();
   }
   if (!referenced_) return;
   result_.checked_against = "reference";
-  if (checked < total) {
+  result_.sampled = checked < total;
+  if (result_.sampled) {
     result_.checked_against += concat(" (", checked, " of ", total, " elements, sampled)");
   }
 }
@@ -153,18 +184,15 @@ bool Checker::matches_recorded(const RecordedDigests& recorded) {
   if (known == nullptr) return false;
   const std::string source = concat("CUDA's digest recorded on ", recorded.gpu());
   result_.checked_against += (result_.checked_against.empty() ? "" : " and ") + source;
-  const std::string& own = result_.backends.at(first_backend_).digest;
-  if (known->inputs != result_.input_digest) {
-    result_.faults.push_back(concat("the generated inputs (", result_.input_digest,
-                                    ") differ from those behind ", source, " (", known->inputs,
-                                    ')'));
-  } else if (known->outputs != own) {
-    result_.faults.push_back(concat(first_backend_, "'s outputs (", own, ") differ from ", source,
-                                    " (", known->outputs, ')'));
-  } else {
-    return true;
-  }
-  wrong_ = true;
+  const std::string& own = result_.backends.at(result_.baseline).digest;
+  const bool same_inputs = known->inputs == result_.input_digest;
+  if (same_inputs && known->outputs == own) return true;
+  add_fault({same_inputs ? "outputs not as recorded" : "inputs not as recorded",
+             {},
+             {{"contestant", result_.baseline},
+              {"gpu", recorded.gpu()},
+              {"own", same_inputs ? own : result_.input_digest},
+              {"recorded", same_inputs ? known->outputs : known->inputs}}});
   return false;
 }
 
@@ -172,9 +200,8 @@ void Checker::finish(const RecordedDigests* recorded) {
   const bool tolerant =
       fast_math_ || std::any_of(problem_.outputs.begin(), problem_.outputs.end(),
                                 [](const auto& output) { return output.second.tolerance; });
-  const bool paired =
-      kokkos_ran_ &&
-      (cuda_ran_ || (recorded != nullptr && !tolerant && matches_recorded(*recorded)));
+  const bool paired = sources_.size() > 1 || (ran_own_kokkos_ && recorded != nullptr && !tolerant &&
+                                              matches_recorded(*recorded));
   if (unrepeatable_) {
     result_.verdict = Verdict::not_repeatable;
   } else if (wrong_) {
@@ -183,6 +210,10 @@ void Checker::finish(const RecordedDigests* recorded) {
     result_.verdict = tolerant ? Verdict::within_tolerance : Verdict::identical;
   } else {
     result_.verdict = referenced_ ? Verdict::matches_reference : Verdict::unverified;
+  }
+  result_.vacuous = passes(result_.verdict) && !vacuity_.empty();
+  if (result_.vacuous) {
+    result_.findings.insert(result_.findings.end(), vacuity_.begin(), vacuity_.end());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <iomanip>
 
 #include "build_facts.hpp"
+#include "contestant/activity.hpp"
 #include "device/gpu.hpp"
 #include "measure/plan.hpp"
 
@@ -25,11 +26,22 @@ std::string now() {
   return concat(std::put_time(gmtime_r(&seconds, &utc), "%FT%TZ"));
 }
 
+/// How a file was read is worth showing only if it is not the usual way.
+Settings shown_values(const Parameters& parameters) {
+  Settings values = parameters.values();
+  for (const Parameter& parameter : parameters.declared()) {
+    if (parameter.only_reads && !parameters.chosen_by_user(parameter.name)) {
+      values.erase(parameter.name);
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 Environment describe_environment(const Catalogue& catalogue, const Plan& plan) {
   Environment environment;
-  if (plan.uses_gpu()) gpu::describe(environment);
+  if (plan.uses_gpu()) gpu().describe(environment);
   for (const Backend* backend : plan.backends) {
     environment.host_threads = std::max(environment.host_threads, backend->threads());
     if (backend->side() != Side::kokkos || !environment.kokkos.empty()) continue;
@@ -52,18 +64,35 @@ Result describe_row(const Job& job, const Variant& variant, const Request& reque
   result.label = job.label;
   result.swept = job.swept;
   result.seed = request.seed;
+  result.parameters = shown_values(parameters_of(*job.scenario, job.settings));
   result.replay = replay_command(job, variant, request);
   return result;
 }
 
 void describe_problem(const Problem& problem, const std::string& input_digest, Result& result) {
   const Type arithmetic = problem.work.operation_type;
-  result.parameters = problem.parameters.values();
+  result.parameters = shown_values(problem.parameters);
   result.input_digest = input_digest;
   result.bytes = problem.work.bytes;
   result.operations = problem.work.operations;
   result.operation_type = is_float(arithmetic) ? concat("fp", 8 * size_of(arithmetic)) : "int32";
   result.notes = problem.notes;
+}
+
+Finding failure_in(const Result& row, const std::string& kind, const std::string& message) {
+  const auto [step, contestant] = current_activity();
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : row.parameters) {
+    if (name != "team_size" || value != "1") settings.push_back(concat(name, '=', value));
+  }
+  return {kind,
+          Effect::fault,
+          {{"place", concat(row.name.substr(0, row.name.find('/')), ' ', row.variant,
+                            contestant.empty() ? "" : " on ", contestant)},
+           {"contestant", contestant},
+           {"step", step},
+           {"settings", join(settings, " ")},
+           {"message", message}}};
 }
 
 }  // namespace parity

@@ -3,28 +3,11 @@
 #include <algorithm>
 
 #include "device/gpu.hpp"
+#include "measure/lineup.hpp"
 #include "parity/system.hpp"
 
 namespace parity {
 namespace {
-
-void choose_backends(const Catalogue& catalogue, const Request& request, Plan& plan) {
-  std::vector<const Backend*> named;
-  named.reserve(request.backends.size());
-  for (const std::string& name : request.backends) named.push_back(&catalogue.backend(name));
-  for (const auto& backend : catalogue.backends()) {
-    if (!named.empty() && std::count(named.begin(), named.end(), backend.get()) == 0) continue;
-    if (const auto reason = why_unavailable(*backend, request.device)) {
-      const std::string sentence = concat(backend->name(), " cannot run here: ", *reason);
-      if (!named.empty()) throw BackendError(sentence);
-      plan.notes.push_back(sentence);
-    } else {
-      plan.backends.push_back(backend.get());
-    }
-  }
-  if (plan.backends.empty())
-    throw BackendError(concat("no back end can run.\n", join(plan.notes, "\n")));
-}
 
 /// What a generated job lacks, if the scenario says enough to tell.
 std::optional<std::string> lack_of_room(const Job& job, const Plan& plan, Purpose purpose) {
@@ -39,7 +22,7 @@ std::optional<std::string> lack_of_room(const Job& job, const Plan& plan, Purpos
                   describe_bytes(available), " is available");
   };
   if (on_gpu > 0) {
-    const double free = gpu::free_bytes();
+    const double free = gpu().free_bytes();
     if (footprint * on_gpu > free) return lack(footprint * on_gpu, free, "device");
   }
   const double available = available_host_memory();
@@ -59,8 +42,8 @@ Plan make_plan(const Catalogue& catalogue, const Request& request, Purpose purpo
   select_jobs(catalogue, request, purpose, [](const Job&) { return false; });
 
   Plan plan;
-  choose_backends(catalogue, request, plan);
-  if (plan.uses_gpu()) gpu::open(request.device);
+  plan.backends = choose_backends(catalogue, request, plan.notes);
+  if (plan.uses_gpu()) gpu().open(request.device);
   plan.jobs = select_jobs(catalogue, request, purpose, [&](const Job& job) {
     if (!plan.uses_gpu()) return false;
     const auto lack = lack_of_room(job, plan, purpose);

@@ -1,5 +1,7 @@
 #include "measure/selection.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -50,6 +52,12 @@ std::vector<Choice> find_choices(const Catalogue& catalogue, const Request& requ
 
 /// The user's settings at every combination of the swept values.
 std::vector<Settings> sweep_points(const Request& request) {
+  constexpr double most_points = 10'000;
+  double count = 1;
+  for (const auto& sweep : request.sweeps) count *= static_cast<double>(sweep.second.size());
+  if (count > most_points) {
+    refuse(fmt::format("--sweep makes {:.0f} points, and the most is {}", count, most_points));
+  }
   std::vector<Settings> points{request.settings};
   for (const auto& [name, values] : request.sweeps) {
     if (points.front().count(name) != 0) refuse(name, " is given twice in --set and --sweep");
@@ -112,6 +120,7 @@ class JobMaker {
     if (purpose == Purpose::check && wants_edges()) {
       for (const Settings& edge : scenario_.edges) {
         jobs.push_back(job("edge", edge));
+        jobs.back().is_edge = true;
         jobs.back().label = label_of(jobs.back().settings);
       }
     }
@@ -228,6 +237,12 @@ std::string replay_command(const Job& job, const Variant& variant, const Request
     words.insert(words.end(), {"--set", concat(name, '=', value)});
   for (const std::string& input : request.inputs) words.insert(words.end(), {"--input", input});
   for (const std::string& name : request.backends) words.insert(words.end(), {"--backend", name});
+  if (!request.baseline.empty()) words.insert(words.end(), {"--baseline", request.baseline});
+  if (const auto& allowed = request.tolerance) {
+    words.insert(words.end(),
+                 {"--ulps", concat(allowed->ulps), "--absolute", fmt::to_string(allowed->absolute),
+                  "--relative", fmt::to_string(allowed->relative)});
+  }
   if (request.device != 0) words.insert(words.end(), {"--device", concat(request.device)});
   std::transform(words.begin(), words.end(), words.begin(), shell_word);
   return join(words, " ");

@@ -20,6 +20,7 @@ struct Job {
   Settings settings;
   std::vector<std::string> swept;
   bool full_size = false;
+  bool is_edge = false;
 };
 
 /// Whether a generated problem with these settings can run at full size.

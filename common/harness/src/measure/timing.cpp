@@ -1,167 +1,149 @@
 #include "measure/timing.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "device/gpu.hpp"
 #include "model/shared_gpu.hpp"
-#include "parity/statistics.hpp"
-#include "system/stopwatch.hpp"
 
 namespace parity {
 namespace {
 
-// Six is the fewest samples whose range is a 95% interval of the median.
-constexpr std::size_t fewest_rounds = 6;
-constexpr std::size_t usual_rounds = 24;
 constexpr std::size_t most_rounds = 1000;
-constexpr double tight_width = 0.004;
 constexpr double warm_up_ms = 30;
 // How long the stream is held beyond a launch's usual dispatch, before it counts as blocking.
 constexpr double patience_ms = 25;
 constexpr int attempts = 3;
-
-using Sample = gpu::EventSample;
-
-/// One series of samples. The control is a second series of the CUDA run.
-struct Series {
-  explicit Series(Run* timed) : run(timed) {}
-
-  Run* run;
-  double usual_dispatch_ms = 0;
-  std::vector<double> device_ms;
-  std::vector<double> dispatch_ms;
-};
+// The shortest kernel or copy takes longer than this, and events jitter by less.
+constexpr double least_work_ms = 0.0005;
+// What starting work and learning of its end can add to the wall clock.
+constexpr double wall_clock_latency_ms = 0.03;
 
 void make_ready(Run& run) {
   run.reset();
-  if (run.backend().on_gpu()) gpu::flush_l2();
+  if (run.backend().on_gpu()) gpu().flush_l2();
 }
 
-Sample time_by_wall_clock(Run& run) {
+EventSample time_by_wall_clock(Run& run) {
   make_ready(run);
-  const Stopwatch stopwatch;
+  const double start = gpu().wall_clock_ms();
   run.launch();
-  const double dispatch_ms = stopwatch.milliseconds();
+  const double dispatched = gpu().wall_clock_ms();
   run.workspace().wait();
-  return {stopwatch.milliseconds(), dispatch_ms};
+  return {gpu().wall_clock_ms() - start, dispatched - start};
 }
 
 /// A busy host can outlast the hold once; a launch that blocks does so every time.
-std::optional<Sample> time_by_events(const Series& series) {
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    make_ready(*series.run);
-    const double patience = (patience_ms + 2 * series.usual_dispatch_ms) * (attempt + 1);
-    if (const auto sample = gpu::time_with_events([&] { series.run->launch(); }, patience)) {
-      return sample;
-    }
+std::optional<EventSample> time_by_events(Run& run, const Launch& launch, double dispatch_ms) {
+  for (int attempt = 1; attempt <= attempts; ++attempt) {
+    make_ready(run);
+    const double patience = (patience_ms + 2 * dispatch_ms) * attempt;
+    if (const auto sample = gpu().time_with_events(launch, patience)) return sample;
   }
   return std::nullopt;
 }
 
-/// Warms a GPU run up, and says why events on the harness's stream cannot time it, if so.
-std::optional<std::string> probe(Series& series, bool shared) {
-  Run& run = *series.run;
-  const Stopwatch warming;
-  Sample wall = time_by_wall_clock(run);
-  for (int count = 1; count < 2 || warming.milliseconds() < warm_up_ms; ++count) {
-    const Sample again = time_by_wall_clock(run);
-    if (again.device_ms < wall.device_ms) wall = again;
+/// The least of each figure over a few samples, which leaves out interruptions.
+std::optional<EventSample> least_by_events(Run& run, const Launch& launch, double dispatch_ms) {
+  std::optional<EventSample> least;
+  for (int count = 0; count < attempts; ++count) {
+    const auto sample = time_by_events(run, launch, dispatch_ms);
+    if (!sample) return std::nullopt;
+    least = least.value_or(*sample);
+    least->device_ms = std::min(least->device_ms, sample->device_ms);
+    least->elsewhere_ms = std::min(least->elsewhere_ms, sample->elsewhere_ms);
   }
-  series.usual_dispatch_ms = wall.dispatch_ms;
-
-  const std::optional<Sample> events = time_by_events(series);
-  if (!events) return "waits for the device inside its launch";
-  run.reset();
-  const bool escapes = gpu::writes_while_held([&] { run.launch(); }, run.workspace().writable(),
-                                              std::min(wall.device_ms, 100.0) + 2);
-  // Work elsewhere that touches none of our buffers still shows as time that the events missed.
-  // But so does waiting for a turn on a shared GPU.
-  const bool unexplained =
-      !shared && wall.device_ms > 1.5 * (events->device_ms + wall.dispatch_ms) + 0.1;
-  if (escapes || unexplained) return "launches work on another stream than the harness's";
-  return std::nullopt;
+  return least;
 }
 
-bool is_settled(const std::vector<Series>& all, bool paired, const Request& request) {
-  if (all.front().device_ms.size() < usual_rounds) return false;
-  const Interval interval =
-      paired ? paired_ratio(all[1].device_ms, all[0].device_ms) : median_interval(all[0].device_ms);
-  if (paired && request.max_ratio && judge(interval, *request.max_ratio) == Gate::inconclusive) {
-    return false;
-  }
-  return interval.high - interval.low <= tight_width * interval.median;
+EventSample warm_up(Run& run) {
+  const double start = gpu().wall_clock_ms();
+  EventSample fastest = time_by_wall_clock(run);
+  do {
+    const EventSample again = time_by_wall_clock(run);
+    if (again.device_ms < fastest.device_ms) fastest = again;
+  } while (gpu().wall_clock_ms() - start < warm_up_ms);
+  return fastest;
 }
 
-void take_samples(std::vector<Series>& all, bool by_events, bool paired, const Request& request) {
-  const bool on_gpu = all.front().run->backend().on_gpu();
-  const double cap_seconds = request.max_seconds > 0 ? request.max_seconds : on_gpu ? 1 : 0.25;
-  std::vector<Series*> order(all.size());
-  std::transform(all.begin(), all.end(), order.begin(), [](Series& series) { return &series; });
-  std::mt19937_64 random(std::random_device{}());
-
-  const Stopwatch stopwatch;
-  for (std::size_t round = 1; round <= most_rounds; ++round) {
-    std::shuffle(order.begin(), order.end(), random);
-    for (Series* series : order) {
-      const auto sample = by_events ? time_by_events(*series) : time_by_wall_clock(*series->run);
-      if (!sample)
-        throw BackendError(series->run->backend().name() + " blocks in some launches only");
-      series->device_ms.push_back(sample->device_ms);
-      series->dispatch_ms.push_back(sample->dispatch_ms);
+/// Times runs on the GPU by events, having made sure that the events miss nothing.
+class EventTimer {
+ public:
+  /// Warms the runs up, and adds a finding for each that events cannot time.
+  EventTimer(const std::vector<Run*>& runs, std::vector<Finding>& findings)
+      : empty_(least_by_events(
+            *runs.front(), [] {}, 0)) {
+    for (Run* run : runs) {
+      const EventSample wall = warm_up(*run);
+      usual_dispatch_ms_ = std::max(usual_dispatch_ms_, wall.dispatch_ms);
+      const char* kind = obstacle(*run, wall);
+      if (kind != nullptr) findings.push_back({kind, Effect::note, {{"contestant", run->name()}}});
     }
-    if (round < fewest_rounds) continue;
-    if (stopwatch.milliseconds() > 1000 * cap_seconds || is_settled(all, paired, request)) break;
   }
-}
 
-void store(const Series& series, bool by_events, Result& result) {
-  BackendResult& timed = result.backends.at(series.run->backend().name());
-  timed.samples_ms = series.device_ms;
-  timed.median_ms = median(series.device_ms);
-  timed.dispatch_ms = median(series.dispatch_ms);
-  timed.timer = by_events ? "events" : "wall clock";
-}
-
-void time_on_gpu(std::vector<Series> all, const Request& request, Result& result) {
-  const bool shared_before = gpu::is_shared();
-  bool by_events = true;
-  for (Series& series : all) {
-    const auto obstacle = probe(series, shared_before);
-    if (!obstacle) continue;
-    by_events = false;
-    result.notes.push_back(concat(series.run->backend().name(), ' ', *obstacle,
-                                  ", so both sides are timed by the wall clock"));
+  EventSample time(Run& run) const {
+    auto sample = time_by_events(run, launch_of(run), usual_dispatch_ms_);
+    if (!sample) throw BackendError(run.name() + " blocks in some launches only");
+    sample->device_ms += escaped_ms(*sample);
+    return *sample;
   }
-  const std::size_t sides = all.size();
-  const bool paired = sides > 1 && all.front().run->backend().side() == Side::cuda;
-  if (paired) all.push_back(all.front());
-  take_samples(all, by_events, paired, request);
-  if (shared_before || gpu::is_shared()) result.notes.emplace_back(shared_gpu_note);
 
-  for (std::size_t side = 0; side < sides; ++side) store(all[side], by_events, result);
-  if (!paired) return;
-  result.ratio = paired_ratio(all[1].device_ms, all[0].device_ms);
-  result.control = paired_ratio(all.back().device_ms, all[0].device_ms);
-  if (request.max_ratio) {
-    result.gate = doubt_if_shared(judge(*result.ratio, *request.max_ratio), result);
+ private:
+  static Launch launch_of(Run& run) {
+    return [&run] { run.launch(); };
   }
-}
+
+  /// Work that went on elsewhere after the harness's stream had finished.
+  double escaped_ms(const EventSample& sample) const {
+    const double usual = empty_->elsewhere_ms.value_or(0);
+    const double extra = sample.elsewhere_ms.value_or(0) - usual;
+    return extra > usual + least_work_ms ? extra : 0;
+  }
+
+  const char* obstacle(Run& run, const EventSample& wall) const {
+    const auto events = least_by_events(run, launch_of(run), wall.dispatch_ms);
+    if (!events || !empty_) return "waits for the device";
+    if (escaped_ms(*events) > 0) return "another stream";
+    if (events->device_ms < empty_->device_ms + least_work_ms) return "no device work";
+    // Where the driver cannot watch every stream, only the wall clock can vouch for the events.
+    const bool vouched = wall.device_ms < 1.05 * events->device_ms + wall_clock_latency_ms;
+    return events->elsewhere_ms || vouched ? nullptr : "unseen time";
+  }
+
+  std::optional<EventSample> empty_;  ///< of a launch that does nothing
+  double usual_dispatch_ms_ = 0;
+};
 
 }  // namespace
 
-void time_runs(const std::vector<Run*>& runs, const Request& request, Result& result) {
-  std::vector<Series> on_gpu;
-  for (Run* run : runs) {
-    if (run->backend().on_gpu()) {
-      on_gpu.emplace_back(run);
-      continue;
+Turns time_in_turns(const std::vector<Run*>& runs, const Schedule& schedule) {
+  const auto on_gpu = static_cast<std::size_t>(
+      std::count_if(runs.begin(), runs.end(), [](Run* run) { return run->backend().on_gpu(); }));
+  const bool shared_before = on_gpu > 0 && gpu().is_shared();
+  Turns turns{std::vector<Samples>(runs.size()), std::vector<Samples>(runs.size()), {}, false, {}};
+  std::optional<EventTimer> events;
+  if (on_gpu == runs.size()) events.emplace(runs, turns.findings);
+  turns.by_events = events && turns.findings.empty();
+
+  std::vector<std::size_t> order(runs.size() + (runs.size() > 1 ? 1 : 0));
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937_64 random(std::random_device{}());
+  const double deadline = gpu().wall_clock_ms() + 1000 * schedule.max_seconds;
+  for (std::size_t round = 1; round <= most_rounds; ++round) {
+    std::shuffle(order.begin(), order.end(), random);
+    for (const std::size_t place : order) {
+      const bool is_control = place == runs.size();
+      Run& run = *runs[is_control ? 0 : place];
+      const EventSample sample = turns.by_events ? events->time(run) : time_by_wall_clock(run);
+      (is_control ? turns.control_ms : turns.device_ms[place]).push_back(sample.device_ms);
+      if (!is_control) turns.dispatch_ms[place].push_back(sample.dispatch_ms);
     }
-    std::vector<Series> alone{Series(run)};
-    take_samples(alone, false, false, request);
-    store(alone.front(), false, result);
+    if (round < schedule.fewest_rounds) continue;
+    if (gpu().wall_clock_ms() > deadline || schedule.is_settled(turns.device_ms)) break;
   }
-  if (!on_gpu.empty()) time_on_gpu(std::move(on_gpu), request, result);
+  if (on_gpu > 0 && (shared_before || gpu().is_shared())) turns.findings.push_back({shared_gpu});
+  return turns;
 }
 
 }  // namespace parity

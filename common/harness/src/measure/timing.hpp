@@ -1,20 +1,39 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "parity/engine.hpp"
 
 namespace parity {
 
-/// Times runs that have passed their check, and fills in samples, ratio, control and gate.
-/// GPU runs are taken in pairs; each host run is timed alone.
-void time_runs(const std::vector<Run*>& runs, const Request& request, Result& result);
+/// Times in milliseconds, one for each round.
+using Samples = std::vector<double>;
 
-/// The share of whichever measured ceiling binds the declared work.
-void add_ceiling_shares(const std::vector<Run*>& runs, const Environment& environment,
-                        Result& result);
+struct Schedule {
+  std::size_t fewest_rounds = 0;
+  double max_seconds = 0;
+  /// Asked after each round, with each run's samples so far.
+  std::function<bool(const std::vector<Samples>&)> is_settled;
+};
+
+/// What timing some runs in turns observed.
+struct Turns {
+  /// One for each run, in their order.
+  std::vector<Samples> device_ms;
+  std::vector<Samples> dispatch_ms;
+  /// A second series of the first run, if it has rivals.
+  Samples control_ms;
+  bool by_events = false;
+  std::vector<Finding> findings;
+};
+
+/// Each round takes every run once, in a fresh random order. All are timed by one clock: events,
+/// if they see the whole of every run's work, and otherwise the wall clock.
+Turns time_in_turns(const std::vector<Run*>& runs, const Schedule& schedule);
 
 /// In GB/s, counting bytes read and written.
 double measure_host_copy(int threads);
+double host_cache_bytes();
 
 }  // namespace parity

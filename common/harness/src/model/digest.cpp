@@ -1,8 +1,8 @@
 #define XXH_INLINE_ALL
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <cmath>
-#include <iomanip>
 #include <limits>
 
 #include "parity/difference.hpp"
@@ -40,7 +40,7 @@ std::string digest(const Arrays& arrays) {
       XXH3_64bits_update(&state, array.bytes(), array.size_bytes());
     }
   }
-  return concat(std::hex, std::setfill('0'), std::setw(16), XXH3_64bits_digest(&state));
+  return fmt::format("{:016x}", XXH3_64bits_digest(&state));
 }
 
 }  // namespace parity

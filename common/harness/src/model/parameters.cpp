@@ -133,6 +133,12 @@ Parameter Parameter::text(std::string name, std::string default_value, std::stri
 
 Parameter Parameter::precision() { return choice("precision", {"f32", "f64"}, "the float type"); }
 
+Parameter Parameter::reading() const {
+  Parameter marked = *this;
+  marked.only_reads = true;
+  return marked;
+}
+
 Parameter Parameter::launch_shape() const {
   Parameter marked = *this;
   marked.shapes_launch = true;

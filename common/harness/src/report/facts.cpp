@@ -17,13 +17,43 @@ const BackendResult* timed_backend(const Result& result, const std::string& name
 }
 
 std::vector<std::string> timed_backend_names(const Results& results) {
-  std::set<std::string> names;
+  std::vector<std::string> names;
+  std::set<std::string> others;
   for (const Result* result : results) {
+    if (timed_backend(*result, result->baseline) != nullptr) add_once(names, result->baseline);
     for (const auto& [name, backend] : result->backends) {
-      if (is_timed(backend)) names.insert(name);
+      if (is_timed(backend)) others.insert(name);
     }
   }
-  return {names.begin(), names.end()};
+  for (const std::string& name : others) add_once(names, name);
+  return names;
+}
+
+std::string in_prose(const std::string& contestant) {
+  return contestant == "cuda" ? "CUDA" : contestant == "kokkos" ? "Kokkos" : contestant;
+}
+
+std::vector<Race> all_races(const Results& results) {
+  std::vector<Race> races;
+  for (const Result* result : results) {
+    for (Race& race : races_of(*result)) races.push_back(std::move(race));
+  }
+  return races;
+}
+
+std::string ratio_meaning(const std::vector<Race>& races) {
+  std::set<std::string> contestants;
+  std::set<std::string> baselines;
+  for (const Race& race : races) {
+    contestants.insert(in_prose(race.contestant));
+    baselines.insert(in_prose(race.row->baseline));
+  }
+  return concat(contestants.size() == 1 ? *contestants.begin() : "A contestant", "'s time over ",
+                baselines.size() == 1 ? *baselines.begin() : "its baseline", "'s");
+}
+
+std::string title_of(const Race& race) {
+  return race.row->title() + (races_of(*race.row).size() > 1 ? ", " + race.contestant : "");
 }
 
 Role role_of(const Result& result) {
@@ -55,7 +85,9 @@ std::string count_verdicts(const Results& results) {
     if (count != 1 && verdict == Verdict::matches_reference) words = "match reference";
     parts.push_back(concat(count, " ", words));
   }
-  return join(parts);
+  const auto vacuous =
+      std::count_if(results.begin(), results.end(), [](const Result* row) { return row->vacuous; });
+  return join(parts) + (vacuous > 0 ? concat(" (", vacuous, " vacuous)") : "");
 }
 
 std::string machine_of(const Environment& environment) {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "parity/result.hpp"
+#include "analyse/outcome.hpp"
 
 namespace parity::report {
 
@@ -28,8 +28,16 @@ inline bool is_timed(const BackendResult& backend) { return backend.median_ms > 
 bool is_timed(const Result& result);
 /// The named back end's part of a result, or null if it was not timed.
 const BackendResult* timed_backend(const Result& result, const std::string& name);
-/// In alphabetical order, which puts "cuda" first.
+/// Baselines first, then in alphabetical order.
 std::vector<std::string> timed_backend_names(const Results& results);
+
+/// A contestant's name as a sentence spells it.
+std::string in_prose(const std::string& contestant);
+std::vector<Race> all_races(const Results& results);
+/// Such as "Kokkos's time over CUDA's", or more general words if the races have several pairs.
+std::string ratio_meaning(const std::vector<Race>& races);
+/// The row's title, and the contestant if the row has several beside its baseline.
+std::string title_of(const Race& race);
 
 /// A sweep's many sizes would outvote the cases, and a case that declares no work measures a fixed
 /// cost. So means take only the first role that there is, and plots keep the roles apart.

@@ -111,6 +111,7 @@ Record merge_records(const Records& records) {
         merged.results.push_back(std::move(result));
       }
       for (const std::string& note : record->notes) add_once(merged.notes, note);
+      merged.incomplete = merged.incomplete || record->incomplete;
       if (record->max_ratio) limits.insert(*record->max_ratio);
     }
   }

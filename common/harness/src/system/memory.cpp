@@ -1,8 +1,8 @@
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <fstream>
-#include <iomanip>
 #include <limits>
 #include <optional>
 
@@ -72,7 +72,7 @@ std::string describe_bytes(double bytes) {
     bytes /= 1024;
     unit = larger;
   }
-  return concat(std::fixed, std::setprecision(1), bytes, ' ', unit);
+  return fmt::format("{:.1f} {}", bytes, unit);
 }
 
 }  // namespace parity

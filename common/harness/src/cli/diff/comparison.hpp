@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analyse/unpaired_ratio.hpp"
 #include "parity/diff.hpp"
 #include "parity/result.hpp"
 #include "report/text/document.hpp"
@@ -22,10 +23,5 @@ Comparison compare_records(const Record& before, const Record& after,
 
 Comparison compare_arrays(const Arrays& before, const Arrays& after,
                           const std::optional<Tolerance>& tolerance);
-
-/// The median of all ratios between two independent sets of positive samples, with its 95%
-/// interval (Hodges and Lehmann). Gives nothing if there are too few samples to reach 95%.
-std::optional<Interval> unpaired_ratio(std::vector<double> numerators,
-                                       std::vector<double> denominators);
 
 }  // namespace parity::report

@@ -2,6 +2,7 @@
 
 #include "parity/formats.hpp"
 #include "report/facts.hpp"
+#include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
@@ -18,9 +19,17 @@ std::string text_cell(const std::string& text) {
 
 std::string number_cell(double value) { return value > 0 ? exact(value) : ""; }
 
+void add_interval(Facts& cells, const std::string& name, const std::optional<Interval>& interval) {
+  const Interval values = interval.value_or(Interval{});
+  cells.insert(cells.end(), {{name, number_cell(values.median)},
+                             {name + "_low", number_cell(values.low)},
+                             {name + "_high", number_cell(values.high)}});
+}
+
 /// One result's cells, each with its column's name.
-Facts cells_of(const Environment& environment, const Result& result,
+Facts cells_of(const Record& record, const Result& result,
                const std::vector<std::string>& backends) {
+  const Environment& environment = record.environment;
   const auto backend_of = [&](const std::string& name) {
     const auto found = result.backends.find(name);
     return found == result.backends.end() ? BackendResult{} : found->second;
@@ -32,13 +41,8 @@ Facts cells_of(const Environment& environment, const Result& result,
   for (const std::string& name : backends) {
     cells.emplace_back(name + "_ms", number_cell(backend_of(name).median_ms));
   }
-  for (const auto& [name, interval] :
-       {std::pair("ratio", result.ratio), {"control", result.control}}) {
-    const Interval values = interval.value_or(Interval{});
-    cells.insert(cells.end(), {{name, number_cell(values.median)},
-                               {concat(name, "_low"), number_cell(values.low)},
-                               {concat(name, "_high"), number_cell(values.high)}});
-  }
+  add_interval(cells, "ratio", result.ratio);
+  add_interval(cells, "control", result.control);
   cells.emplace_back("gate", result.gate == Gate::none ? "" : name_of(result.gate));
   for (const std::string& name : backends) {
     const BackendResult backend = backend_of(name);
@@ -58,7 +62,16 @@ Facts cells_of(const Environment& environment, const Result& result,
                              {"gpu", text_cell(environment.gpu)},
                              {"kokkos_version", text_cell(environment.kokkos)},
                              {"commit", text_cell(environment.commit)},
-                             {"fast_math", environment.fast_math ? "true" : "false"}});
+                             {"fast_math", environment.fast_math ? "true" : "false"},
+                             {"baseline", text_cell(result.baseline)},
+                             {"vacuous", result.vacuous ? "true" : "false"},
+                             {"incomplete", record.incomplete ? "true" : "false"},
+                             {"beware", text_cell(join(caveats(result)))}});
+  for (const std::string& name : backends) {
+    const BackendResult backend = backend_of(name);
+    add_interval(cells, name + "_ratio", backend.ratio);
+    cells.emplace_back(name + "_gate", backend.gate == Gate::none ? "" : name_of(backend.gate));
+  }
   return cells;
 }
 
@@ -77,7 +90,7 @@ std::string parity::to_csv(const Record& record) {
   std::string text = join(line, ",") + "\n";
   for (const Result& result : record.results) {
     line.clear();
-    for (const auto& [name, cell] : cells_of(record.environment, result, backends)) {
+    for (const auto& [name, cell] : cells_of(record, result, backends)) {
       line.push_back(cell);
     }
     text += join(line, ",") + "\n";

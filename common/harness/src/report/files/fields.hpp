@@ -81,6 +81,7 @@ struct Fields<BackendResult> {
   static void visit(Value& backend, File& file) {
     file.always("digest", backend.digest);
     file.always("memory_bytes", backend.memory_bytes);
+    file.if_set("processor", backend.processor);
     file.if_set("median_ms", backend.median_ms);
     file.if_set("dispatch_ms", backend.dispatch_ms);
     file.if_set("timer", backend.timer);
@@ -111,6 +112,7 @@ struct Fields<Result> {
     file.required("verdict", result.verdict);
     file.if_set("vacuous", result.vacuous);
     file.if_set("checked_against", result.checked_against);
+    file.if_set("sampled", result.sampled);
     file.if_set("mismatches", result.mismatches);
     file.if_set("findings", result.findings);
     file.if_set("faults", result.faults);

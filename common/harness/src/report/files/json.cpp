@@ -3,10 +3,12 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "model/shared_gpu.hpp"
 #include "parity/formats.hpp"
 #include "parity/statistics.hpp"
 #include "parity/system.hpp"
 #include "report/files/fields.hpp"
+#include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
 namespace parity {
@@ -35,6 +37,23 @@ constexpr Effect last_of(Effect /*any*/) { return Effect::cause; }
 
 std::string dump(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Indented, but with each list of numbers on one line.
+std::string laid_out(const Json& json, const std::string& indent = "") {
+  const auto is_number = [](const Json& item) { return item.is_number(); };
+  if (!json.is_structured() || json.empty() ||
+      (json.is_array() && std::all_of(json.begin(), json.end(), is_number))) {
+    return dump(json);
+  }
+  const std::string deeper = indent + "  ";
+  std::vector<std::string> lines;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    lines.push_back(deeper + (json.is_object() ? dump(item.key()) + ": " : "") +
+                    laid_out(*item, deeper));
+  }
+  return concat(json.is_object() ? "{\n" : "[\n", join(lines, ",\n"), '\n', indent,
+                json.is_object() ? '}' : ']');
 }
 
 /// A number or a boolean where every reader gets the same value back, and otherwise the text.
@@ -237,6 +256,16 @@ void require_shallow(const std::string& text) {
   }
 }
 
+/// The first release kept these two facts only in words.
+void upgrade(Result& result) {
+  const Finding shared{shared_gpu};
+  if (result.find(shared.kind) == nullptr &&
+      std::count(result.notes.begin(), result.notes.end(), report::sentence(shared)) > 0) {
+    result.findings.push_back(shared);
+  }
+  result.sampled = result.sampled || result.checked_against.find("sampled)") != std::string::npos;
+}
+
 Record parse_record(const std::string& text) {
   require_shallow(text);
   const Json json = Json::parse(text);
@@ -253,6 +282,7 @@ Record parse_record(const std::string& text) {
   Record record;
   file.read(record);
   for (Result& result : record.results) {
+    upgrade(result);
     for (auto& [name, backend] : result.backends) {
       if (backend.median_ms == 0 && !backend.samples_ms.empty()) {
         backend.median_ms = median(backend.samples_ms);
@@ -272,7 +302,7 @@ std::string to_json(const Record& record) {
   Writer writer;
   writer.always("format", result_format);
   Fields<Record>::visit(record, writer);
-  return dump(writer.object, 2) + "\n";
+  return laid_out(writer.object) + "\n";
 }
 
 Record read_record(const std::string& path) {
@@ -295,6 +325,8 @@ std::string to_benchmark_json(const Record& record) {
   Json benchmarks = Json::array();
   int family = 0;
   for (const Result& result : record.results) {
+    std::vector<std::string> marks = report::caveats(result);
+    if (result.vacuous) marks.emplace_back("vacuous");
     for (const auto& [backend_name, backend] : result.backends) {
       if (backend.samples_ms.empty()) continue;
       const std::string name = result.name + "/" + result.variant + "/" + backend_name +
@@ -314,6 +346,7 @@ std::string to_benchmark_json(const Record& record) {
         row["real_time"] = ms * 1e6;
         row["cpu_time"] = ms * 1e6;
         row["time_unit"] = "ns";
+        if (!marks.empty()) row["label"] = join(marks);
         if (result.bytes > 0 && ms > 0) row["bytes_per_second"] = result.bytes / ms * 1e3;
         return row;
       };

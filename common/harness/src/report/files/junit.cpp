@@ -2,6 +2,7 @@
 
 #include "parity/formats.hpp"
 #include "report/markup.hpp"
+#include "report/text/findings.hpp"
 #include "report/text/sections.hpp"
 #include "report/text/words.hpp"
 
@@ -13,7 +14,7 @@ constexpr const char* file_template = R"(<?xml version="1.0" encoding="UTF-8"?>
 {{{suites}}}</testsuites>
 )";
 
-constexpr const char* suite_template = R"(  <testsuite name="{{name}}" {{{totals}}} skipped="0">
+constexpr const char* suite_template = R"(  <testsuite name="{{name}}" {{{totals}}}>
     <properties>
 {{{properties}}}    </properties>
 {{{cases}}}    <system-out>{{notes}}</system-out>
@@ -32,58 +33,82 @@ constexpr const char* case_template =
     </testcase>
 )";
 
-bool is_error(const Result* result) { return result->verdict == Verdict::failed; }
-bool is_failure(const Result* result) {
-  return !is_error(result) && (!passes(result->verdict) || result->gate == Gate::failed);
-}
+struct TestCase {
+  std::string suite;
+  std::string name;
+  double seconds = 0;  ///< spent in timed launches
+  std::string tag;     ///< "error", "failure", "skipped", or empty for green
+  std::string type;
+  std::string message;
+  std::string details;
+  std::string summary;
+};
+using TestCases = std::vector<TestCase>;
 
-/// The time spent in timed launches.
-std::string seconds_of(const Results& results) {
-  double ms = 0;
-  for (const Result* result : results) {
-    for (const auto& [name, backend] : result->backends) {
-      ms = std::accumulate(backend.samples_ms.begin(), backend.samples_ms.end(), ms);
-    }
+std::string totals_of(const TestCases& cases) {
+  std::map<std::string, int> counts;
+  double seconds = 0;
+  for (const TestCase& one : cases) {
+    ++counts[one.tag];
+    seconds += one.seconds;
   }
-  return fixed(ms / 1e3, 3);
+  return concat("tests=\"", cases.size(), "\" failures=\"", counts["failure"], "\" errors=\"",
+                counts["error"], "\" time=\"", fixed(seconds, 3), "\" skipped=\"",
+                counts["skipped"], '"');
 }
 
-std::string totals_of(const Results& results) {
-  return fill(R"(tests="{{tests}}" failures="{{failures}}" errors="{{errors}}" time="{{time}}")",
-              {{"tests", concat(results.size())},
-               {"failures", concat(std::count_if(results.begin(), results.end(), is_failure))},
-               {"errors", concat(std::count_if(results.begin(), results.end(), is_error))},
-               {"time", seconds_of(results)}});
-}
-
-std::string test_case(const Record& record, const Result& result) {
-  std::vector<std::string> summary{name_of(result.verdict)};
+TestCase test_case(const Record& record, const Result& result) {
+  TestCase made;
+  made.suite = scenario_of(result);
+  made.name = result.title();
+  std::vector<std::string> summary{marked_verdict(result)};
   if (!result.checked_against.empty()) {
     summary.push_back("checked against " + result.checked_against);
   }
   for (const std::string& name : timed_backend_names({&result})) {
-    summary.push_back(concat(name, " ", significant(result.backends.at(name).median_ms), " ms"));
+    const BackendResult& own = result.backends.at(name);
+    summary.push_back(concat(name, " ", significant(own.median_ms), " ms"));
+    made.seconds += std::accumulate(own.samples_ms.begin(), own.samples_ms.end(), 0.0) / 1e3;
   }
-  std::string finding;
-  if (result.ratio) {
-    summary.push_back("Kokkos / CUDA " + with_bounds(*result.ratio));
-    finding = gate_finding(*result.ratio, result.gate, record.max_ratio.value_or(0));
-    if (result.gate > Gate::passed) summary.push_back(finding);
-    if (result.gate == Gate::inconclusive) summary.emplace_back(inconclusive_advice);
+  for (const Race& race : races_of(result)) {
+    summary.push_back(concat(in_prose(race.contestant), " / ", in_prose(result.baseline), ' ',
+                             with_bounds(race.ratio)));
+    if (race.gate > Gate::passed) summary.push_back(gate_finding(race, record.max_ratio));
+    if (race.gate == Gate::failed) made.message = summary.back();
   }
+  if (result.gate == Gate::inconclusive) summary.emplace_back(inconclusive_advice);
   summary.insert(summary.end(), result.causes.begin(), result.causes.end());
   summary.insert(summary.end(), result.notes.begin(), result.notes.end());
+  made.details = made.summary = join(summary, "\n");
 
-  const bool wrong = !passes(result.verdict);
-  return fill(case_template,
-              {{"suite", scenario_of(result)},
-               {"name", result.title()},
-               {"time", seconds_of({&result})},
-               {"tag", is_error(&result) ? "error" : (is_failure(&result) ? "failure" : "")},
-               {"type", wrong ? name_of(result.verdict) : "too slow"},
-               {"message", wrong ? name_of(result.verdict) : finding},
-               {"details", wrong ? describe_failure(result) : join(summary, "\n")},
-               {"summary", join(summary, "\n")}});
+  const std::vector<NotShown> open = not_shown(record, result);
+  if (!passes(result.verdict)) {
+    made.tag = result.verdict == Verdict::failed ? "error" : "failure";
+    made.type = made.message = name_of(result.verdict);
+    made.details = describe_failure(result);
+  } else if (result.gate == Gate::failed) {
+    made.tag = "failure";
+    made.type = "too slow";
+  } else if (!open.empty()) {
+    made.tag = "skipped";
+    made.type = "not shown";
+    made.message = words_for(open.front());
+  }
+  return made;
+}
+
+TestCases test_cases(const Record& record) {
+  TestCases cases;
+  for (const Result& result : record.results) cases.push_back(test_case(record, result));
+  const auto add_error = [&](const char* name, const char* message) {
+    cases.push_back({"parity", name, 0, "error", "failed", message, join(record.notes, "\n"), ""});
+  };
+  if (record.incomplete) {
+    add_error("the whole run", "the run is incomplete");
+  } else if (gate_is_blind(record)) {
+    add_error("the speed gate", "nothing was gated");
+  }
+  return cases;
 }
 
 }  // namespace
@@ -95,16 +120,25 @@ std::string parity::to_junit(const Record& record) {
   for (const auto& [name, value] : setup_of(record.environment)) {
     if (!value.empty()) properties += fill(property_template, {{"name", name}, {"value", value}});
   }
-  const Results results = results_of(record);
+  const TestCases all = test_cases(record);
   std::string suites;
-  for (const Results& suite : group_by(results, [](const Result* r) { return scenario_of(*r); })) {
+  for (const TestCases& suite : group_by(all, [](const TestCase& one) { return one.suite; })) {
     std::string cases;
-    for (const Result* result : suite) cases += test_case(record, *result);
-    suites += fill(suite_template, {{"name", scenario_of(*suite[0])},
+    for (const TestCase& one : suite) {
+      cases += fill(case_template, {{"suite", one.suite},
+                                    {"name", one.name},
+                                    {"time", fixed(one.seconds, 3)},
+                                    {"tag", one.tag},
+                                    {"type", one.type},
+                                    {"message", one.message},
+                                    {"details", one.details},
+                                    {"summary", one.summary}});
+    }
+    suites += fill(suite_template, {{"name", suite[0].suite},
                                     {"totals", totals_of(suite)},
                                     {"properties", properties},
                                     {"cases", cases},
                                     {"notes", join(record.notes, "\n")}});
   }
-  return printable(fill(file_template, {{"totals", totals_of(results)}, {"suites", suites}}));
+  return printable(fill(file_template, {{"totals", totals_of(all)}, {"suites", suites}}));
 }

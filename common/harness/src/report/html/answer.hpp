@@ -9,7 +9,7 @@
 
 namespace parity::report {
 
-/// Two sentences: whether the bytes agree, and what Kokkos costs.
+/// Whether the bytes agree, and what each contestant costs.
 std::string answer(const std::vector<Setup>& setups);
 /// The figures behind it, for each setup and variant.
 Section summary(const std::vector<Setup>& setups);

@@ -4,6 +4,7 @@
 #include "report/facts.hpp"
 #include "report/html/canvas.hpp"
 #include "report/html/plots.hpp"
+#include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
@@ -20,6 +21,8 @@ struct Entry {
   std::size_t setup;
   const Result* result;
   Interval ratio;
+  std::string contestant;
+  std::string panel;  ///< the variant, and the contestant if there are several
 };
 using Entries = std::vector<Entry>;
 
@@ -36,10 +39,19 @@ struct Row {
   }
 };
 
+std::string row_name(const Entry& entry) {
+  std::vector<std::string> marks = caveats(*entry.result);
+  if (entry.result->vacuous) marks.emplace_back("vacuous");
+  return shortened(case_of(*entry.result), longest_case_name) +
+         (marks.empty() ? "" : " (" + shortened(join(marks), longest_case_name) + ")");
+}
+
 std::vector<Row> lay_out_rows(const Entries& entries, double top) {
   std::vector<Row> rows;
-  for (Entries& same : group_by(entries, [](const Entry& e) { return case_of(*e.result); })) {
-    Row row{shortened(case_of(*same[0].result), longest_case_name), {}, std::move(same), top};
+  for (Entries& same : group_by(entries, [](const Entry& entry) {
+         return std::pair(case_of(*entry.result), row_name(entry));
+       })) {
+    Row row{row_name(same[0]), {}, std::move(same), top};
     for (const Entry& entry : row.entries) add_once(row.setups, entry.setup);
     top = row.bottom();
     rows.push_back(std::move(row));
@@ -49,22 +61,23 @@ std::vector<Row> lay_out_rows(const Entries& entries, double top) {
 
 void draw_panel(Canvas& canvas, const Box& box, const std::vector<Row>& rows,
                 const Entries& of_variant) {
-  const std::string& variant = of_variant[0].result->variant;
+  const std::string& panel = of_variant[0].panel;
+  const std::string who = shortened(in_prose(of_variant[0].contestant), 12);
   std::vector<double> extent{1 - 1.5 * level_margin, 1 + 1.5 * level_margin};
   for (const Entry& entry : of_variant)
     extent.insert(extent.end(), {entry.ratio.low, entry.ratio.high});
   const LogAxis x(extent, box.left, box.right);
 
-  canvas.text({(box.left + box.right) / 2, box.top - 12}, variant, {Anchor::middle, ink, true});
+  canvas.text({(box.left + box.right) / 2, box.top - 12}, panel, {Anchor::middle, ink, true});
   canvas.rectangle({x(1 - level_margin), box.top, x(1 + level_margin), box.bottom}, "#eef1f4");
   canvas.x_ticks(box, x);
   canvas.line({{x(1), box.top}, {x(1), box.bottom}}, {soft_ink});
-  canvas.text({box.left, box.bottom + 29}, "\u2190 Kokkos faster", {Anchor::start, soft_ink});
-  canvas.text({box.right, box.bottom + 29}, "Kokkos slower \u2192", {Anchor::end, soft_ink});
+  canvas.text({box.left, box.bottom + 29}, "\u2190 " + who + " faster", {Anchor::start, soft_ink});
+  canvas.text({box.right, box.bottom + 29}, who + " slower \u2192", {Anchor::end, soft_ink});
 
   for (const Row& row : rows) {
-    for (const auto& [setup, result, ratio] : row.entries) {
-      if (result->variant != variant) continue;
+    for (const auto& [setup, result, ratio, contestant, its_panel] : row.entries) {
+      if (its_panel != panel) continue;
       const double y = row.middle_of_line(std::find(row.setups.begin(), row.setups.end(), setup) -
                                           row.setups.begin());
       const Marker marker{setup};
@@ -104,7 +117,7 @@ double draw_panels(Canvas& canvas, const std::vector<Entries>& variants, double 
 }
 
 double draw_variants(Canvas& canvas, const Entries& entries, double top) {
-  auto variants = group_by(entries, [](const Entry& entry) { return entry.result->variant; });
+  auto variants = group_by(entries, [](const Entry& entry) { return entry.panel; });
   // Whatever else there is, direct comes first and has tuned beside it.
   const auto rank = [](const Entries& some) {
     const std::string& variant = some[0].result->variant;
@@ -124,7 +137,13 @@ double draw_variants(Canvas& canvas, const Entries& entries, double top) {
 
 Figure ratio_plot(const std::vector<Setup>& setups) {
   Canvas canvas;
-  const std::string title = "Kokkos's time over CUDA's, with its 95% interval";
+  std::vector<Race> races;
+  for (const Setup& setup : setups) {
+    for (Race& race : all_races(results_of(setup.record))) races.push_back(std::move(race));
+  }
+  const auto rivals = [](const Race& race) { return race.contestant + " / " + race.row->baseline; };
+  const bool several = group_by(races, rivals).size() > 1;
+  const std::string title = ratio_meaning(races) + ", with its 95% interval";
   canvas.text({margin, 16}, title, {Anchor::start, ink, true});
   canvas.text({page_width - margin, 16}, "shaded: within " + percent(level_margin),
               {Anchor::end, soft_ink});
@@ -132,8 +151,9 @@ Figure ratio_plot(const std::vector<Setup>& setups) {
   Entries entries;
   for (std::size_t i = 0; i < setups.size(); ++i) {
     const std::size_t before = entries.size();
-    for (const Result& result : setups[i].record.results) {
-      if (result.ratio) entries.push_back({i, &result, *result.ratio});
+    for (const Race& race : all_races(results_of(setups[i].record))) {
+      entries.push_back({i, race.row, race.ratio, race.contestant,
+                         race.row->variant + (several ? ": " + rivals(race) : "")});
     }
     if (entries.size() == before) continue;
     canvas.marker({margin + 5, top}, {i});
@@ -161,7 +181,7 @@ std::string parity::to_ratio_svg(const std::vector<Record>& records) {
   using namespace report;
   const Figure figure = ratio_plot(by_setup(records));
   if (!figure.svg.empty()) return printable(figure.svg);
-  const std::string words = "No ratio to show: no result has times from both CUDA and Kokkos.";
+  const std::string words = "No ratio to show: no result has times from two contestants.";
   Canvas canvas;
   canvas.text({margin, 20}, words);
   return canvas.finish(page_width, 40, words);

@@ -49,20 +49,27 @@ std::string heading_of(const Result& result, const std::string& parameter) {
   return others.empty() ? result.name : result.name + " [" + describe(others) + "]";
 }
 
-/// From what size one variant's ratio stays level. `results` are in order of size.
-std::string break_even(const Results& results, const std::string& parameter) {
-  if (!results.back()->ratio) return "";
-  auto first = results.rbegin();
-  while (first != results.rend() && (*first)->ratio &&
-         (*first)->ratio->median <= 1 + level_margin) {
-    ++first;
-  }
-  const std::string start = results[0]->variant + ": Kokkos costs ";
+/// From what size one contestant's ratio stays level. `races` are in order of size.
+std::string break_even(const std::vector<Race>& races, const std::string& parameter) {
+  const auto first = std::find_if(races.rbegin(), races.rend(), [](const Race& race) {
+    return race.ratio.median > 1 + level_margin;
+  });
+  const std::string start =
+      races[0].row->variant + ": " + in_prose(races[0].contestant) + " costs ";
   const std::string limit = percent(level_margin);
-  if (first == results.rbegin()) return start + "over " + limit + " at the largest size. ";
-  if (first == results.rend()) return start + "at most " + limit + " at every size. ";
+  if (first == races.rbegin()) return start + "over " + limit + " at the largest size. ";
+  if (first == races.rend()) return start + "at most " + limit + " at every size. ";
   return concat(start, "at most ", limit, " from ", parameter, " = ",
-                (*first.base())->parameters.at(parameter), ". ");
+                first.base()->row->parameters.at(parameter), ". ");
+}
+
+std::string break_even(const Results& results, const std::string& parameter) {
+  std::string text;
+  for (const auto& races :
+       group_by(all_races(results), [](const Race& race) { return race.contestant; })) {
+    if (races.size() == results.size()) text += break_even(races, parameter);
+  }
+  return text;
 }
 
 /// The results of one plot.

@@ -1,5 +1,7 @@
 #include <cmath>
+#include <utility>
 
+#include "report/text/findings.hpp"
 #include "report/text/sections.hpp"
 #include "report/text/words.hpp"
 
@@ -20,8 +22,8 @@ bool is_marked(const Record& record, const BackendResult& backend) {
 
 std::string ceiling_shares(const Result& result) {
   std::vector<const BackendResult*> measured;
-  for (const auto& [name, backend] : result.backends) {
-    if (backend.ceiling_share) measured.push_back(&backend);
+  for (const std::string& name : timed_backend_names({&result})) {
+    if (result.backends.at(name).ceiling_share) measured.push_back(&result.backends.at(name));
   }
   std::vector<std::string> parts;
   for (const auto& group : group_by(measured, [](const auto* side) { return side->ceiling; })) {
@@ -44,10 +46,11 @@ std::string noise_floor(const Interval& control) {
 Section timed_table(const Record& record, const Results& results) {
   const std::vector<std::string> backends = timed_backend_names(results);
   bool any_marked = false;
-  bool any_ratio = false;
+  const std::vector<Race> races = all_races(results);
+  const bool names_rivals =
+      group_by(races, [](const Race& race) { return race.contestant; }).size() > 1;
   bool any_control = false;
   for (const Result* result : results) {
-    any_ratio = any_ratio || result->ratio;
     any_control = any_control || result->control;
     for (const auto& [name, backend] : result->backends) {
       any_marked = any_marked || is_marked(record, backend);
@@ -58,30 +61,47 @@ Section timed_table(const Record& record, const Results& results) {
   Grid& grid = section.grid;
   grid.columns = {{"case"}, {"variant"}, {"verdict"}};
   for (const std::string& name : backends) grid.columns.push_back({name + " ms", true});
-  grid.columns.insert(
-      grid.columns.end(),
-      {{"ratio", true}, {"95% interval"}, {"noise", true}, {"share of ceiling"}, {"gate"}});
+  grid.columns.insert(grid.columns.end(), {{"of"},
+                                           {"ratio", true},
+                                           {"95% interval"},
+                                           {"beware"},
+                                           {"noise", true},
+                                           {"share of ceiling"},
+                                           {"gate"}});
   for (const Result* result : results) {
-    std::vector<std::string> row{case_of(*result), result->variant, name_of(result->verdict)};
+    std::vector<std::string> row{case_of(*result), result->variant, marked_verdict(*result)};
     for (const std::string& name : backends) {
       const BackendResult* backend = timed_backend(*result, name);
       row.push_back(backend == nullptr ? "-"
                                        : (is_marked(record, *backend) ? "*" : "") +
                                              significant(backend->median_ms));
     }
-    row.push_back(result->ratio ? fixed(result->ratio->median, 3) : "");
-    row.push_back(result->ratio ? bounds(*result->ratio) : "");
-    row.push_back(result->control ? noise_floor(*result->control) : "");
-    row.push_back(ceiling_shares(*result));
-    row.push_back(result->gate == Gate::none ? "" : name_of(result->gate));
-    grid.rows.push_back(std::move(row));
+    const std::size_t leading_cells = row.size();
+    const std::string beware = join(caveats(*result));
+    std::string noise = result->control ? noise_floor(*result->control) : "";
+    std::string shares = ceiling_shares(*result);
+    const std::vector<Race> own = races_of(*result);
+    if (own.empty()) {
+      row.insert(row.end(), {"", "", "", beware, noise, shares, ""});
+      grid.rows.push_back(row);
+    }
+    // Each further contestant gets a line of its own.
+    for (const Race& race : own) {
+      row.insert(row.end(),
+                 {names_rivals ? race.contestant : "", fixed(race.ratio.median, 3),
+                  bounds(race.ratio), beware, std::exchange(noise, ""), std::exchange(shares, ""),
+                  race.gate == Gate::none ? "" : name_of(race.gate)});
+      grid.rows.push_back(std::exchange(row, std::vector<std::string>(leading_cells)));
+    }
   }
   grid.drop_empty_columns();
 
-  if (any_ratio)
-    section.lines.emplace_back("ratio: Kokkos's time over CUDA's, the median of pairs");
+  if (!races.empty()) {
+    section.lines.push_back("ratio: " + ratio_meaning(races) + ", the median of pairs");
+  }
   if (any_control) {
-    section.lines.emplace_back("noise: how far from 1 the interval of CUDA against itself reaches");
+    section.lines.emplace_back(
+        "noise: how far from 1 the interval of the baseline against itself reaches");
   }
   if (any_marked) {
     section.lines.emplace_back("*: timed by the wall clock, not by events");
@@ -95,7 +115,7 @@ std::string standards_of(const Results& results) {
   bool sampled = false;
   for (const Result* result : results) {
     std::string standard = result->checked_against;
-    sampled = sampled || standard.find("sampled") != std::string::npos;
+    sampled = sampled || result->sampled;
     const std::size_t open = standard.find(" (");
     const std::size_t close = standard.find(')', open);
     if (close != std::string::npos) standard.erase(open, close + 1 - open);
@@ -117,7 +137,7 @@ Section untimed_table(const Results& results) {
   Grid& grid = section.grid;
   grid.columns = {{"case"}, {"variant"}, {"verdict"}, {"back ends"}, {"checked against"}};
   const auto is_routine = [](const Result* result) {
-    return passes(result->verdict) && result->swept.empty();
+    return passes(result->verdict) && !result->vacuous && result->swept.empty();
   };
   const auto key = [](const Result* result) {
     return std::pair(scenario_of(*result), result->variant);
@@ -133,7 +153,7 @@ Section untimed_table(const Results& results) {
     }
     for (const Result* result : group) {
       if (counted && is_routine(result)) continue;
-      grid.rows.push_back({case_of(*result), result->variant, name_of(result->verdict),
+      grid.rows.push_back({case_of(*result), result->variant, marked_verdict(*result),
                            backends_of({result}), result->checked_against});
     }
   }

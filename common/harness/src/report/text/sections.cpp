@@ -1,6 +1,7 @@
 #include "report/text/sections.hpp"
 
 #include "parity/formats.hpp"
+#include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
@@ -107,7 +108,7 @@ Section notes(const Record& record) {
   std::vector<Remark> remarks;
   for (const Result& result : record.results) {
     // The table of times has no room to say that the check was of a sample.
-    if (is_timed(result) && result.checked_against.find("sampled") != std::string::npos) {
+    if (is_timed(result) && result.sampled) {
       remarks.push_back({&result, "checked against " + result.checked_against});
     }
     for (const std::string& note : result.notes) remarks.push_back({&result, note});
@@ -131,11 +132,18 @@ Section notes(const Record& record) {
 
 std::string gate_finding(const Interval& ratio, Gate outcome, double max_ratio) {
   if (outcome == Gate::inconclusive && ratio.high <= max_ratio) {
-    return concat("inconclusive: ", bounds(ratio), " was measured on a shared GPU");
+    return concat("inconclusive: ", bounds(ratio),
+                  " is within the limit, but the times are in doubt");
   }
   return concat(outcome == Gate::failed ? "too slow: the whole interval " : "inconclusive: ",
                 bounds(ratio), outcome == Gate::failed ? " lies above " : " straddles ",
                 max_ratio > 0 ? exact(max_ratio) : "the limit");
+}
+
+std::string gate_finding(const Race& race, const std::optional<double>& max_ratio) {
+  const std::vector<std::string> doubts = caveats(*race.row);
+  return gate_finding(race.ratio, race.gate, max_ratio.value_or(0)) +
+         (doubts.empty() ? "" : " (" + join(doubts) + ")");
 }
 
 void close_gate(Section& section, std::map<Gate, int> counts, const std::string& why_none) {
@@ -151,16 +159,14 @@ void close_gate(Section& section, std::map<Gate, int> counts, const std::string&
 Section gate(const Record& record) {
   Section section{record.max_ratio ? "Speed gate at " + exact(*record.max_ratio) : "Speed gate"};
   std::map<Gate, int> counts;
-  for (const Result& result : record.results) {
-    ++counts[result.gate];
-    if (result.gate > Gate::passed && result.ratio) {
-      section.lines.push_back(
-          result.title() + ": " +
-          gate_finding(*result.ratio, result.gate, record.max_ratio.value_or(0)));
+  for (const Race& race : all_races(results_of(record))) {
+    ++counts[race.gate];
+    if (race.gate > Gate::passed) {
+      section.lines.push_back(title_of(race) + ": " + gate_finding(race, record.max_ratio));
     }
   }
   if (record.max_ratio || !section.empty()) {
-    close_gate(section, counts, "no result has times from both CUDA and Kokkos");
+    close_gate(section, counts, "no result that agrees has times from two contestants");
   }
   return section;
 }
@@ -207,6 +213,18 @@ Section closing_count(const Record& record) {
   Section section;
   section.lines.push_back(count_of(all.size(), "result") + (all.empty() ? "" : ": ") +
                           count_verdicts(all));
+  std::map<NotShown, std::size_t> counts;
+  for (const Result* result : all) {
+    for (const NotShown reason : not_shown(record, *result)) ++counts[reason];
+  }
+  std::vector<std::string> open;
+  open.reserve(counts.size() + 1);
+  for (const auto& [reason, count] : counts) {
+    open.push_back(
+        concat(count_of(count, "result"), count == 1 ? " is " : " are ", words_for(reason)));
+  }
+  if (record.incomplete) open.emplace_back("the run is incomplete");
+  if (!open.empty()) section.lines.back() += ". Not shown: " + join(open, "; ");
   return section;
 }
 

@@ -17,10 +17,12 @@ Section gate(const Record& record);
 Document explanations(const Record& record);
 /// Every failure in full, and the differences that a tolerance allowed.
 Document mismatches(const Record& record);
+/// The verdicts, and what was not shown.
 Section closing_count(const Record& record);
 
 /// Why a ratio did not pass the gate.
 std::string gate_finding(const Interval& ratio, Gate outcome, double max_ratio);
+std::string gate_finding(const Race& race, const std::optional<double>& max_ratio);
 /// Ends a gate's section with its count and any advice, or with why nothing was judged.
 void close_gate(Section& section, std::map<Gate, int> counts, const std::string& why_none);
 inline constexpr const char* inconclusive_advice =

@@ -1,19 +1,12 @@
 #include "report/text/words.hpp"
 
-#include <array>
-#include <charconv>
+#include <fmt/format.h>
+
 #include <cmath>
 #include <string_view>
 
 namespace parity::report {
 namespace {
-
-template <class... Format>
-std::string print(double value, Format... format) {
-  std::array<char, 400> buffer{};  // the largest double has 309 digits
-  char* end = std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...).ptr;
-  return {buffer.data(), end};
-}
 
 /// The length in bytes of the unprintable character that `text` starts with, or 0.
 std::size_t unprintable_length(std::string_view text) {
@@ -26,9 +19,7 @@ std::size_t unprintable_length(std::string_view text) {
 
 }  // namespace
 
-std::string fixed(double value, int decimals) {
-  return print(value, std::chars_format::fixed, decimals);
-}
+std::string fixed(double value, int decimals) { return fmt::format("{:.{}f}", value, decimals); }
 
 std::string significant(double value, int digits) {
   if (value == 0 || !std::isfinite(value)) return exact(value);
@@ -36,7 +27,7 @@ std::string significant(double value, int digits) {
   return fixed(value, std::clamp(digits - leading, 0, 12));
 }
 
-std::string exact(double value) { return print(value); }
+std::string exact(double value) { return fmt::to_string(value); }
 
 std::string percent(double fraction, int decimals) { return fixed(100 * fraction, decimals) + "%"; }
 
