@@ -42,7 +42,7 @@ struct Mismatch {
   double max_relative = 0;
   std::string nearer_reference;       ///< `left`, `right`, "neither", or empty if unknown
   std::int64_t beyond_tolerance = 0;  ///< of `count`
-  std::optional<Pattern> pattern;
+  std::optional<Pattern> pattern = std::nullopt;
 };
 
 /// Whether every difference is of the size that rounding gives.
