@@ -6,6 +6,21 @@
 #include "parity/system.hpp"
 
 namespace parity::cli {
+namespace {
+
+/// Kokkos would abort, or say only "stoi".
+void require_count_if_expected(const std::string& word) {
+  const std::size_t equals = word.find('=');
+  const std::string option = word.substr(0, equals);
+  for (const char* counted : {"threads", "num-threads", "numa", "device", "device-id"}) {
+    if (option != concat("--kokkos-", counted)) continue;
+    if (equals == std::string::npos) refuse(option, " needs a number, as in ", option, "=2");
+    Parameters({Parameter::integer(option, "0", 0, 1 << 20, "")})
+        .set(option, word.substr(equals + 1));
+  }
+}
+
+}  // namespace
 
 void Options::flag(const char* option, bool& target, const char* help) {
   command_.add_flag(option, target, help);
@@ -83,6 +98,7 @@ Exit dispatch(int argc, const char* const* argv, const std::vector<Subcommand>& 
     invocation.command += ' ' + shell_word(word);
     options_ended = options_ended || word == "--";
     if (!options_ended && word.rfind("--kokkos-", 0) == 0) {
+      require_count_if_expected(word);
       invocation.kokkos_arguments.push_back(word);
     } else {
       ours.push_back(argv[i]);
