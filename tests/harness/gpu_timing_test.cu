@@ -104,6 +104,42 @@ TEST_F(GpuTiming, WorkOnAnotherStreamIsTimedAndReported) {
               Contains(HasSubstr("another stream")));
 }
 
+/// As a class with a stream of its own returns a sum: no buffer of the harness's is touched.
+Prepare returning_a_value(long long duration, bool waits) {
+  return [=](Workspace& workspace) -> Launch {
+    int* done = workspace.host_output<int>("done");
+    int* own = workspace.temporary<int>("own", 1);
+    cudaStream_t stream = nullptr;
+    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+    workspace.keep(std::shared_ptr<CUstream_st>(stream, cudaStreamDestroy));
+    return [=, &workspace] {
+      spin<<<1, 1, 0, workspace.stream()>>>(own, 1);
+      spin<<<1, 1, 0, stream>>>(own, duration);
+      if (waits) check_cuda(cudaStreamSynchronize(stream), "waiting");
+      *done = 1;
+    };
+  };
+}
+
+TEST_F(GpuTiming, WorkOnAnotherStreamIsSeenWithOnlyAHostOutput) {
+  for (const bool waits : {false, true}) {
+    const Record record = timed(returning_a_value(2 * cycles, waits));
+    EXPECT_NEAR(record.results.at(0).ratio.value_or(Interval{}).median, 2, 0.25) << waits;
+    const Record brief = timed(returning_a_value(cycles / 40, waits));
+    EXPECT_EQ(brief.results.at(0).backends.at("kokkos").timer, "wall clock") << waits;
+  }
+}
+
+TEST_F(GpuTiming, ACopyOnOneSideIsNamed) {
+  const Record record = timed([](Workspace& workspace) -> Launch {
+    return [done = workspace.output<int>("done").data] {
+      const int one = 1;
+      check_cuda(cudaMemcpy(done, &one, sizeof(one), cudaMemcpyHostToDevice), "copying");
+    };
+  });
+  EXPECT_NE(record.results.at(0).find("one-sided copy"), nullptr) << join(record.notes);
+}
+
 using GpuFault = GpuTiming;
 
 // A fault ruins the process's CUDA context, so each runs in a process of its own.

@@ -57,7 +57,8 @@ TEST_F(Program, ListsAndHelpsWithoutAGpu) {
 }
 
 TEST_F(Program, ABackEndThatCannotRunIsExitFour) {
-  EXPECT_EQ(parity("check stencil --backend cuda", "CUDA_VISIBLE_DEVICES= "), 4);
+  EXPECT_EQ(parity("check stencil --backend cuda --junit r.xml", "CUDA_VISIBLE_DEVICES= "), 4);
+  EXPECT_THAT(read_file(folder.path("r.xml")), HasSubstr("<error "));
   EXPECT_THAT(err, HasSubstr("cuda cannot run here"));
 }
 
@@ -110,10 +111,17 @@ TEST_F(RunningProgram, RefusesWhatCannotFit) {
 }
 
 TEST_F(RunningProgram, RefusesWhatCannotFitUnderAnAddressSpaceLimit) {
-  if (parity("check stencil --set n=1", "ulimit -v 2000000; ") != 0) {
-    GTEST_SKIP() << "CUDA and ASan reserve more address space than this limit";
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "ASan reserves more address space than this limit";
+#endif
+  if (catalogue().backend("kokkos").needs_gpu()) {
+    GTEST_SKIP() << "CUDA reserves more address space than this limit";
   }
-  EXPECT_EQ(parity("check stencil --set n=300000000", "ulimit -v 2000000; "), 2);
+  ASSERT_EQ(parity("check stencil --set n=1", "export OMP_NUM_THREADS=2; ulimit -v 2000000; "), 0)
+      << err;
+  EXPECT_EQ(
+      parity("check stencil --set n=300000000", "export OMP_NUM_THREADS=2; ulimit -v 2000000; "),
+      2);
   EXPECT_THAT(err, HasSubstr("of host memory"));
 }
 
@@ -156,9 +164,42 @@ TEST_F(RunningProgram, KokkosToolsSeeReadableLabels) {
 }
 
 TEST_F(RunningProgram, AGateWithNoPairDoesNotPass) {
-  EXPECT_EQ(parity("compare stencil --set n=9 --backend kokkos --max-seconds 0.01 --max-ratio 1"),
+  EXPECT_EQ(parity("compare stencil --set n=9 --backend kokkos --max-seconds 0.01 --max-ratio 1 "
+                   "--strict --junit r.xml"),
             4);
   EXPECT_THAT(err, HasSubstr("nothing was gated"));
+  EXPECT_THAT(read_file(folder.path("r.xml")), HasSubstr("<error "));
+}
+
+TEST_F(RunningProgram, StrictFailsOnlyWhatWasNotShown) {
+  EXPECT_EQ(parity("check stencil --strict"), 0) << out;
+  EXPECT_EQ(parity("check stencil --set n=0"), 0);
+  EXPECT_THAT(out, ::testing::EndsWith(" vacuous\n"));
+  EXPECT_EQ(parity("check stencil --set n=0 --strict"), 5);
+}
+
+TEST_F(RunningProgram, AReaderThatLeavesCostsNoFile) {
+  for (const char* also : {"", " --markdown /dev/stdout"}) {
+    parity(concat("check stencil --set n=9 --html r.html", also, " | true"), "rm -f r.html; ");
+    EXPECT_EQ(err, "");
+    EXPECT_THAT(read_file(folder.path("r.html")), HasSubstr("</html>"));
+  }
+}
+
+TEST_F(RunningProgram, NamesAnArgumentThatKokkosRefuses) {
+  const std::string argument = is_kokkos_3() ? "--kokkos-threads=abc" : "--kokkos-num-threads=abc";
+  EXPECT_EQ(parity("check stencil " + argument), 2);
+  EXPECT_THAT(err, HasSubstr(argument));
+}
+
+TEST_F(Program, RefusesAHugeSweepAtOnce) {
+  EXPECT_EQ(parity("check stencil --sweep n=$(seq -s, 3000) --sweep tile=$(seq -s, 1000)"), 2);
+  EXPECT_THAT(err, HasSubstr("3000000 points, and the most is 10000"));
+}
+
+TEST_F(Program, KeepsControlCharactersFromTheTerminal) {
+  EXPECT_EQ(parity("check " + shell_word("\033[2J")), 2);
+  EXPECT_THAT(err, HasSubstr("'?[2J'"));
 }
 
 TEST_F(RunningProgram, AFullDiskLeavesEarlierFilesWhole) {
@@ -169,11 +210,13 @@ TEST_F(RunningProgram, AFullDiskLeavesEarlierFilesWhole) {
   EXPECT_EQ(read_npy(folder.path("dump/y.npy")).size(), 10);
 }
 
-TEST_F(RunningProgram, AnInterruptLeavesEarlierFilesWhole) {
+TEST_F(RunningProgram, AnInterruptLeavesAWholeFile) {
   folder.write("r.json", "earlier");
   EXPECT_EQ(parity("compare --size small --max-seconds 100 --json r.json", "timeout -s INT 0.5 "),
             124);
-  EXPECT_EQ(read_file(folder.path("r.json")), "earlier");
+  // It stays as it was if no row had finished.
+  EXPECT_TRUE(read_file(folder.path("r.json")) == "earlier" ||
+              read_record(folder.path("r.json")).incomplete);
 }
 
 }  // namespace
