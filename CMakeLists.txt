@@ -36,6 +36,7 @@ if(PARITY_CUDA)
   find_package(CUDAToolkit REQUIRED)
 endif()
 include(cmake/Options.cmake)
+include(cmake/Isolate.cmake)
 
 add_subdirectory(common/harness)
 if(PARITY_BUILD_SCENARIOS)

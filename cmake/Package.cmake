@@ -9,6 +9,7 @@ configure_package_config_file(cmake/parityConfig.cmake.in parityConfig.cmake
 write_basic_package_version_file(parityConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/parityConfig.cmake" "${PROJECT_BINARY_DIR}/parityConfigVersion.cmake"
         DESTINATION "${config_folder}")
+install(FILES cmake/Isolate.cmake DESTINATION "${config_folder}")
 install(FILES LICENSE TYPE DOC)
 if(TARGET parity)
   # A shared Kokkos or OpenMP runtime outside the system's folders must still be found.

@@ -17,17 +17,27 @@ else()
   find_package(parity REQUIRED)
 endif()
 
+# Identical bits need contraction off on both sides.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off> $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+function(compile_with_kokkos)
+  if(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
+  elseif(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS --fmad=false)
+  endif()
+endfunction()
+
 add_library(pair STATIC pair.cpp cool_kokkos.cpp)
 target_link_libraries(pair PUBLIC parity::harness PRIVATE Kokkos::kokkos)
-# Identical bits need contraction off on both sides.
-target_compile_options(pair PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+compile_with_kokkos(pair.cpp cool_kokkos.cpp)
 if(CMAKE_CUDA_COMPILER)
   target_sources(pair PRIVATE cool_cuda.cu)
-  target_compile_options(pair PRIVATE --fmad=false)
 endif()
 
 add_executable(own_pair main.cpp)
 target_link_libraries(own_pair PRIVATE pair)
+
+add_subdirectory(chain)
 
 find_package(GTest)
 if(GTest_FOUND)

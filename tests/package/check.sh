@@ -15,7 +15,7 @@ build_example() {
   local kokkos
   kokkos=$(sed -n 's|^Kokkos_DIR:PATH=||p' "$2/CMakeCache.txt")
   cmake -S example -B "$1" "-DKokkos_DIR=$kokkos" "${@:3}" >/dev/null
-  cmake --build "$1" --parallel "$(nproc)"
+  cmake --build "$1" --parallel "$(nproc)" --target "${target:-all}"
 }
 
 cmake --install "$host" --prefix installed >/dev/null
@@ -26,6 +26,11 @@ against-installed/own_pair run cool --set rows=3 --out dump
 against-installed/own_pair check cool --input dump/inputs
 against-installed/own_pair_test
 grep -q '"case": "cool/default"' pair.json
+# Two ports of one class, each with its own memory. Each must have kept its own symbols.
+chain=against-installed/chain/chain
+$chain check --strict
+$chain compare --baseline wrapped --max-ratio 100 --strict --set n=1000 | grep "flat's time over wrapped's"
+[[ $(nm -C $chain | grep -c ' t Chain::kick()$') == 2 ]]
 
 cpack --config "$host/CPackConfig.cmake" -B packed >/dev/null
 mkdir unpacked
@@ -33,7 +38,7 @@ tar -xf packed/parity-*.tar.gz -C unpacked --strip-components=1
 unpacked/bin/parity compare stencil
 diff <(cd installed && find . | sort) <(cd unpacked && find . | sort)
 
-build_example fetched "$host" "-DPARITY_GIT_URL=file://$source_dir" \
+target=own_pair build_example fetched "$host" "-DPARITY_GIT_URL=file://$source_dir" \
   "-DPARITY_GIT_TAG=$(git -C "$source_dir" rev-parse HEAD)"
 fetched/own_pair check
 if find fetched -name 'libparity_*' ! -name 'libparity_harness.*' | grep .; then

@@ -1,0 +1,17 @@
+add_executable(chain main.cpp)
+target_link_libraries(chain PRIVATE parity::harness Kokkos::kokkos)
+compile_with_kokkos(main.cpp)
+parity_share_kokkos(chain)
+
+foreach(port flat wrapped)
+  add_library(${port} OBJECT chain_${port}.cpp glue_${port}.cpp)
+  target_link_libraries(${port} PRIVATE parity::harness Kokkos::kokkos)
+  compile_with_kokkos(chain_${port}.cpp glue_${port}.cpp)
+  parity_link_isolated(chain ${port} prepare_${port})
+endforeach()
+
+if(CMAKE_CUDA_COMPILER)
+  add_library(original OBJECT chain_cuda.cu glue_cuda.cpp)
+  target_link_libraries(original PRIVATE parity::harness)
+  parity_link_isolated(chain original prepare_cuda)
+endif()

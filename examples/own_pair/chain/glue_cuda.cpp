@@ -1,0 +1,3 @@
+#include "glue.hpp"
+
+parity::Launch prepare_cuda(parity::Workspace& w) { return prepare_chain(w); }
