@@ -14,6 +14,7 @@ target_link_libraries(parity_catalogue PUBLIC parity_kokkos $<TARGET_NAME_IF_EXI
 add_executable(parity main.cpp)
 parity_target_options(parity)
 target_link_libraries(parity PRIVATE parity_catalogue parity_pitfalls)
+add_dependencies(parity parity_trace)
 set_target_properties(parity PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_subdirectory(../examples/two_programs two_programs)

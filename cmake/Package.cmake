@@ -15,6 +15,7 @@ if(TARGET parity)
   # A shared Kokkos or OpenMP runtime outside the system's folders must still be found.
   set_target_properties(parity PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS parity)
+  install(TARGETS parity_trace DESTINATION "${CMAKE_INSTALL_LIBDIR}/parity")
 endif()
 
 set(CPACK_GENERATOR TGZ)

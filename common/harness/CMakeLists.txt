@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu)
+list(FILTER sources EXCLUDE REGEX "/src/trace/library/")
 if(PARITY_CUDA)
   list(FILTER sources EXCLUDE REGEX "/(absent|profiler_none)\\.cpp$")
 else()
@@ -34,6 +35,11 @@ if(PARITY_CUDA)
   find_path(cupti_dir libcupti.so NO_CACHE
             HINTS "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64")
 endif()
+file(RELATIVE_PATH library_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/parity")
 configure_file(src/build_facts.hpp.in build_facts.hpp @ONLY)
-set_property(SOURCE src/measure/describe.cpp src/device/profiler_cupti.cpp
+set_property(SOURCE src/measure/describe.cpp src/trace/folder.cpp src/device/profiler_cupti.cpp
              PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
+if(PARITY_BUILD_SCENARIOS)
+  add_subdirectory(src/trace/library)
+endif()

@@ -1,24 +1,14 @@
 #include <ctime>
-#include <fstream>
 #include <iomanip>
 
 #include "build_facts.hpp"
 #include "contestant/activity.hpp"
 #include "device/gpu.hpp"
 #include "measure/plan.hpp"
+#include "system/cpu_name.hpp"
 
 namespace parity {
 namespace {
-
-std::string cpu_name() {
-  std::ifstream cpus("/proc/cpuinfo");
-  for (std::string line; std::getline(cpus, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.rfind("model name", 0) == 0 && colon != std::string::npos)
-      return line.substr(colon + 2);
-  }
-  return "";
-}
 
 std::string now() {
   const std::time_t seconds = std::time(nullptr);
