@@ -43,6 +43,7 @@ struct TimeShare {
 struct ArrayHistory {
   Both<std::string> names;
   bool ignored = false;
+  bool differs = false;  ///< whether its last contents fail the verdict
   double last_distance = 0;
   /// The distance after some of the baseline's launches, thinned for a plot.
   std::vector<std::int64_t> launches;
@@ -52,6 +53,8 @@ struct ArrayHistory {
 struct ProgramComparison {
   Both<std::string> contestants;  ///< their names in `backends`
   Both<std::string> commands;
+  Both<std::string> kinds;  ///< "CUDA", "Kokkos on CUDA" or "Kokkos on the host"
+  int ranks = 1;
   Divergence divergence;
   std::vector<TimeShare> kernels;  ///< most time lost first
   std::vector<TimeShare> outside;  ///< copies, allocations, waits and the host

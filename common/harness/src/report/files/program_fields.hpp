@@ -45,6 +45,7 @@ struct Fields<ArrayHistory> {
   static void visit(Value& history, File& file) {
     file.required("names", history.names);
     file.if_set("ignored", history.ignored);
+    file.if_set("differs", history.differs);
     file.distance("last_distance", history.last_distance);
     file.if_set("launches", history.launches);
     file.distances("distances", history.distances);
@@ -57,6 +58,8 @@ struct Fields<ProgramComparison> {
   static void visit(Value& programs, File& file) {
     file.always("contestants", programs.contestants);
     file.always("commands", programs.commands);
+    file.always("kinds", programs.kinds);
+    file.always("ranks", programs.ranks);
     file.required("divergence", programs.divergence);
     file.always("kernels", programs.kernels);
     file.if_set("outside_kernels", programs.outside);

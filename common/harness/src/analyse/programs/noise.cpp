@@ -1,0 +1,64 @@
+#include "analyse/programs/noise.hpp"
+
+namespace parity::programs {
+
+Noise::Noise(const Lineup& lineup)
+    : lineup_(lineup), last_distance_(lineup.pairs.size()), last_norm_(lineup.pairs.size()) {
+  for (const int side : both_sides) {
+    const std::vector<trace::Step>& steps = lineup.trace(side).steps;
+    const auto reports = [](const trace::Step& step) { return step.reports; };
+    first_report_[side] = std::find_if(steps.begin(), steps.end(), reports) - steps.begin();
+  }
+}
+
+double Noise::level(const Checkpoint& at) {
+  const Site& own = site(at);
+  const Index since = own.last_run == none ? 0 : own.last_run;
+  const auto rise = std::lower_bound(rises_.begin(), rises_.end(), std::pair(since, 0.0));
+  return std::max({*std::max_element(own.recent.begin(), own.recent.end()), last_distance_[at.pair],
+                   rise != rises_.end() ? rise->second : 0});
+}
+
+double Noise::floor(const Checkpoint& at) {
+  const Element element = lineup_.pairs[at.pair].element;
+  const double epsilon = epsilon_of(element);
+  const double one_kernel = (element == Element::f32 ? 100 : 1000) * epsilon;
+  // A sum of n terms in another order can be out by about n roundings, and reaches the kernel as an
+  // argument. Later its size is known from the site's own past.
+  const bool follows_sum = at.step[1] != none && at.step[1] > first_report_[1];
+  if (!follows_sum || site(at).mark > 0) return one_kernel;
+  return std::max(one_kernel, std::min(lineup_.state(0, at).count * epsilon / 4, 1e-3));
+}
+
+bool Noise::is_cancellation(const Checkpoint& at, double distance) {
+  constexpr double operations = 30;
+  if (site(at).mark > 0 || lineup_.pairs[at.pair].element == Element::integer) return false;
+  const double error = distance * std::sqrt(std::max(lineup_.state(0, at).sums.squares,
+                                                     lineup_.state(1, at).sums.squares));
+  for (Index pair = 0; pair < last_norm_.size(); ++pair) {
+    const ArrayPair& input = lineup_.pairs[pair];
+    const double rounding =
+        last_norm_[pair] * std::max(last_distance_[pair], epsilon_of(input.element));
+    if (input.element != Element::integer && error < operations * rounding &&
+        lineup_.sides[0].reaches(lineup_.kernel_at(0, at), input.series[0]).value_or(true)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Noise::accept(Index checkpoint, double distance) {
+  const Checkpoint& at = lineup_.checkpoints[checkpoint];
+  Site& own = sites_[lineup_.site_of(at)];
+  own.recent[own.runs++ % own.recent.size()] = distance;
+  own.last_run = checkpoint;
+  last_distance_[at.pair] = distance;
+  last_norm_[at.pair] = std::sqrt(lineup_.state(0, at).sums.squares);
+  own.mark = std::min(own.mark, *std::max_element(own.recent.begin(), own.recent.end()));
+  if (distance <= 2 * own.mark) return;
+  own.mark = distance;
+  while (!rises_.empty() && rises_.back().second <= distance) rises_.pop_back();
+  rises_.emplace_back(checkpoint, distance);
+}
+
+}  // namespace parity::programs

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "analyse/programs/side.hpp"
+
+namespace parity::programs {
+
+/// How much difference rounding can explain at each checkpoint, given the ones before it.
+class Noise {
+ public:
+  /// The checkpoints of one pair that the same two kernels write.
+  struct Site {
+    std::array<double, 4> recent{};
+    Index runs = 0;  ///< that were put down to rounding
+    Index last_run = none;
+    double mark = 0;  ///< its distance when it last doubled
+  };
+
+  explicit Noise(const Lineup& lineup);
+
+  const Site& site(const Checkpoint& at) { return sites_[lineup_.site_of(at)]; }
+  /// The distance to expect: the site's own lately, or what has grown since it last ran.
+  double level(const Checkpoint& at);
+  /// What one kernel's rounding can make from equal inputs.
+  double floor(const Checkpoint& at);
+  /// Whether a new site's distance is only its inputs' rounding, laid bare by a subtraction.
+  bool is_cancellation(const Checkpoint& at, double distance);
+  /// Puts a distance down to rounding.
+  void accept(Index checkpoint, double distance);
+
+ private:
+  const Lineup& lineup_;
+  std::unordered_map<std::uint64_t, Site> sites_;
+  /// Checkpoints at which a site's distance doubled. Each is larger than all that follow it.
+  std::vector<std::pair<Index, double>> rises_;
+  std::vector<double> last_distance_;  ///< by pair
+  std::vector<double> last_norm_;
+  Both<Index> first_report_{none, none};
+};
+
+}  // namespace parity::programs
