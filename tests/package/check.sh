@@ -36,6 +36,7 @@ cpack --config "$host/CPackConfig.cmake" -B packed >/dev/null
 mkdir unpacked
 tar -xf packed/parity-*.tar.gz -C unpacked --strip-components=1
 unpacked/bin/parity compare stencil
+unpacked/bin/parity programs "$host/flame_original" "$host/flame_port" --tolerance 1e-12
 diff <(cd installed && find . | sort) <(cd unpacked && find . | sort)
 
 target=own_pair build_example fetched "$host" "-DPARITY_GIT_URL=file://$source_dir" \

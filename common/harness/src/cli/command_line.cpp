@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/programs/commands.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::cli {
@@ -121,7 +122,11 @@ std::vector<Subcommand> subcommands_of(const Catalogue& catalogue, Selection& gi
                       invocation.command);
          };
        }},
-      {"diff", "Compare two result files, .npy files or folders of them", declare_diff},
+      {"programs", "Compare two whole programs: which kernel changes the answer, or loses time",
+       [&](Options& options) { return declare_programs(options, catalogue); }},
+      {"trace", "Record one program, for diff", declare_trace},
+      {"diff", "Compare two traces, result files, .npy files or folders of them",
+       [&](Options& options) { return declare_diff(options, catalogue); }},
       {"report", "Show result files, or merge them into other formats",
        [&](Options& options) -> Action {
          options.words("RESULT", given.files, 1, Options::any_number, "Files from --json");

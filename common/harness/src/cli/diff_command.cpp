@@ -1,14 +1,16 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/programs/commands.hpp"
 #include "parity/diff.hpp"
 
 namespace parity::cli {
 
-Action declare_diff(Options& options) {
+Action declare_diff(Options& options, const Catalogue& catalogue) {
   struct Arguments {
     std::vector<std::string> paths;
     DiffOptions options;
+    ProgramOptions for_traces;
   };
   const auto given = std::make_shared<Arguments>();
   options.words("FILE", given->paths, 2, 2, "The old, then the new");
@@ -16,7 +18,14 @@ Action declare_diff(Options& options) {
                "Exit 3 if new / old is above this, over its whole interval");
   options.tolerance(given->options.tolerance);
   options.strict(given->options.strict);
-  return [given](const Invocation& /*invocation*/) {
+  given->for_traces.declare(options);
+  return [given, &catalogue](const Invocation& invocation) {
+    if (holds_traces(given->paths[0]) || holds_traces(given->paths[1])) {
+      return diff_traces(catalogue, given->paths, given->options, given->for_traces, invocation);
+    }
+    if (given->for_traces.any_given()) {
+      refuse("--ignore, --pair and the output formats need two folders from `parity trace`");
+    }
     return diff(given->paths[0], given->paths[1], given->options, std::cout);
   };
 }
