@@ -63,20 +63,25 @@ Ending run_traced(const std::vector<std::string>& words, const Recording& record
   std::vector<std::string> environment = environment_for(recording);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
   if (!log.empty()) {
+    // A group of its own lets a signal reach what a shell has started.
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0666);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
   }
   pid_t program = 0;
-  const int error = posix_spawnp(&program, words.front().c_str(), &files, nullptr,
+  const int error = posix_spawnp(&program, words.front().c_str(), &files, &attributes,
                                  c_strings(arguments).data(), c_strings(environment).data());
   posix_spawn_file_actions_destroy(&files);
+  posix_spawnattr_destroy(&attributes);
   if (error != 0) {
     throw BackendError(concat("cannot run ", words.front(), ": ", std::strerror(error)));
   }
-  running_program = program;
+  running_program = log.empty() ? program : -program;
   int status = 0;
   while (waitpid(program, &status, 0) < 0 && errno == EINTR) {
   }
