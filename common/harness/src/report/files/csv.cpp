@@ -1,12 +1,14 @@
+#include "report/files/csv.hpp"
+
 #include <iomanip>
 
 #include "parity/formats.hpp"
 #include "report/facts.hpp"
+#include "report/programs/views.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
-namespace {
 
 /// A spreadsheet would run text that starts like a formula, so that gets a leading apostrophe.
 std::string text_cell(const std::string& text) {
@@ -16,6 +18,8 @@ std::string text_cell(const std::string& text) {
   if (cell.find_first_of(",;\"") == std::string::npos) return cell;
   return concat(std::quoted(cell, '"', '"'));
 }
+
+namespace {
 
 std::string number_cell(double value) { return value > 0 ? exact(value) : ""; }
 
@@ -85,15 +89,30 @@ std::string parity::to_csv(const Record& record) {
   for (const Result& result : record.results) {
     for (const auto& [name, backend] : result.backends) add_once(backends, name);
   }
-  std::vector<std::string> line;
-  for (const auto& [name, cell] : cells_of({}, {}, backends)) line.push_back(text_cell(name));
-  std::string text = join(line, ",") + "\n";
-  for (const Result& result : record.results) {
-    line.clear();
-    for (const auto& [name, cell] : cells_of(record, result, backends)) {
-      line.push_back(cell);
+  const bool has_programs =
+      !select(record, [](const Result& r) { return r.programs.has_value(); }).empty();
+  const auto lines_of = [&](const Result& result) {
+    const Facts own = cells_of(record, result, backends);
+    std::vector<Facts> lines = has_programs ? program_cells(result) : std::vector<Facts>(1);
+    for (Facts& line : lines) {
+      line.insert(line.begin(), own.begin(), own.end());
+      // A share of the time repeats only what names its result.
+      constexpr std::size_t naming_cells = 3;
+      if (&line == lines.data()) continue;
+      for (std::size_t i = naming_cells; i < own.size(); ++i) line[i].second.clear();
     }
-    text += join(line, ",") + "\n";
+    return lines;
+  };
+  const std::vector<Facts> blank = lines_of({});
+  std::vector<std::string> cells;
+  for (const auto& [name, cell] : blank[0]) cells.push_back(text_cell(name));
+  std::string text = join(cells, ",") + "\n";
+  for (const Result& result : record.results) {
+    for (const Facts& line : lines_of(result)) {
+      cells.clear();
+      for (const auto& [name, cell] : line) cells.push_back(cell);
+      text += join(cells, ",") + "\n";
+    }
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include "parity/formats.hpp"
 #include "report/markup.hpp"
+#include "report/programs/views.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/sections.hpp"
 #include "report/text/words.hpp"
@@ -93,6 +94,10 @@ TestCase test_case(const Record& record, const Result& result) {
     made.tag = "skipped";
     made.type = "not shown";
     made.message = words_for(open.front());
+  }
+  if (result.programs) {
+    made.details = made.summary = render_text(program_report(record, result));
+    if (made.tag != "skipped") made.message = join(three_sentences(result), " ");
   }
   return made;
 }

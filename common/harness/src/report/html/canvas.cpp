@@ -33,11 +33,13 @@ constexpr const char* svg_template =
 
 constexpr const char* line_template =
     R"(<polyline points="{{points}}" fill="none" stroke="{{colour}}" stroke-width="{{width}}")"
-    R"({{#dashes}} stroke-dasharray="{{dashes}}"{{/dashes}}/>
+    R"({{#dashes}} stroke-dasharray="{{dashes}}"{{/dashes}}{{#tooltip}} class="curve"{{/tooltip}}>)"
+    R"({{#tooltip}}<title>{{tooltip}}</title>{{/tooltip}}</polyline>
 )";
 
 constexpr const char* rectangle_template =
-    R"(<rect x="{{x}}" y="{{y}}" width="{{width}}" height="{{height}}" fill="{{colour}}"/>
+    R"(<rect x="{{x}}" y="{{y}}" width="{{width}}" height="{{height}}" fill="{{colour}}")"
+    R"({{#tooltip}} class="bar"{{/tooltip}}>{{#tooltip}}<title>{{tooltip}}</title>{{/tooltip}}</rect>
 )";
 
 constexpr const char* text_template =
@@ -63,9 +65,12 @@ double rounded(double value) {
 std::string Marker::colour() const { return colours[shape % colours.size()]; }
 
 Marker marker_for(const std::vector<std::string>& variants, const std::string& variant,
-                  const std::string& backend) {
-  const std::size_t place = std::find(variants.begin(), variants.end(), variant) - variants.begin();
-  return {backend == "kokkos-host" ? place + variants.size() : place, backend == "cuda"};
+                  const std::vector<std::string>& contestants, const std::string& contestant) {
+  const auto place = [](const std::vector<std::string>& names, const std::string& name) {
+    return static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
+  };
+  const std::size_t turn = place(contestants, contestant);
+  return {place(variants, variant) + variants.size() * (turn == 0 ? 0 : turn - 1), turn == 0};
 }
 
 LogAxis::LogAxis(const std::vector<double>& values, double first_pixel, double last_pixel)
@@ -135,22 +140,25 @@ double Canvas::text_width(const std::string& text) {
   return 0.56 * font_size * static_cast<double>(width_of(text));
 }
 
-void Canvas::line(const std::vector<Point>& points, const Stroke& stroke) {
+void Canvas::line(const std::vector<Point>& points, const Stroke& stroke,
+                  const std::string& tooltip) {
   std::vector<std::string> pairs;
   pairs.reserve(points.size());
   for (const Point& point : points) pairs.push_back(fixed(point.x, 1) + "," + fixed(point.y, 1));
   body_ += fill(line_template, {{"points", join(pairs, " ")},
                                 {"colour", stroke.colour},
                                 {"width", stroke.width},
-                                {"dashes", stroke.dashes}});
+                                {"dashes", stroke.dashes},
+                                {"tooltip", tooltip}});
 }
 
-void Canvas::rectangle(const Box& box, const std::string& colour) {
+void Canvas::rectangle(const Box& box, const std::string& colour, const std::string& tooltip) {
   body_ += fill(rectangle_template, {{"x", box.left},
                                      {"y", box.top},
                                      {"width", box.right - box.left},
                                      {"height", box.bottom - box.top},
-                                     {"colour", colour}});
+                                     {"colour", colour},
+                                     {"tooltip", tooltip}});
 }
 
 void Canvas::text(Point at, const std::string& words, const Font& font) {

@@ -37,9 +37,10 @@ struct Marker {
   std::string colour() const;
 };
 
-/// A shape for each of `variants`, hollow for CUDA, and other shapes for Kokkos on the host.
+/// A shape for each of `variants`. The first of `contestants`, the baseline, is hollow, and the
+/// second fills the same shape. Each further one has shapes of its own.
 Marker marker_for(const std::vector<std::string>& variants, const std::string& variant,
-                  const std::string& backend);
+                  const std::vector<std::string>& contestants, const std::string& contestant);
 
 enum class Anchor { start, middle, end };
 
@@ -77,8 +78,10 @@ class Canvas {
   /// About how many pixels `text` takes.
   static double text_width(const std::string& text);
 
-  void line(const std::vector<Point>& points, const Stroke& stroke);
-  void rectangle(const Box& box, const std::string& colour);
+  /// A line or a rectangle with a `tooltip` stands for data.
+  void line(const std::vector<Point>& points, const Stroke& stroke,
+            const std::string& tooltip = {});
+  void rectangle(const Box& box, const std::string& colour, const std::string& tooltip = {});
   /// `at` is level with the middle of the letters.
   void text(Point at, const std::string& words, const Font& font = {});
   /// A marker with a `tooltip` stands for data, and one without is part of a key.

@@ -139,13 +139,14 @@ Figure roofline(const Record& record) {
   std::vector<Point> taken;
   std::vector<Point> highest;
   const std::vector<Results> cases = group_by(results, [](const Result* r) { return case_of(*r); });
+  const std::vector<std::string> contestants = timed_backend_names(results);
   std::map<std::string, Marker> key;
   for (const Results& same : cases) {
     std::vector<Point> points;
     for (const Result* result : same) {
       for (const std::string& name : timed_backend_names({result})) {
         const double rate = giga_rate(*result, result->backends.at(name));
-        const Marker marker = marker_for(variants, result->variant, name);
+        const Marker marker = marker_for(variants, result->variant, contestants, name);
         key[concat(result->variant, ", ", name)] = marker;
         points.push_back({x(intensity_of(*result)), y(rate)});
         canvas.marker(points.back(), marker,

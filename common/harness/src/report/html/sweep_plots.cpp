@@ -101,12 +101,13 @@ Figure sweep_plot(Sweep sweep) {
   canvas.text({frame.right, frame.top - 14}, shortened(sweep.setup, 56), {Anchor::end, soft_ink});
   canvas.axes(frame, x, parameter, y, "ms");
 
+  const std::vector<std::string> contestants = timed_backend_names(results);
   std::string caption;
   double key_y = frame.bottom + 50;
   for (const Results& of_variant : group_by(results, [](const Result* r) { return r->variant; })) {
     double key_x = frame.left;
     for (const std::string& name : timed_backend_names(of_variant)) {
-      const Marker marker = marker_for(variants, of_variant[0]->variant, name);
+      const Marker marker = marker_for(variants, of_variant[0]->variant, contestants, name);
       const Stroke stroke{marker.colour(), 1.2, marker.hollow ? "" : "4 3"};
       std::vector<Point> points;
       for (const Result* result : of_variant) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "model/shared_gpu.hpp"
+#include "report/programs/views.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
@@ -77,7 +78,8 @@ const Wording* wording_of(const Finding& finding) {
 
 std::string sentence(const Finding& finding) {
   const Wording* wording = wording_of(finding);
-  return wording != nullptr ? filled(wording->pattern, finding) : finding.kind;
+  return wording != nullptr ? filled(wording->pattern, finding)
+                            : program_sentence(finding).value_or(finding.kind);
 }
 
 void put_into_words(Result& row) {

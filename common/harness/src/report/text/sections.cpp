@@ -1,6 +1,8 @@
 #include "report/text/sections.hpp"
 
 #include "parity/formats.hpp"
+#include "report/programs/facts.hpp"
+#include "report/programs/views.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
@@ -70,8 +72,17 @@ Section explanation(const Result& result) {
   return section;
 }
 
-Document whole_report(const Record& record) {
-  Document document{heading(record)};
+Document whole_report(const Record& all) {
+  Document document;
+  for (const Result& result : all.results) {
+    if (result.programs) append(document, program_report(all, result));
+  }
+  document.push_back(heading(all));
+  const Record record = without_programs(all);
+  if (record.results.empty() && !all.results.empty()) {
+    document.push_back(notes(record));
+    return document;
+  }
   append(document, result_tables(record));
   append(document, {dispatch_times(record), notes(record)});
   append(document, explanations(record));

@@ -1,0 +1,119 @@
+#include "report/programs/facts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <locale>
+#include <sstream>
+
+#include "parity/error.hpp"
+#include "report/html/plots.hpp"
+#include "report/text/words.hpp"
+
+namespace parity::report {
+namespace {
+
+constexpr std::size_t longest_name = 40;
+
+std::string group_name(const std::vector<std::string>& names, Length length) {
+  std::string all = join(names, " + ");
+  if (length == Length::full) return all;
+  if (names.size() < 2 || all.size() <= longest_name) return brief_name(all);
+  const std::string rest = concat(" + ", names.size() - 1, " more");
+  return shortened(names[0], longest_name - rest.size()) + rest;
+}
+
+TimeLine line_of(const TimeShare& share, bool outside, Length length) {
+  return {{group_name(share.names[0], length), group_name(share.names[1], length)},
+          share.launches,
+          share.ms,
+          outside};
+}
+
+void add_to(TimeLine& sum, const TimeLine& line) {
+  for (const std::size_t side : {0, 1}) {
+    if (!line.outside) sum.launches[side] += line.launches[side];
+    sum.ms[side] += line.ms[side];
+  }
+}
+
+}  // namespace
+
+Record without_programs(const Record& record) {
+  Record rest = record;
+  const auto whole = [](const Result& result) { return result.programs.has_value(); };
+  rest.results.erase(std::remove_if(rest.results.begin(), rest.results.end(), whole),
+                     rest.results.end());
+  return rest;
+}
+
+std::string distance_text(double distance) {
+  if (!std::isfinite(distance)) return "NaN";
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(2);
+  if (distance != 0 && distance < 0.01) text << std::scientific << std::setprecision(1);
+  text << distance;
+  return text.str();
+}
+
+std::string brief_name(const std::string& name) { return shortened(name, longest_name); }
+
+std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names) {
+  if (names[0].empty() || names[0] == names[1]) return brief_name(names[1]);
+  const std::string baselines = concat(brief_name(names[0]), " in ", programs.contestants[0]);
+  return names[1].empty() ? baselines : concat(brief_name(names[1]), " (", baselines, ")");
+}
+
+bool ends_apart(const ArrayHistory* array) { return array->differs || array->last_distance != 0; }
+
+std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs) {
+  std::vector<const ArrayHistory*> arrays;
+  for (const ArrayHistory& array : programs.arrays) {
+    if (!array.ignored && !array.names[0].empty() && !array.names[1].empty()) {
+      arrays.push_back(&array);
+    }
+  }
+  const auto order = [](const ArrayHistory* array) {
+    return std::pair(std::isnan(array->last_distance) ? HUGE_VAL : array->last_distance,
+                     array->differs);
+  };
+  std::stable_sort(arrays.begin(), arrays.end(),
+                   [&](const auto* a, const auto* b) { return order(a) > order(b); });
+  return arrays;
+}
+
+bool TimeAccount::level() const { return std::abs(whole.lost()) <= level_margin * whole.ms[0]; }
+
+std::string TimeAccount::share_of_gap(const TimeLine& line) const {
+  // Adding zero turns -0 into 0.
+  return level() ? "" : fixed(std::round(100 * line.lost() / whole.lost()) + 0.0, 0) + "%";
+}
+
+TimeAccount account_of(const ProgramComparison& programs, std::size_t most_kernels, Length names) {
+  TimeAccount account;
+  std::vector<TimeLine>& parts = account.parts;
+  for (const TimeShare& share : programs.kernels) parts.push_back(line_of(share, false, names));
+
+  // A line for the rest would take the room of the one kernel that it hid.
+  const bool cut = parts.size() - std::min(parts.size(), most_kernels) > 1;
+  TimeLine rest;
+  if (cut) {
+    std::stable_sort(parts.begin(), parts.end(), [](const TimeLine& a, const TimeLine& b) {
+      return std::abs(a.lost()) > std::abs(b.lost());
+    });
+    rest.names.fill(concat("the other ", parts.size() - most_kernels));
+    for (std::size_t i = most_kernels; i < parts.size(); ++i) add_to(rest, parts[i]);
+    parts.resize(most_kernels);
+  }
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](const TimeLine& a, const TimeLine& b) { return a.lost() > b.lost(); });
+  if (cut) parts.push_back(rest);
+  for (const TimeShare& share : programs.outside) parts.push_back(line_of(share, true, names));
+
+  account.whole.names.fill(programs.outside.empty() ? "all kernels" : "the whole run");
+  for (const TimeLine& line : parts) add_to(account.whole, line);
+  return account;
+}
+
+}  // namespace parity::report

@@ -1,0 +1,53 @@
+// Small questions that the views of two whole programs share, and how they spell the answers.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "parity/result.hpp"
+
+namespace parity::report {
+
+/// `screen` fits a terminal: it shortens names, and counts what it leaves out.
+enum class Length { screen, full };
+
+/// The record without its rows of whole programs.
+Record without_programs(const Record& record);
+
+/// A relative distance, such as "3.1e-16" or "0.02". "NaN" stands for one side not being a number.
+std::string distance_text(double distance);
+/// A kernel's or an array's name, short enough for a sentence or a table.
+std::string brief_name(const std::string& name);
+/// The second program's name, and the baseline's too if it is another: "conduct (diffuse in A)".
+std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names);
+
+/// The paired arrays that count for the verdict, the furthest apart at the end first.
+std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs);
+bool ends_apart(const ArrayHistory* array);
+
+/// A line of the account of time.
+struct TimeLine {
+  Both<std::string> names;
+  Both<std::int64_t> launches{};
+  Both<double> ms{};
+  bool outside = false;
+
+  double lost() const { return ms[1] - ms[0]; }
+};
+
+struct TimeAccount {
+  /// Kernels by time lost, then the sum of those left out, then the time outside kernels.
+  std::vector<TimeLine> parts;
+  TimeLine whole;
+
+  /// Whether the programs are too near in time for shares of the gap to mean anything.
+  bool level() const;
+  /// Such as "52%"; empty if level.
+  std::string share_of_gap(const TimeLine& line) const;
+};
+
+/// Names the `most_kernels` that lose or gain most.
+TimeAccount account_of(const ProgramComparison& programs, std::size_t most_kernels,
+                       Length names = Length::screen);
+
+}  // namespace parity::report

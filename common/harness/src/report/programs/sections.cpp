@@ -1,0 +1,251 @@
+// The tables and remarks of a report on two whole programs.
+#include <algorithm>
+#include <cmath>
+
+#include "parity/error.hpp"
+#include "report/programs/facts.hpp"
+#include "report/programs/views.hpp"
+#include "report/text/findings.hpp"
+#include "report/text/sections.hpp"
+#include "report/text/words.hpp"
+
+namespace parity::report {
+namespace {
+
+constexpr std::size_t kernels_on_screen = 5;
+constexpr std::size_t arrays_on_screen = 4;
+constexpr std::size_t remarks_of_a_kind = 3;
+/// A tolerance is suggested only for arrays that end this close.
+constexpr double widest_suggestion = 1e-4;
+
+/// The first few, and a count of the rest.
+std::string first_few(std::vector<std::string> items) {
+  if (items.size() <= arrays_on_screen + 1) return join(items);
+  const std::size_t rest = items.size() - arrays_on_screen;
+  items.resize(arrays_on_screen);
+  return concat(join(items), " and ", rest, " more");
+}
+
+std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
+
+void add_site(Grid& grid, const ProgramComparison& programs, const char* role, const Site& site,
+              Length length) {
+  const auto name = [&](const std::string& text) {
+    return or_dash(length == Length::full ? text : brief_name(text));
+  };
+  for (const std::size_t side : {0, 1}) {
+    grid.rows.push_back({side == 0 ? role : "",
+                         side == 0 && programs.ranks > 1 ? concat(site.rank) : "",
+                         programs.contestants[side], name(site.kernel[side]),
+                         site.launch[side] < 0 ? "-" : concat(site.launch[side]),
+                         name(site.array[side]), side == 0 ? distance_text(site.distance) : ""});
+  }
+}
+
+std::string ending_of(const ArrayHistory& array) {
+  if (array.names[0].empty() || array.names[1].empty()) return "on one side only";
+  if (array.ignored) return "ignored";
+  if (array.differs) return name_of(Verdict::differs);
+  return name_of(ends_apart(&array) ? Verdict::within_tolerance : Verdict::identical);
+}
+
+Grid every_array(const ProgramComparison& programs) {
+  Grid grid;
+  grid.columns = {{"in " + programs.contestants[0]},
+                  {"in " + programs.contestants[1]},
+                  {"distance at the end", true},
+                  {"verdict"}};
+  std::vector<const ArrayHistory*> arrays = judged_arrays(programs);
+  for (const ArrayHistory& array : programs.arrays) {
+    if (array.ignored || array.names[0].empty() || array.names[1].empty()) arrays.push_back(&array);
+  }
+  for (const ArrayHistory* array : arrays) {
+    const bool paired = !array->names[0].empty() && !array->names[1].empty();
+    grid.rows.push_back({or_dash(array->names[0]), or_dash(array->names[1]),
+                         paired ? distance_text(array->last_distance) : "", ending_of(*array)});
+  }
+  return grid;
+}
+
+std::vector<std::string> array_summary(const ProgramComparison& programs) {
+  std::vector<std::string> apart;
+  for (const ArrayHistory* array : judged_arrays(programs)) {
+    if (!ends_apart(array)) continue;
+    apart.push_back(concat(brief_name(array->names[1]), " ", distance_text(array->last_distance)));
+  }
+  Both<std::vector<std::string>> alone;
+  std::vector<std::string> ignored;
+  for (const ArrayHistory& array : programs.arrays) {
+    const std::size_t side = array.names[1].empty() ? 0 : 1;
+    if (array.ignored) {
+      ignored.push_back(brief_name(array.names[side]));
+    } else if (array.names[1 - side].empty()) {
+      alone[side].push_back(brief_name(array.names[side]));
+    }
+  }
+  std::vector<std::string> lines;
+  if (apart.size() > 1) lines.push_back("Apart at the end: " + first_few(apart));
+  for (const std::size_t side : {0, 1}) {
+    if (alone[side].empty()) continue;
+    lines.push_back(concat("Only in ", programs.contestants[side],
+                           ", and so not compared: ", first_few(alone[side])));
+  }
+  if (!ignored.empty()) lines.push_back("Ignored: " + first_few(ignored));
+  return lines;
+}
+
+/// The power of ten that would pass programs which differ by rounding alone, or nothing.
+std::string tolerance_advice(const Result& result) {
+  const std::vector<const ArrayHistory*> arrays = judged_arrays(*result.programs);
+  if (result.verdict != Verdict::differs || result.programs->divergence.suspect || arrays.empty() ||
+      result.find("two origins") != nullptr || result.find("reordered") != nullptr) {
+    return "";
+  }
+  const double furthest = arrays[0]->last_distance;
+  if (!(furthest > 0 && furthest < widest_suggestion)) return "";
+  return concat("If that is close enough for you, --tolerance 1e",
+                fixed(std::floor(std::log10(furthest)) + 1, 0), " passes them.");
+}
+
+std::vector<std::string> time_row(const TimeAccount& account, const TimeLine& line, int decimals) {
+  const auto launches = [&](std::size_t side) { return concat(line.launches[side]); };
+  const bool counted = line.launches[0] > 0 || line.launches[1] > 0;
+  const bool same = line.names[0] == line.names[1];
+  return {line.outside ? "outside kernels: " + line.names[1] : or_dash(line.names[1]),
+          same ? "" : or_dash(line.names[0]),
+          counted ? launches(0) : "",
+          counted ? launches(1) : "",
+          fixed(line.ms[0], decimals),
+          fixed(line.ms[1], decimals),
+          (line.lost() > 0 ? "+" : "") + fixed(line.lost(), decimals),
+          account.share_of_gap(line)};
+}
+
+}  // namespace
+
+Section program_commands(const Result& result) {
+  const ProgramComparison& programs = *result.programs;
+  Section section;
+  for (const std::size_t side : {0, 1}) {
+    std::vector<std::string> about;
+    if (!programs.kinds[side].empty()) about.push_back(programs.kinds[side]);
+    if (programs.ranks > 1) about.push_back(count_of(programs.ranks, "rank"));
+    section.lines.push_back(concat(programs.contestants[side],
+                                   about.empty() ? "" : " (" + join(about) + ")", ": ",
+                                   programs.commands[side]));
+  }
+  return section;
+}
+
+Document program_remarks(const Result& result) {
+  Section faults{"Faults"};
+  Section doubts{"Not shown"};
+  Section notes{"Notes"};
+  for (const auto& same : group_by(result.findings, [](const Finding& f) { return f.kind; })) {
+    // The first sentence says the one, and the account of time has the others.
+    if (same[0].kind == "arrays differ" || same[0].effect == Effect::cause) continue;
+    std::size_t notes_left_out = 0;
+    for (std::size_t i = 0; i < same.size(); ++i) {
+      const std::string words = program_sentence(same[i]).value_or(sentence(same[i]));
+      if (same[i].effect == Effect::fault) {
+        faults.verbatim += words + "\n";
+      } else if (same[i].effect == Effect::doubt) {
+        doubts.lines.push_back(words);
+      } else if (i < remarks_of_a_kind) {
+        notes.lines.push_back(words);
+      } else {
+        ++notes_left_out;
+      }
+    }
+    if (notes_left_out > 0) {
+      notes.lines.push_back(concat("and ", notes_left_out, " more like that, which --json keeps"));
+    }
+  }
+  return {faults, doubts, notes};
+}
+
+Document program_sites(const Result& result, Length length) {
+  const ProgramComparison& programs = *result.programs;
+  const Divergence& divergence = programs.divergence;
+  Document document(1);
+  Grid grid;
+  grid.columns = {{"where"}, {"rank", true},    {"in"}, {"kernel"}, {"launch", true},
+                  {"array"}, {"distance", true}};
+  // A screen has room for the elements of one site.
+  const auto* chief = divergence.suspect ? &divergence.suspect : &divergence.first;
+  for (const auto& [role, site] : {std::pair("first difference", &divergence.first),
+                                   {"suspect", &divergence.suspect},
+                                   {"first NaN", &divergence.first_nan}}) {
+    if (!*site) continue;
+    add_site(grid, programs, role, **site, length);
+    if ((*site)->elements && (length == Length::full || site == chief)) {
+      document.push_back({concat("Elements at the ", role), {}, {}, describe(*(*site)->elements)});
+    }
+  }
+  grid.drop_empty_columns();
+  document[0].grid = grid;
+  return document;
+}
+
+Section program_arrays(const Result& result, Length length) {
+  Section section;
+  if (length == Length::full) {
+    section.grid = every_array(*result.programs);
+  } else {
+    section.title = "Arrays";
+    section.lines = array_summary(*result.programs);
+  }
+  const std::string advice = tolerance_advice(result);
+  if (!advice.empty()) section.lines.push_back(advice);
+  return section;
+}
+
+Section program_times(const Record& record, const Result& result, Length length) {
+  const ProgramComparison& programs = *result.programs;
+  const auto& [a, b] = programs.contestants;
+  const TimeAccount account = account_of(
+      programs, length == Length::full ? programs.kernels.size() : kernels_on_screen, length);
+  const double longer = std::max(account.whole.ms[0], account.whole.ms[1]);
+  Section section;
+  if (longer > 0) {
+    section.grid.columns = {{"kernel in " + b},      {"in " + a},       {a + " launches", true},
+                            {b + " launches", true}, {a + " ms", true}, {b + " ms", true},
+                            {"lost", true},          {"of gap", true}};
+    // The same decimals in every line, so that they can be seen to add up.
+    const int decimals = static_cast<int>(std::clamp(3 - std::floor(std::log10(longer)), 0.0, 6.0));
+    for (const TimeLine& line : account.parts) {
+      section.grid.rows.push_back(time_row(account, line, decimals));
+    }
+    section.grid.rows.push_back(time_row(account, account.whole, decimals));
+    section.grid.drop_empty_columns();
+  }
+  const BackendResult* timed = timed_backend(result, b);
+  if (timed != nullptr && !timed->samples_ms.empty()) {
+    section.lines.push_back(concat(
+        b, " was timed in ", count_of(timed->samples_ms.size(), "run"),
+        result.ratio ? concat(": ", b, " over ", a, " is ", with_bounds(*result.ratio)) : ""));
+  }
+  if (result.gate == Gate::passed) {
+    section.lines.push_back(
+        "Speed gate" + (record.max_ratio ? " at " + exact(*record.max_ratio) : "") + ": passed");
+  } else if (result.gate != Gate::none && result.ratio) {
+    section.lines.push_back("Speed gate: " +
+                            gate_finding(*result.ratio, result.gate, record.max_ratio.value_or(0)));
+  } else if (record.max_ratio) {
+    section.lines.emplace_back("Speed gate: not applied");
+  }
+  for (const std::string& cause : result.causes) section.lines.push_back("Why: " + cause);
+  return section;
+}
+
+Document program_report(const Record& record, const Result& result) {
+  Document document{{record.results.size() > 1 ? result.title() : "", {}, three_sentences(result)}};
+  append(document, program_sites(result, Length::screen));
+  document.push_back(program_times(record, result, Length::screen));
+  document.push_back(program_arrays(result, Length::screen));
+  append(document, program_remarks(result));
+  document.push_back(program_commands(result));
+  return document;
+}
+
+}  // namespace parity::report

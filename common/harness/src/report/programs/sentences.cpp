@@ -1,0 +1,161 @@
+// The three sentences that lead a report on two whole programs.
+#include <algorithm>
+#include <cmath>
+
+#include "parity/error.hpp"
+#include "report/programs/facts.hpp"
+#include "report/programs/views.hpp"
+#include "report/text/words.hpp"
+
+namespace parity::report {
+namespace {
+
+/// Who a kind of finding is about: "B", "A and B", or nobody.
+std::string programs_with(const Result& result, const std::string& kind) {
+  std::vector<std::string> names;
+  for (const Finding& finding : result.findings) {
+    const auto name = finding.names.find("program");
+    if (finding.kind == kind && name != finding.names.end()) add_once(names, name->second);
+  }
+  return join(names, " and ");
+}
+
+std::string why_not_compared(const Result& result) {
+  std::string who = programs_with(result, "program failed");
+  if (!who.empty()) return "The comparison is incomplete: " + who + " failed.";
+  who = programs_with(result, "nothing traced");
+  if (!who.empty()) return "The programs were not compared: nothing was traced in " + who + ".";
+  who = programs_with(result, "unfinished trace");
+  if (!who.empty()) return "The comparison is incomplete: " + who + " stopped early.";
+  return "The programs could not be compared.";
+}
+
+std::string how_they_end(const ProgramComparison& programs) {
+  const std::vector<const ArrayHistory*> arrays = judged_arrays(programs);
+  const auto apart = std::count_if(arrays.begin(), arrays.end(), ends_apart);
+  const std::string total = count_of(arrays.size(), "paired array");
+  if (apart == 0) {
+    if (arrays.size() == 1) return "the one paired array ends with the same bits";
+    return arrays.empty() ? "no paired array ends apart"
+                          : "all " + total + " end with the same bits";
+  }
+  const std::string count = concat(apart, " of ", total, apart == 1 ? " ends" : " end", " apart");
+  const double furthest = arrays[0]->last_distance;
+  const std::string name = paired_name(programs, arrays[0]->names);
+  if (furthest == 0) return concat(count, ", by too little to measure");
+  if (!std::isfinite(furthest)) return concat(count, ", with a NaN or infinity in ", name);
+  return concat(count, apart == 1 ? ", by " : ", by up to ", distance_text(furthest), " in ", name);
+}
+
+std::string on_agreement(const Result& result) {
+  const ProgramComparison& programs = *result.programs;
+  std::string ends = how_they_end(programs);
+  const auto ignored = std::count_if(programs.arrays.begin(), programs.arrays.end(),
+                                     [](const ArrayHistory& array) { return array.ignored; });
+  if (ignored > 0) ends += concat("; ", ignored, " more ", ignored == 1 ? "is" : "are", " ignored");
+  const std::string agree = result.find("untraced") == nullptr
+                                ? "The programs agree"
+                                : "As far as they could be traced, the programs agree";
+  switch (result.verdict) {
+    case Verdict::identical: return concat(agree, ": ", ends, ".");
+    case Verdict::within_tolerance: return concat(agree, " within the tolerance: ", ends, ".");
+    case Verdict::differs: return concat("The programs differ: ", ends, ".");
+    case Verdict::not_repeatable: {
+      const std::string who = programs_with(result, "not repeatable");
+      return concat("The answers change from run to run in ", who.empty() ? "a program" : who,
+                    "; between the programs, ", ends, ".");
+    }
+    case Verdict::failed: return why_not_compared(result);
+    default: return "The answers were not compared: no array could be paired.";
+  }
+}
+
+/// Such as "conduct (diffuse in A), at B's launch 17".
+std::string place_of(const ProgramComparison& programs, const Site& site) {
+  std::string text = paired_name(programs, site.kernel);
+  const std::size_t side = site.launch[1] >= 0 ? 1 : 0;
+  if (site.launch[side] >= 0) {
+    text += concat(", at ", programs.contestants[side], "'s launch ", site.launch[side]);
+  }
+  return programs.ranks > 1 ? concat(text, " on rank ", site.rank) : text;
+}
+
+std::string effect_at(const Site& site) {
+  const std::string array = brief_name(site.array[site.array[1].empty() ? 0 : 1]);
+  if (array.empty()) return "";
+  if (!std::isfinite(site.distance)) return ", where " + array + " gets a NaN or infinity";
+  return concat(", where ", array, " differs",
+                site.distance == 0 ? "" : " by " + distance_text(site.distance));
+}
+
+bool same_launch(const Site& a, const Site& b) { return a.launch == b.launch && a.rank == b.rank; }
+
+std::string on_parting(const Result& result) {
+  const ProgramComparison& programs = *result.programs;
+  const auto& [first, suspect, first_nan] = programs.divergence;
+  std::string text;
+  if (suspect) {
+    text = "The suspect is " + place_of(programs, *suspect) + effect_at(*suspect);
+    if (first && !same_launch(*first, *suspect)) {
+      text += "; an earlier difference, in " + brief_name(first->kernel[1]) + ", is not to blame";
+    }
+  } else if (first) {
+    text = "They part in " + place_of(programs, *first) + effect_at(*first);
+    if (result.find("two origins") != nullptr) {
+      text += "; the suspect is one of two kernels, named below";
+    } else if (result.verdict == Verdict::not_repeatable || result.verdict == Verdict::failed) {
+      text += "; no kernel is a suspect";
+    } else {
+      text += "; no kernel is a suspect, as nothing larger than rounding spreads";
+    }
+  } else if (!judged_arrays(programs).empty()) {
+    text = "No write to a paired array differs";
+  }
+  if (first_nan && !(suspect && same_launch(*suspect, *first_nan))) {
+    text += (text.empty() ? "The" : "; the") +
+            (" first NaN comes from " + place_of(programs, *first_nan));
+  }
+  return text.empty() ? text : text + ".";
+}
+
+std::string on_time(const Result& result) {
+  const ProgramComparison& programs = *result.programs;
+  const TimeAccount account = account_of(programs, programs.kernels.size());
+  const TimeLine& whole = account.whole;
+  if (!(whole.ms[0] > 0 && whole.ms[1] > 0)) {
+    return result.verdict == Verdict::failed ? "" : "The programs were not timed.";
+  }
+  std::string text =
+      concat(programs.contestants[1], " takes ",
+             fixed(result.ratio ? result.ratio->median : whole.ms[1] / whole.ms[0], 2), " times ",
+             programs.contestants[0], "'s time", programs.outside.empty() ? " in kernels" : "",
+             " (", significant(whole.ms[1], 3), " ms against ", significant(whole.ms[0], 3), ")");
+  if (result.gate == Gate::failed) text += ", which fails the gate,";
+  if (account.level()) return text + " and has no gap to explain.";
+  if (result.ratio && result.ratio->low <= 1 && 1 <= result.ratio->high) {
+    return text + ", a gap within the scatter of the runs.";
+  }
+  const bool slower = whole.lost() > 0;
+  const auto [least, most] =
+      std::minmax_element(account.parts.begin(), account.parts.end(),
+                          [](const TimeLine& a, const TimeLine& b) { return a.lost() < b.lost(); });
+  const TimeLine& largest = slower ? *most : *least;
+  std::string where = "in " + paired_name(programs, largest.names);
+  if (largest.outside) {
+    where =
+        largest.names[1] == "host" ? "on the host, outside kernels" : "outside kernels, " + where;
+  }
+  return concat(text, slower ? " and loses most " : " and gains most ", where, ": ",
+                significant(std::abs(largest.lost()), 3), " ms, where the whole gap is ",
+                significant(std::abs(whole.lost()), 3), ".");
+}
+
+}  // namespace
+
+std::vector<std::string> three_sentences(const Result& result) {
+  std::vector<std::string> sentences{on_agreement(result), on_parting(result), on_time(result)};
+  sentences.erase(std::remove(sentences.begin(), sentences.end(), ""), sentences.end());
+  return sentences;
+}
+
+}  // namespace parity::report

@@ -1,0 +1,202 @@
+#include <cmath>
+
+#include "parity/error.hpp"
+#include "parity/formats.hpp"
+#include "report/programs/facts.hpp"
+#include "report/programs/views.hpp"
+#include "tests/report/records.hpp"
+
+namespace parity::testing {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::StartsWith;
+
+/// B rounds differently in `push`, goes wrong in `mix`, and loses 6 ms in `limit` and 2 in copies.
+Result two_programs() {
+  ProgramComparison programs;
+  programs.contestants = {"A", "B"};
+  programs.commands = {"./original", "./port"};
+  programs.divergence.first = Site{{"push", "push"}, {3, 5}, {"v", "v"}, 1.1e-16, 0, {}};
+  programs.divergence.suspect = Site{{"stir", "mix"}, {40, 52}, {"d", "rho"}, 3e-4, 0, {}};
+  programs.kernels = {{{{{"dt", "dt_finish"}, {"limit"}}}, {40, 20}, {1, 7}},
+                      {{{{"stir"}, {"mix"}}}, {20, 20}, {4, 5}},
+                      {{{{"push"}, {"push"}}}, {20, 20}, {3, 2}}};
+  programs.outside = {{{{{"copies"}, {"copies"}}}, {}, {2, 4}}};
+  const auto add_array = [&](const char* a, const char* b, double distance) {
+    ArrayHistory& array = programs.arrays.emplace_back();
+    array.names = {a, b};
+    array.last_distance = distance;
+    array.differs = distance != 0;
+  };
+  add_array("v", "v", 2e-5);
+  add_array("d", "rho", 4e-3);
+  add_array("x", "x", 0);
+  add_array("", "scratch", 0);
+
+  Result result;
+  result.name = "programs";
+  result.variant = "traced";
+  result.baseline = "A";
+  result.verdict = Verdict::differs;
+  result.backends = {{"A", timed_side(10)}, {"B", timed_side(18)}};
+  result.programs = programs;
+  return result;
+}
+
+std::string lead_sentence(const Result& result, std::size_t which) {
+  return report::three_sentences(result).at(which);
+}
+
+TEST(ProgramsReport, LeadsWithThreeSentences) {
+  const Record record = record_of({two_programs()});
+  EXPECT_THAT(
+      to_table(record),
+      StartsWith("The programs differ: 2 of 3 paired arrays end apart, by up to 4.0e-03 in rho (d "
+                 "in A).\nThe suspect is mix (stir in A), at B's launch 52, where rho differs by "
+                 "3.0e-04; an earlier difference, in push, is not to blame.\nB takes 1.80 times "
+                 "A's time (18.0 ms against 10.0) and loses most in limit (dt + dt_finish in A): "
+                 "6.00 ms, where the whole gap is 8.00.\n"));
+  EXPECT_THAT(to_table(record), HasSubstr("Only in B, and so not compared: scratch"));
+  EXPECT_THAT(to_markdown(record), HasSubstr("| suspect | A | stir | 40 | d | 3.0e-04 |"));
+}
+
+TEST(ProgramsReport, SuggestsAToleranceOnlyWithoutASuspect) {
+  Result result = two_programs();
+  result.programs->arrays[0].last_distance = result.programs->arrays[1].last_distance = 3e-15;
+  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("--tolerance")));
+  result.programs->divergence.suspect.reset();
+  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("push, at B's launch 5"));
+  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("no kernel is a suspect"));
+  EXPECT_THAT(to_table(record_of({result})), HasSubstr("--tolerance 1e-14 "));
+  result.findings.push_back({"two origins"});
+  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("one of two kernels"));
+  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("--tolerance")));
+}
+
+TEST(ProgramsReport, AgreementSaysWhatItLeavesOut) {
+  Result result = two_programs();
+  result.verdict = Verdict::identical;
+  result.programs->arrays[0].ignored = result.programs->arrays[1].ignored = true;
+  result.findings.push_back(
+      {"untraced", Effect::doubt, {{"program", "B"}, {"what", "managed memory"}}});
+  EXPECT_EQ(lead_sentence(result, 0),
+            "As far as they could be traced, the programs agree: the one paired array ends with "
+            "the same bits; 2 more are ignored.");
+  EXPECT_THAT(to_table(record_of({result})), HasSubstr("Not traced in B: managed memory"));
+}
+
+TEST(ProgramsReport, NamesTheFirstNanAndItsRank) {
+  Result result = two_programs();
+  result.programs->ranks = 4;
+  result.programs->divergence.first_nan = Site{{"", "root"}, {-1, 70}, {"", "c"}, HUGE_VAL, 3, {}};
+  EXPECT_THAT(lead_sentence(result, 1),
+              HasSubstr("NaN comes from root, at B's launch 70 on rank 3"));
+  EXPECT_THAT(to_table(record_of({result})), ContainsRegex("first NaN +3 +A +- +- +- +NaN"));
+}
+
+TEST(ProgramsReport, ExplainsNoGapThatIsNotThere) {
+  Result result = two_programs();
+  result.ratio = Interval{1.8, 0.9, 2.5};
+  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("within the scatter"));
+  result.ratio.reset();
+  result.programs->outside[0].ms = {10, 4};
+  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("no gap to explain"));
+  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("%")));
+  result.programs->outside[0].ms = {20, 4};
+  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("gains most outside kernels, in copies: 16.0"));
+}
+
+TEST(ProgramsReport, ManyKernelsFitAScreenAndStillAddUp) {
+  Result result = two_programs();
+  for (int i = 0; i < 200; ++i) {
+    const std::string name = concat(std::string(300, 'k'), i);
+    result.programs->kernels.push_back({{{{name}, {name}}}, {1, 1}, {0.02, i == 9 ? 0.52 : 0.02}});
+    result.programs->arrays.push_back(result.programs->arrays[i % 4]);
+  }
+  double lost = 0;
+  for (const auto& line : report::account_of(*result.programs, 5).parts) lost += line.lost();
+  EXPECT_NEAR(lost, 8.5, 1e-9);
+  const std::string table = to_table(record_of({result}));
+  EXPECT_LE(occurrences(table, "\n"), 32);
+  EXPECT_THAT(table, HasSubstr("kkk9 "));
+  EXPECT_THAT(table, HasSubstr("the other 198"));
+  EXPECT_THAT(table, ContainsRegex("the whole run +280 +260 +14.00 +22.50 +\\+8.50 +100%"));
+}
+
+TEST(ProgramsReport, ShowsAFailureWithItsLastLines) {
+  Result result = two_programs();
+  result.verdict = Verdict::failed;
+  result.programs = ProgramComparison{};
+  result.findings.push_back({"program failed",
+                             Effect::fault,
+                             {{"program", "B"}, {"command", "./port"}, {"output", "one\ntwo\n"}},
+                             {{"signal", 11}}});
+  EXPECT_THAT(report::three_sentences(result),
+              ::testing::ElementsAre("The comparison is incomplete: B failed."));
+  const Record record = record_of({result});
+  for (const std::string& text :
+       {to_table(record), to_markdown(record), to_junit(record), to_html({record})}) {
+    EXPECT_THAT(text, HasSubstr("signal 11"));
+    EXPECT_THAT(text, HasSubstr("\none\ntwo\n"));
+  }
+  EXPECT_THAT(to_junit(record), HasSubstr("<error "));
+}
+
+TEST(ProgramsReport, JunitFailsWithTheSuspectOrTheGate) {
+  Record record = record_of({two_programs()});
+  EXPECT_THAT(to_junit(record), ContainsRegex("<failure type=\"differs\" message=\"[^\"]*is mix"));
+  Result& result = record.results[0];
+  result.verdict = Verdict::within_tolerance;
+  EXPECT_THAT(to_junit(record), Not(HasSubstr("<failure")));
+  record.max_ratio = 1.1;
+  result.ratio = Interval{1.8, 1.7, 1.9};
+  result.gate = Gate::failed;
+  EXPECT_THAT(to_junit(record),
+              ContainsRegex("<failure type=\"too slow\" message=\"[^\"]*in limit"));
+  EXPECT_THAT(to_table(record), HasSubstr("[1.700, 1.900] lies above 1.1"));
+}
+
+TEST(ProgramsReport, CsvHasTheSitesAndALineForEachShare) {
+  const std::string csv = to_csv(record_of({two_programs(), timed_result("a/b")}));
+  EXPECT_THAT(csv, HasSubstr(",stir,mix,40,52,d,rho,0.0003,0,"));
+  EXPECT_THAT(csv, HasSubstr(",kernel,dt + dt_finish,limit,40,20,1,7,"));
+  EXPECT_THAT(csv, HasSubstr(",outside kernels,copies,copies,0,0,2,4,"));
+  EXPECT_EQ(occurrences(csv, "\n"), 7);
+  EXPECT_EQ(occurrences(csv, ","), 7 * occurrences(csv.substr(0, csv.find('\n')), ","));
+  EXPECT_THAT(to_csv(record_of({timed_result("a/b")})), Not(HasSubstr("suspect")));
+}
+
+TEST(ProgramsReport, StandsBesideOtherRows) {
+  const Record record = record_of({timed_result("a/b"), two_programs()});
+  for (const std::string& text : {to_table(record), to_html({record})}) {
+    EXPECT_THAT(text, HasSubstr("The suspect is mix"));
+    EXPECT_THAT(text, HasSubstr("[1.240, 1.260]"));
+  }
+}
+
+TEST(ProgramsReport, LabelsStayText) {
+  const std::string label = "=<b>|*x*\x1b[2J\n\"\xff";
+  Result result = two_programs();
+  ProgramComparison& programs = *result.programs;
+  programs.commands[1] = programs.kernels[0].names[1][0] = programs.arrays[1].names[1] = label;
+  programs.divergence.suspect->kernel[1] = programs.divergence.suspect->array[1] = label;
+  programs.arrays[1].launches = {40};
+  programs.arrays[1].distances = {3e-4};
+  result.findings.push_back({"reordered", Effect::doubt, {{"array", label}}});
+  const Record record = record_of({result});
+  for (const std::string& text : {to_markdown(record), to_junit(record), to_html({record})}) {
+    EXPECT_THAT(text, HasSubstr("=&lt;b&gt;"));
+    EXPECT_THAT(text, Not(HasSubstr("<b>")));
+  }
+  for (const std::string& text : {to_table(record), to_markdown(record), to_junit(record),
+                                  to_html({record}), to_csv(record)}) {
+    EXPECT_EQ(text.find_first_of("\x1b\xff"), std::string::npos);
+  }
+  EXPECT_THAT(to_markdown(record), Not(HasSubstr("|*x*")));
+  EXPECT_EQ(occurrences(to_table(record), "\n\""), 0);
+  EXPECT_EQ(occurrences(to_csv(record), ",\"'=<b>|*x*?[2J \"\""), 3);
+}
+
+}  // namespace
+}  // namespace parity::testing
