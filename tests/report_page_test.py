@@ -55,6 +55,9 @@ onload = () => {
       section: p.closest("section").id, title: p.textContent, shape: p.getAttribute("d"),
       hollow: p.getAttribute("fill") == "none",
       x: box(p).left + box(p).width / 2, y: box(p).top + box(p).height / 2})),
+    shapes: Object.fromEntries(["curve", "bar"].map(kind => [kind, all("." + kind).map(
+      s => ({title: s.textContent, ...box(s).toJSON()}))])),
+    labels: all("svg text").map(t => ({text: t.textContent, ...box(t).toJSON()})),
     fetching: all("script, link, img, iframe, object, [src], [href]").length,
     tooWide: [page.documentElement, ...all(".table")]
       .filter(e => e.scrollWidth > e.clientWidth).length});
@@ -96,6 +99,34 @@ def record(gpu: str, tuned_ratio: float) -> Json:
     return {"format": 1, "environment": environment | ceilings, "results": results}
 
 
+def two_programs() -> Json:
+    """Rounding from launch 200, a mistake at 1600, and a NaN at 2400."""
+
+    def site(kernel: str, launch: int, array: str, distance: float) -> Json:
+        names = {"kernel": [f"cuda_{kernel}", kernel], "array": [array, array]}
+        return names | {"launch": [launch, launch + 9], "distance": distance}
+
+    def history(name: str, distances: list[float]) -> Json:
+        launches = [0, 200, 1600, 2400][: len(distances)]
+        ending = {"last_distance": distances[-1], "differs": distances[-1] != 0}
+        return {"names": [name, name], "launches": launches, "distances": distances} | ending
+
+    def share(name: str, launches: int, *ms: float) -> Json:
+        return {"names": [[name], [name]], "launches": [launches, launches], "ms": ms}
+
+    arrays = [history("rho", [0, 1e-16, 1e-8]), history("v", [0, 1e-16]), history("x", [0])]
+    arrays += [history(f"{MARKUP}{i}", [0, 1e-16, 1e-16, 1.0]) for i in range(5)]
+    kernels = [share("limit", 20, 1, 7), share(MARKUP, 20, 2, 5), share("push", 20, 3, 2)]
+    kernels += [share(f"halo_{i}", 80, 0.1, 0.1) for i in range(30)]
+    divergence = {"first": site("push", 200, "v", 1e-16), "suspect": site("mix", 1600, "rho", 1e-8)}
+    divergence["first_nan"] = site(MARKUP, 2400, "v", 1)
+    row = {"case": "programs", "variant": "traced", "verdict": "differs", "baseline": "A"}
+    programs = {"contestants": ["A", "B"], "commands": ["./original", MARKUP], "arrays": arrays}
+    programs |= {"divergence": divergence, "kernels": kernels}
+    programs |= {"outside_kernels": [share("copies", 0, 1, 3)]}
+    return {"format": 1, "environment": {"gpu": "Card A"}, "results": [row | programs]}
+
+
 def chromium(folder: Path, *arguments: str) -> str:
     # Its sandbox cannot start as root or in most containers, and it opens only our own files.
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"]
@@ -105,7 +136,7 @@ def chromium(folder: Path, *arguments: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True, timeout=240).stdout
 
 
-class Report(unittest.TestCase):
+class Page(unittest.TestCase):
     folder: Path
     page: Json
 
@@ -114,16 +145,9 @@ class Report(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
-        first, second = record("Card A", 1.01), record("Card B", 1.05)
-        mismatch = {"output": "y", "left": "cuda", "right": "kokkos", "count": 3, "compared": 9}
-        mismatch |= {"beyond_tolerance": 3, "first_index": [4], "left_value": "1 (0x3f800000)"}
-        wrong = {"case": "=bad", "variant": "tuned", "verdict": "differs", "replay": MARKUP}
-        second["results"].append(wrong | {"mismatches": [mismatch]})
-        for name, content in (("a.json", first), ("b.json", second)):
-            (cls.folder / name).write_text(json.dumps(content))
-        outputs = ["--html", "page.html", "--svg", "ratios.svg", "--junit", "junit.xml"]
-        cls.report("a.json", "b.json", *outputs, "--csv", "table.csv")
 
+    @classmethod
+    def open_page(cls) -> None:
         (cls.folder / "probe.html").write_text(PROBE)
         dom = chromium(cls.folder, "--dump-dom", (cls.folder / "probe.html").as_uri())
         cls.page = json.loads(html.unescape(re.findall('"found">(.*?)</pre>', dom, re.DOTALL)[0]))
@@ -133,6 +157,22 @@ class Report(unittest.TestCase):
         subprocess.run(
             [Path(sys.argv[1]).resolve(), "report", *arguments], cwd=cls.folder, check=True
         )
+
+
+class Report(Page):
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        first, second = record("Card A", 1.01), record("Card B", 1.05)
+        mismatch = {"output": "y", "left": "cuda", "right": "kokkos", "count": 3, "compared": 9}
+        mismatch |= {"beyond_tolerance": 3, "first_index": [4], "left_value": "1 (0x3f800000)"}
+        wrong = {"case": "=bad", "variant": "tuned", "verdict": "differs", "replay": MARKUP}
+        second["results"].append(wrong | {"mismatches": [mismatch]})
+        for name, content in (("a.json", first), ("b.json", second)):
+            (cls.folder / name).write_text(json.dumps(content))
+        outputs = ["--html", "page.html", "--svg", "ratios.svg", "--junit", "junit.xml"]
+        cls.report("a.json", "b.json", *outputs, "--csv", "table.csv")
+        cls.open_page()
 
     def points(self, section: str, start: str = "") -> list[Json]:
         points = self.page["points"]
@@ -210,6 +250,48 @@ class Report(unittest.TestCase):
         shown = subprocess.check_output(command, cwd=self.folder, text=True)
         self.assertRegex(shown, r"sum/short/tuned/kokkos_median +\+0\.0396 ")
         self.assertRegex(shown, r"sum/short/tuned/kokkos_pvalue +0\.0001 .* 11 vs 11")
+
+
+class Programs(Page):
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        (cls.folder / "programs.json").write_text(json.dumps(two_programs()))
+        cls.report("programs.json", "--html", "page.html", "--junit", "junit.xml")
+        cls.open_page()
+
+    def shape(self, kind: str, start: str) -> Json:
+        return next(s for s in self.page["shapes"][kind] if s["title"].startswith(start))
+
+    def test_leads_with_three_sentences(self) -> None:
+        self.assertRegex(self.page["answer"], "^The programs differ.*\n.* is mix.*\n.*in limit")
+
+    def test_distance_is_on_a_log_scale(self) -> None:
+        self.assertEqual(len(self.page["shapes"]["curve"]), 2 * 7)
+        low, middle, high = (self.shape("curve", name)["top"] for name in ("v:", "rho:", "<img"))
+        self.assertGreater(low - middle, 50)
+        self.assertAlmostEqual(low - middle, middle - high, delta=3)
+
+    def test_marks_the_suspect_at_its_launch(self) -> None:
+        labels = {label["text"]: label for label in reversed(self.page["labels"])}
+        tick = (labels["1.6k"]["left"] + labels["1.6k"]["right"]) / 2
+        self.assertAlmostEqual(labels["suspect: mix"]["right"], tick, delta=2)
+
+    def test_bars_are_shares_of_the_gap(self) -> None:
+        limit, push = self.shape("bar", "limit: +6.00 ms, 60%"), self.shape("bar", "push: -1.00")
+        copies = self.shape("bar", "outside kernels: copies")
+        self.assertAlmostEqual(limit["width"], 6 * push["width"], delta=1)
+        self.assertAlmostEqual(limit["width"], 3 * copies["width"], delta=1)
+        self.assertAlmostEqual(push["right"], limit["left"], delta=1)
+
+    def test_labels_stay_text_and_in_their_places(self) -> None:
+        self.assertEqual(self.page["fetching"], 0)
+        self.assertIn(MARKUP, self.page["sections"]["parting"])
+        for problem in ("clipped", "colliding", "tooWide"):
+            self.assertFalse(self.page[problem], problem)
+        self.assertIn(
+            MARKUP, ElementTree.parse(self.folder / "junit.xml").findtext(".//failure", "")
+        )
 
 
 if __name__ == "__main__":

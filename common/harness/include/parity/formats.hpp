@@ -20,6 +20,9 @@ std::string to_benchmark_json(const Record& record);
 std::string to_html(const std::vector<Record>& records);
 /// The page's ratio plot, as a file of its own.
 std::string to_ratio_svg(const std::vector<Record>& records);
+/// The long-form CSV of Intel's P3 Analysis Library: a time for each application, problem and
+/// platform.
+std::string to_p3(const std::vector<Record>& records);
 
 /// All results in one record, such as those of a job array.
 Record merge(const std::vector<Record>& records);

@@ -7,6 +7,7 @@
 #include "cli/watcher.hpp"
 #include "parity/formats.hpp"
 #include "parity/system.hpp"
+#include "report/portability.hpp"
 
 namespace parity::cli {
 namespace {
@@ -16,6 +17,18 @@ std::string merged(const std::vector<Record>& records) {
   return render(records.size() == 1 ? records.front() : merge(records));
 }
 
+/// A single run beside the host has two platforms too, but was not made to compare them.
+report::Document across_setups(const std::vector<Record>& records) {
+  return {records.size() > 1 ? report::portability(report::by_setup(records)) : report::Section{}};
+}
+
+std::string after_a_gap(const std::string& text) { return text.empty() ? text : "\n" + text; }
+
+std::string markdown_of(const std::vector<Record>& records) {
+  return merged<to_markdown>(records) +
+         after_a_gap(report::render_markdown(across_setups(records)));
+}
+
 }  // namespace
 
 const std::vector<Format>& formats() {
@@ -23,8 +36,9 @@ const std::vector<Format>& formats() {
       {"--json", "Write the result file", merged<to_json>},
       {"--junit", "Write JUnit XML", merged<to_junit>},
       {"--csv", "Write CSV", merged<to_csv>},
-      {"--markdown", "Write a Markdown summary", merged<to_markdown>},
+      {"--markdown", "Write a Markdown summary", markdown_of},
       {"--benchmark-json", "Write Google Benchmark's JSON", merged<to_benchmark_json>},
+      {"--p3", "Write the CSV of the P3 Analysis Library", to_p3},
       {"--html", "Write one self-contained page", to_html},
       {"--svg", "Write the ratio plot", to_ratio_svg}};
   return all;
@@ -73,6 +87,7 @@ Exit report(const std::vector<std::string>& result_files, const OutputPaths& pat
                                   [](const auto& output) { return !output.second.empty(); });
   std::string tables;
   for (const Record& record : records) tables += writes ? "" : to_table(record);
+  if (!writes) tables += after_a_gap(report::render_text(across_setups(records)));
   Watcher watcher;
   const auto held = watcher.hold();
   publish(tables, records, paths);

@@ -2,6 +2,9 @@
 #include "report/html/answer.hpp"
 #include "report/html/plots.hpp"
 #include "report/markup.hpp"
+#include "report/portability.hpp"
+#include "report/programs/facts.hpp"
+#include "report/programs/views.hpp"
 #include "report/text/sections.hpp"
 #include "report/text/words.hpp"
 
@@ -14,12 +17,12 @@ constexpr const char* page_template = R"(<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Parity: CUDA and Kokkos compared</title>
+<title>Parity: {{subject}} compared</title>
 <style>
 body { font: 15px/1.45 Helvetica, Arial, sans-serif; color: #1a1a1a; background: #fff;
        max-width: 900px; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1rem; color: #595959; margin: 0; }
-#answer { font-size: 1.35rem; line-height: 1.35; margin: .5rem 0 1rem; }
+#answer { font-size: 1.35rem; line-height: 1.35; margin: .5rem 0 1rem; white-space: pre-line; }
 h2 { font-size: 1.2rem; margin: 2.2rem 0 .6rem; border-bottom: 2px solid; }
 h3 { font-size: 1.05rem; margin: 1.4rem 0 .4rem; }
 h4 { font-size: .9rem; margin: 1.2rem 0 .3rem; }
@@ -55,7 +58,7 @@ tr, figure, pre, .part { break-inside: avoid; }
 </style>
 </head>
 <body>
-<h1>Parity: CUDA and Kokkos compared</h1>
+<h1>Parity: {{subject}} compared</h1>
 <p id="answer">{{answer}}</p>
 {{{body}}}</body>
 </html>
@@ -168,6 +171,35 @@ std::string sweeps_part(const std::vector<Setup>& setups) {
               {{"plots", render(sweep_plots(setups))}});
 }
 
+/// The chapters on each row of two whole programs. Adds their leading sentences to `answers`.
+std::string program_chapters(const std::vector<Setup>& setups, std::vector<std::string>& answers) {
+  std::string commands;
+  std::string parting;
+  std::string time;
+  std::string arrays;
+  for (const Setup& setup : setups) {
+    for (const Result& result : setup.record.results) {
+      if (!result.programs) continue;
+      const bool alone = setups.size() == 1 && setup.record.results.size() == 1;
+      const std::string title = alone ? "" : case_of(result) + " on " + setup.label;
+      const auto titled = [&](const std::string& body) {
+        return alone || body.empty() ? body
+                                     : fill("<h3>{{title}}</h3>\n", {{"title", title}}) + body;
+      };
+      answers.push_back((alone ? "" : title + ":\n") + join(three_sentences(result), "\n"));
+      commands += titled(render(program_commands(result)) + render(program_remarks(result)));
+      parting +=
+          titled(render(distance_plot(result)) + render(program_sites(result, Length::full)));
+      time += titled(render(gap_plot(result)) +
+                     render(program_times(setup.record, result, Length::full)));
+      arrays +=
+          titled(render(distance_panels(result)) + render(program_arrays(result, Length::full)));
+    }
+  }
+  return commands + chapter("parting", "Where they part", parting) +
+         chapter("time", "Where the time goes", time) + chapter("arrays", "Arrays", arrays);
+}
+
 std::string command_part(const Record& record) {
   const std::string& command = record.environment.command;
   return command.empty() ? "" : render(Section{"", {}, {}, command + "\n"});
@@ -203,11 +235,23 @@ Section environments(const std::vector<Setup>& setups) {
 
 std::string parity::to_html(const std::vector<Record>& records) {
   using namespace report;
-  const std::vector<Setup> setups = by_setup(records);
+  const std::vector<Setup> all = by_setup(records);
+  std::vector<std::string> answers;
+  const std::string programs = program_chapters(all, answers);
+  std::vector<Setup> setups;
+  for (const Setup& setup : all) {
+    Record rest = without_programs(setup.record);
+    if (!rest.results.empty() || setup.record.results.empty()) {
+      setups.push_back({setup.label, std::move(rest)});
+    }
+  }
+  const bool only_programs = setups.empty() && !answers.empty();
+  if (!only_programs) answers.push_back(answer(setups));
   const std::string body =
-      render(summary(setups)) + chapter("ratios", "Ratios", render(ratio_plot(setups))) +
+      programs + render(summary(setups)) + chapter("ratios", "Ratios", render(ratio_plot(setups))) +
       chapter("results", "Results",
               render(times_side_by_side(setups)) + for_each_setup(setups, times_part)) +
+      chapter("portability", "Performance portability", render(portability(setups))) +
       chapter("roofline", "Roofline",
               for_each_setup(setups, [](const Record& r) { return render(roofline(r)); })) +
       chapter("sweeps", "Time against size", sweeps_part(setups)) +
@@ -215,7 +259,10 @@ std::string parity::to_html(const std::vector<Record>& records) {
               for_each_setup(setups, [](const Record& r) { return render(explanations(r)); })) +
       chapter("mismatches", "Mismatches",
               for_each_setup(setups, [](const Record& r) { return render(mismatches(r)); })) +
-      chapter("environment", "Environment", render(environments(setups))) +
-      chapter("commands", "To repeat it", for_each_setup(setups, command_part));
-  return printable(fill(page_template, {{"answer", answer(setups)}, {"body", body}}));
+      chapter("environment", "Environment", render(environments(all))) +
+      chapter("commands", "To repeat it", for_each_setup(all, command_part));
+  return printable(
+      fill(page_template, {{"subject", only_programs ? "two programs" : "CUDA and Kokkos"},
+                           {"answer", join(answers, "\n\n")},
+                           {"body", body}}));
 }
