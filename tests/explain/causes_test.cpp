@@ -1,37 +1,56 @@
+// The rules that share out a gap, on profiles that are made up. replay_test.cpp has real ones.
 #include <gmock/gmock.h>
 
 #include "analyse/causes.hpp"
-#include "model/kernel_name.hpp"
+#include "parity/formats.hpp"
+#include "report/text/findings.hpp"
 
 namespace parity {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-/// Two sides with the same 1 ms kernel, until a test says otherwise.
+/// Two sides with the same 1 ms kernel on an H100, until a test says otherwise.
 class ExplainCauses : public ::testing::Test {
  protected:
   ExplainCauses() {
     BackendResult side;
     side.median_ms = 1;
     side.timer = "events";
-    side.profile = Profile{{{"scale", 1, {64, 1, 1}, {256, 1, 1}, 32, 0, 0, 1.0, 1.0}}, 1};
+    side.profile = Profile{{scale()}, 1};
+    side.profile->device = DeviceLimits{132, 1980000, 2048, 32, 65536, 233472};
     result.backends = {{"cuda", side}, {"kokkos", side}};
     kernel("kokkos").name = "Scale";
-    kernel("kokkos").block = {1, 256, 1};
+  }
+
+  static KernelProfile scale() {
+    KernelProfile made{"scale", 1, {4096, 1, 1}, {256, 1, 1}, 32, 0, 0, 1.0, 1.0, "_Z5scale"};
+    Counters& counters = made.counters.emplace();
+    counters.by_warps = {{"load 4", 1e7}, {"f32 add", 1e7}};
+    counters.stalls = {{"global memory", 0.9}};
+    counters.sectors = counters.ideal_sectors = 4e7;
+    counters.threads = counters.working_threads = 4096 * 256;
+    counters.active_lanes = 32;
+    return made;
   }
 
   Profile& counts(const std::string& side) { return *result.backends.at(side).profile; }
-  KernelProfile& kernel(const std::string& side) { return counts(side).kernels.front(); }
+  KernelProfile& kernel(const std::string& side) { return counts(side).kernels.back(); }
 
+  /// The kinds of the findings.
   std::vector<std::string> causes_at(double ratio, double spread = 0.005) {
-    result.backends.at("kokkos").median_ms = ratio;
-    result.ratio = Interval{ratio, ratio - spread, ratio + spread};
-    return find_causes(result);
+    BackendResult& port = result.backends.at("kokkos");
+    port.median_ms = ratio;
+    port.ratio = Interval{ratio, ratio - spread, ratio + spread};
+    result.findings = find_causes(result);
+    std::vector<std::string> kinds;
+    kinds.reserve(result.findings.size());
+    for (const Finding& finding : result.findings) kinds.push_back(finding.kind);
+    return kinds;
   }
+  std::string words(const std::string& kind) const { return report::sentence(*result.find(kind)); }
 
   Result result;
 };
@@ -39,91 +58,108 @@ class ExplainCauses : public ::testing::Test {
 TEST_F(ExplainCauses, NothingWithoutARatio) { EXPECT_THAT(find_causes(result), IsEmpty()); }
 
 TEST_F(ExplainCauses, SmallOrNoisyGapsBlameNothing) {
-  kernel("kokkos").local_bytes = 64;
-  EXPECT_THAT(causes_at(1.02), ElementsAre(HasSubstr("within 3%")));
-  EXPECT_THAT(causes_at(1.1, 0.2), ElementsAre(HasSubstr("may be noise")));
+  kernel("kokkos").counters->by_warps["local fixed"] = 1e8;
+  EXPECT_THAT(causes_at(1.02), ElementsAre("no gap"));
+  EXPECT_THAT(causes_at(1.1, 0.2), ElementsAre("noisy gap"));
+  EXPECT_THAT(kernels_to_inspect(result), IsEmpty());
 }
 
-TEST_F(ExplainCauses, NamesASpill) {
-  kernel("kokkos").local_bytes = 64;
-  kernel("kokkos").device_ms = 1.5;
-  EXPECT_THAT(causes_at(1.5), ElementsAre(HasSubstr("kokkos takes 50% (500.0 us) longer than cuda"),
-                                          HasSubstr("Spills: Scale keeps 64 bytes")));
+TEST_F(ExplainCauses, ASpillIsBlamedOnlyIfItCanCostThatMuch) {
+  kernel("kokkos").device_ms = 2;
+  kernel("kokkos").counters->by_warps["local fixed"] = 1e4;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown in kernel"));
+  EXPECT_THAT(words("unknown in kernel"), HasSubstr("Not known, in Scale"));
+  kernel("kokkos").counters->by_warps["local fixed"] = 1e8;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "spills"));
+  EXPECT_THAT(words("spills"), HasSubstr("Spills, in Scale: up to 100% of the gap (1.00 ms)"));
 }
 
-TEST_F(ExplainCauses, NamesWhatLowersOccupancy) {
-  kernel("kokkos").occupancy = 0.375;
-  kernel("kokkos").registers = 72;
-  kernel("kokkos").device_ms = 1.1;
-  EXPECT_THAT(causes_at(1.1).at(1), HasSubstr("38% against 100%, with 72 registers against 32."));
+TEST_F(ExplainCauses, WithoutCountersMachineCodeIsOnlyALead) {
+  for (const char* side : {"cuda", "kokkos"}) {
+    kernel(side).counters.reset();
+    kernel(side).code = {{"load 4", 1}};
+    counts(side).unseen["counters"] = "ncu is missing";
+  }
+  kernel("kokkos").device_ms = 2;
+  kernel("kokkos").code["local fixed"] = 8;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown in kernel", "unseen"));
+  EXPECT_THAT(words("unknown in kernel"), HasSubstr("only counters can tell: Spills."));
+  EXPECT_EQ(words("unseen"), "Not seen: counters, since ncu is missing.");
 }
 
-TEST_F(ExplainCauses, BlamesCudaWhenItIsSlower) {
-  kernel("cuda").grid = {8, 1, 1};
+TEST_F(ExplainCauses, BlamesCudaInItsOwnWordsWhenItIsSlower) {
+  kernel("cuda").counters->sectors *= 8;
   kernel("kokkos").device_ms = 0.5;
-  kernel("kokkos").local_bytes = 64;
-  EXPECT_THAT(causes_at(0.5), ElementsAre(HasSubstr("cuda takes 100%"),
-                                          HasSubstr("Launch shape: scale runs as 8 blocks")));
+  EXPECT_THAT(causes_at(0.5), ElementsAre("gap", "uncoalesced"));
+  EXPECT_THAT(words("gap"), HasSubstr("cuda takes 100%"));
+  EXPECT_THAT(words("uncoalesced"), HasSubstr("threadIdx.x"));
 }
 
-TEST_F(ExplainCauses, NamesHostWorkAndNotAHarmlessSpill) {
-  kernel("kokkos").local_bytes = 8;
-  counts("kokkos").synchronisations = 2;
-  counts("kokkos").allocations = 1;
-  counts("kokkos").copies = 3;
-  counts("kokkos").launches = 4;
-  EXPECT_THAT(causes_at(1.2),
-              ElementsAre(HasSubstr("20%"), "More synchronisations: 2 against 0.",
-                          "More allocations: 1 against 0.", "More copies and memsets: 3 against 0.",
-                          "More kernel launches: 4 against 1."));
+TEST_F(ExplainCauses, OneFenceIsNotBlamedForAMillisecond) {
+  counts("kokkos").synchronisations = 1;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown outside kernels"));
+  counts("kokkos").synchronisations = 100;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "fences"));
 }
 
 TEST_F(ExplainCauses, DispatchCountsOnlyUnderTheWallClock) {
   result.backends.at("kokkos").dispatch_ms = 0.2;
-  EXPECT_THAT(causes_at(1.2).at(1), HasSubstr("outside the kernels"));
+  EXPECT_THAT(causes_at(1.2), ElementsAre("gap", "unknown outside kernels"));
   result.backends.at("kokkos").timer = "wall clock";
-  EXPECT_THAT(causes_at(1.2).at(1), HasSubstr("Slower dispatch"));
+  EXPECT_THAT(causes_at(1.2), ElementsAre("gap", "dispatch"));
 }
 
-TEST_F(ExplainCauses, SaysSoWhenNothingCanAccountForTheGap) {
-  kernel("kokkos").registers = 40;
-  kernel("kokkos").device_ms = 2;
-  counts("kokkos").synchronisations = 1;
-  EXPECT_THAT(causes_at(2),
-              ElementsAre(HasSubstr("2.00 ms against 1.00 ms"),
-                          AllOf(HasSubstr("No recorded"), HasSubstr("inside Scale"))));
-}
-
-TEST_F(ExplainCauses, PairsTheLongestKernelsWhenTheSidesHaveDifferentOnes) {
-  kernel("kokkos").local_bytes = 16;
-  kernel("kokkos").device_ms = 2;
+TEST_F(ExplainCauses, ATinyKernelDoesNotMisalignTheOthers) {
   std::vector<KernelProfile>& kernels = counts("kokkos").kernels;
-  kernels.insert(kernels.begin(), {"Fill", 1, {1}, {32}, 8, 0, 0, 0.5, 0.001});
-  EXPECT_THAT(causes_at(2), ElementsAre(HasSubstr("100%"), HasSubstr("Spills: Scale")));
+  kernels.insert(kernels.begin(), {"Fill", 1, {1}, {32}, 8, 0, 0, 0.5, 0.001, "_Z4fill"});
+  kernel("kokkos").device_ms = 9;
+  kernel("kokkos").counters->by_warps["local indexed"] = 1e9;
+  EXPECT_THAT(causes_at(9), ElementsAre("gap", "private array"));
+  EXPECT_THAT(kernels_to_inspect(result),
+              ElementsAre(::testing::Pair("cuda", ElementsAre("_Z5scale")),
+                          ::testing::Pair("kokkos", ElementsAre("_Z5scale"))));
+}
+
+TEST_F(ExplainCauses, AWholeApplicationGetsThreeCausesLargestFirst) {
+  result.programs.emplace();
+  counts("cuda").kernels.clear();
+  counts("kokkos").kernels.clear();
+  for (int k = 0; k < 40; ++k) {
+    const std::string name = "step" + std::to_string(k);
+    for (const char* side : {"cuda", "kokkos"}) {
+      counts(side).kernels.push_back(scale());
+      kernel(side).name = name;
+    }
+    result.programs->kernels.push_back({{{{name}, {name}}}});
+    Counters& counters = *kernel("kokkos").counters;
+    kernel("kokkos").device_ms += 0.1 * (2 + k % 4);
+    if (k % 4 == 0) counters.by_warps["local fixed"] = 1e8;
+    if (k % 4 == 1) counters.by_warps["local indexed"] = 1e8;
+    if (k % 4 == 2) counters.sectors *= 8;
+    if (k % 4 == 3) counters.by_threads["compare and swap"] = 1e7;
+  }
+  EXPECT_THAT(causes_at(15),
+              ElementsAre("gap", "compare and swap", "uncoalesced", "private array"));
+  EXPECT_THAT(words("uncoalesced"), HasSubstr("and 9 more: up to 29% of the gap"));
 }
 
 TEST_F(ExplainCauses, SaysSoWithoutAProfile) {
   result.backends.at("cuda").profile.reset();
-  EXPECT_THAT(causes_at(2), ElementsAre(HasSubstr("Without a profile")));
+  EXPECT_THAT(causes_at(2), ElementsAre("gap without profile"));
 }
 
-TEST(ExplainNames, CudaKernelsLoseScopesAndParameters) {
-  EXPECT_EQ(readable_kernel_name("_Z5saxpyifPfS_"), "saxpy");
-  EXPECT_EQ(readable_kernel_name("_ZN3app12_GLOBAL__N_14blurIfLi4EEEvPKT_"), "blur<float, 4>");
-  EXPECT_EQ(readable_kernel_name("f"), "f");
-  EXPECT_EQ(readable_kernel_name("_Zbroken"), "_Zbroken");
+TEST_F(ExplainCauses, NamesNoCauseFromAProfileThatLostRecords) {
+  counts("kokkos").synchronisations = 100;
+  counts("cuda").dropped_records = 7;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap without profile", "incomplete profile"));
+  EXPECT_THAT(words("incomplete profile"), HasSubstr("dropped 7 records of cuda"));
 }
 
-TEST(ExplainNames, KokkosKernelsAreNamedByTheirFunctor) {
-  EXPECT_EQ(readable_kernel_name(
-                "_ZN6Kokkos4Impl33cuda_parallel_launch_local_memoryINS0_"
-                "11ParallelForIN3app4BlurIfNS_4CudaEEENS_11RangePolicyIJS5_EEES5_EEEEvT_"),
-            "Blur<float, Cuda>");
-  EXPECT_EQ(readable_kernel_name(
-                "void Kokkos::Impl::cuda_parallel_launch_constant_memory<Kokkos::Impl::"
-                "ParallelReduce<Kokkos::Impl::CombinedFunctorReducer<app::Solver<a::B<int> >::"
-                "dot(int, double*)::{lambda(int, double&)#2}, R, void>, P, Kokkos::Cuda> >()"),
-            "dot::{lambda#2}");
+TEST(ExplainWords, AFindingFromAFileMayLackAnything) {
+  EXPECT_EQ(report::sentence({"from a later version", Effect::cause}), "from a later version");
+  EXPECT_THAT(report::sentence({"tile", Effect::cause}), HasSubstr("{128, 2})"));
+  EXPECT_THAT(report::sentence({"logic", Effect::cause, {{"output", "{#large}"}}}),
+              HasSubstr("'{#large}'"));
 }
 
 }  // namespace

@@ -1,13 +1,19 @@
+// From what --explain observed to why a row is slower or different.
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "parity/engine.hpp"
+#include "parity/result.hpp"
 
 namespace parity {
 
-/// Sentences on what can account for the gap between a timed result's two sides.
-std::vector<std::string> find_causes(const Result& result);
+/// For each contestant, the symbols of the kernels whose machine code and counters could tell why.
+std::map<std::string, std::set<std::string>> kernels_to_inspect(const Result& row);
+
+/// Why each contestant's results and time are not the baseline's, and what could not be seen.
+std::vector<Finding> find_causes(const Result& row);
 
 }  // namespace parity

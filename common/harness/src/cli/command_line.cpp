@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/explain.hpp"
 #include "cli/programs/commands.hpp"
 #include "report/text/words.hpp"
 
@@ -130,8 +131,12 @@ std::vector<Subcommand> subcommands_of(const Catalogue& catalogue, Selection& gi
       {"report", "Show result files, or merge them into other formats",
        [&](Options& options) -> Action {
          options.words("RESULT", given.files, 1, Options::any_number, "Files from --json");
+         options.flag("--explain", given.request.explain,
+                      "Work out the causes again from what the files observed");
          options.formats(given.paths);
-         return [&](const Invocation&) { return report(given.files, given.paths); };
+         return [&](const Invocation&) {
+           return report(given.files, given.request.explain, given.paths);
+         };
        }},
       {"record-digests", "Record CUDA's digests, for machines with no GPU",
        [&](Options& options) -> Action {
@@ -184,6 +189,7 @@ int parity::run_command_line(int argc, const char* const* argv, const Catalogue&
                         subcommands.end());
       subcommands.push_back(subcommand_of(extra, given));
     }
+    if (argc > 0) allow_restart(argv);
     exit = dispatch(argc, argv, subcommands);
     if (!std::cout.flush() && !a_reader_left()) refuse("cannot write to standard output");
   } catch (const InputError& error) {

@@ -23,7 +23,7 @@ Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpo
 Exit run(const Catalogue& catalogue, Request request, const std::string& folder,
          const OutputPaths& paths, const std::string& command);
 Action declare_diff(Options& options, const Catalogue& catalogue);
-Exit report(const std::vector<std::string>& result_files, const OutputPaths& paths);
+Exit report(const std::vector<std::string>& result_files, bool explain, const OutputPaths& paths);
 Exit record_digests(const Catalogue& catalogue, Request request, const std::string& path);
 
 /// Prints a message on standard error, safely for a terminal, and returns `exit`.

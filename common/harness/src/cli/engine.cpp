@@ -26,7 +26,12 @@ void look_for_host_copies(std::deque<Run>& runs, Result& row, std::vector<std::s
   for (Run& run : runs) {
     if (!run.backend().on_gpu()) continue;
     std::string why_not;
-    const std::optional<Profile> own = profile_warm(run, why_not);
+    std::optional<Profile> own = row.backends.at(run.name()).profile;
+    if (!own) own = profile_warm(run, why_not);
+    if (own && own->dropped_records > 0) {
+      own.reset();
+      why_not = "the profiler dropped records of " + row.title();
+    }
     if (!own)
       return report::add_once(notes, "Copies to and from the host were not seen: " + why_not);
     if (run.name() == row.baseline) baseline = own;
@@ -51,6 +56,9 @@ class Comparison {
   }
 
   Record run() {
+    serve_counting([this](std::size_t row, const std::string& name, const auto& use) {
+      rebuild(row, name, use);
+    });
     if (timed_) measure_ceilings();
     for (const Job& job : plan_.jobs) {
       if (run_job(job)) continue;
@@ -60,6 +68,7 @@ class Comparison {
       return record_;
     }
     profile_rows();
+    if (request_.explain) explain_rows(record_);
     return record_;
   }
 
@@ -174,6 +183,24 @@ class Comparison {
               request_.max_ratio, result);
   }
 
+  void rebuild(std::size_t row, const std::string& name, const std::function<void(Run&)>& use) {
+    for (const Job& job : plan_.jobs) {
+      if (row >= job.variants.size()) {
+        row -= job.variants.size();
+        continue;
+      }
+      if (rebuilt_job_ != &job) rebuilt_problem_ = problem_of(job);
+      rebuilt_job_ = &job;
+      for (const auto& [contestant, backend] :
+           entrants_of(job, rebuilt_problem_, *job.variants[row])) {
+        if (contestant.name != name) continue;
+        Run run(rebuilt_problem_, contestant, *backend);
+        use(run);
+      }
+      return;
+    }
+  }
+
   /// After all the timing, since a profiler slows launches.
   void profile_rows() {
     auto row = record_.results.begin();
@@ -191,8 +218,8 @@ class Comparison {
             runs.emplace_back(*problem, contestant, *backend);
           }
         }
+        if (request_.explain) observe_row(runs, result, record_.notes);
         if (raced_on_gpu) look_for_host_copies(runs, result, record_.notes);
-        if (request_.explain) explain_row(runs, result, record_.notes);
         report::put_into_words(result);
       }
     }
@@ -206,6 +233,8 @@ class Comparison {
   CacheSizes caches_;
   Record record_;
   std::size_t rows_ = 0;
+  const Job* rebuilt_job_ = nullptr;
+  Problem rebuilt_problem_;
 };
 
 }  // namespace

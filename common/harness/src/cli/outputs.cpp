@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/commands.hpp"
+#include "cli/explain.hpp"
 #include "cli/watcher.hpp"
 #include "parity/formats.hpp"
 #include "parity/system.hpp"
@@ -79,10 +80,11 @@ void publish(const std::string& text, const std::vector<Record>& records,
   if (!failures.empty()) refuse(join(failures, "\n"));
 }
 
-Exit report(const std::vector<std::string>& result_files, const OutputPaths& paths) {
+Exit report(const std::vector<std::string>& result_files, bool explain, const OutputPaths& paths) {
   require_writable(paths);
   std::vector<Record> records(result_files.size());
   std::transform(result_files.begin(), result_files.end(), records.begin(), read_record);
+  if (explain) std::for_each(records.begin(), records.end(), explain_again);
   const bool writes = std::any_of(paths.begin(), paths.end(),
                                   [](const auto& output) { return !output.second.empty(); });
   std::string tables;

@@ -1,98 +1,39 @@
 // Records one launch with CUPTI. Its activity records say what the GPU ran, and its callbacks say
-// what the host asked for. It is loaded on first use, so the program runs where it is missing.
+// what the host asked for.
 #include <cuda_occupancy.h>
-#include <cupti.h>
-#include <dlfcn.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <map>
 #include <mutex>
 #include <string_view>
 #include <utility>
 
-#include "build_facts.hpp"
 #include "device/profiler.hpp"
+#include "device/profiler_library.hpp"
 #include "model/kernel_name.hpp"
 #include "parity/cuda.hpp"
 
 namespace parity {
 namespace {
 
-/// Later versions of this record only add fields at its end.
+using namespace profiling;
+
+/// Later versions of these records only add fields at their ends.
 using KernelRecord = CUpti_ActivityKernel4;
+using CopyRecord = CUpti_ActivityMemcpy;  ///< a memset's has its times in the same place
 
 constexpr CUpti_ActivityKind recorded_kinds[] = {
     CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
     CUPTI_ACTIVITY_KIND_MEMSET};
 
-struct ProfilerUnavailable : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// The first of `paths` that loads. It is never closed, since the driver keeps pointers into it.
-void* open_library(const std::vector<std::string>& paths) {
-  for (const std::string& path : paths) {
-    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-  }
-  throw ProfilerUnavailable(concat(paths.front(), " could not be loaded (", dlerror(),
-                                   "); add its folder to LD_LIBRARY_PATH"));
-}
-
-void* cupti() {
-  const std::string soname = concat("libcupti.so.", CUDA_VERSION / 1000);
-  static void* const library =
-      open_library({soname, PARITY_CUPTI_DIR "/" + soname, PARITY_CUPTI_DIR "/libcupti.so"});
-  return library;
-}
-
-void* driver() {
-  static void* const library = open_library({"libcuda.so.1"});
-  return library;
-}
-
-#define PARITY_IMPORT(library, function) \
-  reinterpret_cast<decltype(&(function))>(find(library, #function))
-
-void* find(void* library, const char* function) {
-  void* address = dlsym(library, function);
-  if (address == nullptr) throw ProfilerUnavailable(concat("the installed CUDA lacks ", function));
-  return address;
-}
-
-/// Imported together, so that no callback or destructor can meet a missing one.
-struct Functions {
-  decltype(&cuptiGetResultString) describe = PARITY_IMPORT(cupti(), cuptiGetResultString);
-  decltype(&cuptiSubscribe) subscribe = PARITY_IMPORT(cupti(), cuptiSubscribe);
-  decltype(&cuptiUnsubscribe) unsubscribe = PARITY_IMPORT(cupti(), cuptiUnsubscribe);
-  decltype(&cuptiEnableDomain) enable_domain = PARITY_IMPORT(cupti(), cuptiEnableDomain);
-  decltype(&cuptiActivityRegisterCallbacks) set_buffers =
-      PARITY_IMPORT(cupti(), cuptiActivityRegisterCallbacks);
-  decltype(&cuptiActivityEnable) enable = PARITY_IMPORT(cupti(), cuptiActivityEnable);
-  decltype(&cuptiActivityDisable) disable = PARITY_IMPORT(cupti(), cuptiActivityDisable);
-  decltype(&cuptiActivityFlushAll) flush = PARITY_IMPORT(cupti(), cuptiActivityFlushAll);
-  decltype(&cuptiActivityGetNextRecord) next_record =
-      PARITY_IMPORT(cupti(), cuptiActivityGetNextRecord);
-  decltype(&cuptiFinalize) detach = PARITY_IMPORT(cupti(), cuptiFinalize);
-  decltype(&cuFuncGetAttribute) function_attribute = PARITY_IMPORT(driver(), cuFuncGetAttribute);
-};
-
-const Functions& api() {
-  static const Functions functions;
-  return functions;
-}
-
-void check_cupti(CUptiResult status) {
-  if (status == CUPTI_SUCCESS) return;
-  const char* cause = "an unknown error";
-  api().describe(status, &cause);
-  throw ProfilerUnavailable(concat("CUPTI reports ", cause, "; is another profiler attached?"));
-}
-
 struct Recording {
   Profile counts;
   std::vector<std::pair<std::string, KernelRecord>> launches;
   std::map<std::string, CUfunction> functions;  ///< by symbol
+  std::map<std::string, std::string> labels;    ///< by symbol
+  std::string latest_label;
 };
 
 // CUPTI's buffer callbacks take no argument of ours, and may come from a thread of its own.
@@ -113,15 +54,17 @@ bool asks_for_no_bytes(const CUpti_CallbackData& data) {
          static_cast<const cudaMallocAsync_v11020_params*>(data.functionParams)->size == 0;
 }
 
+bool allocates(std::string_view call) {
+  return contains(call, "Malloc") || contains(call, "cuMemAlloc") || contains(call, "HostAlloc");
+}
+
 void count_call(const CUpti_CallbackData& data, Profile& counts) {
   if (asks_for_no_bytes(data)) return;
   const std::string_view call = data.functionName;
   const bool waits_implicitly =
       (contains(call, "Memcpy") || contains(call, "Free")) && !contains(call, "Async");
   if (contains(call, "Synchronize") || waits_implicitly) ++counts.synchronisations;
-  if (contains(call, "Malloc") || contains(call, "cuMemAlloc") || contains(call, "HostAlloc")) {
-    ++counts.allocations;
-  }
+  if (allocates(call)) ++counts.allocations;
 }
 
 CUfunction launched_function(const CUpti_CallbackData& call) {
@@ -142,15 +85,26 @@ void CUPTIAPI on_call(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Callbac
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   // The runtime calls the driver, and only the outer call counts.
   thread_local int depth = 0;
+  thread_local std::chrono::steady_clock::time_point entered;
+  const std::lock_guard lock(recording_mutex);
   if (call.callbackSite == CUPTI_API_EXIT) {
+    if (depth == 1 && (allocates(call.functionName) || contains(call.functionName, "Free"))) {
+      const auto taken = std::chrono::steady_clock::now() - entered;
+      recording.counts.allocation_ms += std::chrono::duration<double, std::milli>(taken).count();
+    }
     depth = std::max(0, depth - 1);
     return;
   }
-  const std::lock_guard lock(recording_mutex);
-  if (depth++ == 0) count_call(call, recording.counts);
+  if (depth++ == 0) {
+    count_call(call, recording.counts);
+    entered = std::chrono::steady_clock::now();
+  }
   CUfunction function = launched_function(call);
   if (function != nullptr && call.symbolName != nullptr) {
     recording.functions[call.symbolName] = function;
+    if (contains(call.symbolName, "cuda_parallel_launch")) {
+      recording.labels.try_emplace(call.symbolName, recording.latest_label);
+    }
   }
 }
 
@@ -160,6 +114,26 @@ void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t*
   *most_records = 0;
 }
 
+void count_copy(const CopyRecord& copy, Profile& counts) {
+  const double ms = 1e-6 * static_cast<double>(copy.end - copy.start);
+  ++counts.copies;
+  counts.copy_ms += ms;
+  if (copy.kind != CUPTI_ACTIVITY_KIND_MEMCPY) return;
+  for (const auto across : {CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH,
+                            CUPTI_ACTIVITY_MEMCPY_KIND_HTOA, CUPTI_ACTIVITY_MEMCPY_KIND_ATOH}) {
+    if (copy.copyKind != across) continue;
+    ++counts.host_copies;
+    counts.host_copy_ms += ms;
+  }
+}
+
+/// Since the last call.
+std::int64_t records_dropped() {
+  std::size_t dropped = 0;
+  api().dropped_records(nullptr, 0, &dropped);
+  return static_cast<std::int64_t>(dropped);
+}
+
 void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                           std::size_t /*size*/, std::size_t used) {
   const std::lock_guard lock(recording_mutex);
@@ -167,9 +141,11 @@ void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   while (api().next_record(buffer, used, &record) == CUPTI_SUCCESS) {
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
       const auto& kernel = *reinterpret_cast<const KernelRecord*>(record);
+      // CUPTI leaves the times at 0 if it had no room for them on the device.
+      if (kernel.end == 0) ++recording.counts.dropped_records;
       recording.launches.emplace_back(kernel.name != nullptr ? kernel.name : "unnamed", kernel);
     } else {
-      ++recording.counts.copies;
+      count_copy(*reinterpret_cast<const CopyRecord*>(record), recording.counts);
     }
   }
   std::free(buffer);
@@ -199,7 +175,9 @@ class Attachment {
     watch_calls(false);
     check_cuda(cudaDeviceSynchronize(), "the profiled launch");
     check_cupti(functions_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
-    return take_recording();
+    Recording recorded = take_recording();
+    recorded.counts.dropped_records += records_dropped();
+    return recorded;
   }
 
  private:
@@ -258,6 +236,22 @@ double occupancy_of(const KernelRecord& launch, const cudaDeviceProp& device) {
          device.maxThreadsPerMultiProcessor;
 }
 
+DeviceLimits limits_of(int number, const cudaDeviceProp& device) {
+  int clock_khz = 0;
+  check_cuda(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, number), "the clock rate");
+  return {device.multiProcessorCount,         clock_khz,
+          device.maxThreadsPerMultiProcessor, device.maxBlocksPerMultiProcessor,
+          device.regsPerMultiprocessor,       static_cast<int>(device.sharedMemPerMultiprocessor)};
+}
+
+/// Kokkos labels a kernel that has none with the name of its type, which the symbol gives better.
+std::string name_of_kernel(const std::string& symbol, const std::string& label) {
+  const bool is_type =
+      contains(label, "__nv_") || contains(label, "lambda") ||
+      (label.find_first_of("NZ123456789") == 0 && contains(symbol, label.substr(1, 8)));
+  return label.empty() || is_type ? readable_kernel_name(symbol) : label;
+}
+
 /// One entry for each kernel, in order of first launch, with the shape of its longest launch.
 Profile summarise(Recording recorded) {
   int device_number = 0;
@@ -273,13 +267,15 @@ Profile summarise(Recording recorded) {
   };
   std::map<std::string, Seen> seen;
   Profile summary = recorded.counts;
+  summary.device = limits_of(device_number, device);
   for (const auto& [symbol, launch] : recorded.launches) {
     const auto [entry, is_new] = seen.try_emplace(symbol, Seen{summary.kernels.size(), -1});
     if (is_new) summary.kernels.emplace_back();
     KernelProfile& kernel = summary.kernels[entry->second.index];
     if (is_new) {
       const auto function = recorded.functions.find(symbol);
-      kernel.name = readable_kernel_name(symbol);
+      kernel.symbol = symbol;
+      kernel.name = name_of_kernel(symbol, recorded.labels[symbol]);
       kernel.registers = launch.registersPerThread;
       kernel.local_bytes = function != recorded.functions.end() ? local_bytes_of(function->second)
                                                                 : launch.localMemoryPerThread;
@@ -287,6 +283,9 @@ Profile summarise(Recording recorded) {
     const double ms = 1e-6 * static_cast<double>(launch.end - launch.start);
     ++summary.launches;
     ++kernel.launches;
+    // Kokkos's upload of a large functor moves none of the user's data.
+    if (contains(symbol, "launch_constant_memory") && summary.host_copies > 0)
+      --summary.host_copies;
     kernel.device_ms += ms;
     if (ms <= entry->second.longest_ms) continue;
     entry->second.longest_ms = ms;
@@ -295,10 +294,16 @@ Profile summarise(Recording recorded) {
     kernel.shared_bytes = launch.staticSharedMemory + launch.dynamicSharedMemory;
     kernel.occupancy = occupancy_of(launch, device);
   }
+  if (summary.host_copies == 0) summary.host_copy_ms = 0;
   return summary;
 }
 
 }  // namespace
+
+void label_next_kernels(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+  const std::lock_guard lock(recording_mutex);
+  recording.latest_label = label;
+}
 
 std::optional<Profile> profile(const Launch& launch, std::string& why_not) {
   try {

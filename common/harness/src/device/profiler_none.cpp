@@ -3,6 +3,8 @@
 
 namespace parity {
 
+void label_next_kernels(const char* /*label*/, std::uint32_t /*device*/, std::uint64_t* /*id*/) {}
+
 std::optional<Profile> profile(const Launch& /*launch*/, std::string& why_not) {
   why_not = "this program was built without CUPTI, the CUDA profiling library";
   return std::nullopt;

@@ -15,6 +15,7 @@ struct ProgramOptions {
   std::vector<std::string> ignored;
   std::vector<std::string> pairs;
   OutputPaths paths;
+  bool explain = false;
 
   void declare(Options& options);
   bool any_given() const;

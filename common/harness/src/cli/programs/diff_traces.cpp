@@ -1,5 +1,6 @@
 #include "analyse/unpaired_ratio.hpp"
 #include "cli/commands.hpp"
+#include "cli/explain.hpp"
 #include "cli/programs/traced_row.hpp"
 #include "parity/engine.hpp"
 #include "parity/formats.hpp"
@@ -11,11 +12,12 @@ void ProgramOptions::declare(Options& options) {
   options.repeatable("--ignore", ignored, "NAME", "Leave a traced array out of the verdict");
   options.repeatable("--pair", pairs, "A=B",
                      "Pair two traced arrays or kernels; with one name empty, unpair the other");
+  options.flag("--explain", explain, "Say why traced results or times differ");
   options.formats(paths);
 }
 
 bool ProgramOptions::any_given() const {
-  return !ignored.empty() || !pairs.empty() ||
+  return !ignored.empty() || !pairs.empty() || explain ||
          std::any_of(paths.begin(), paths.end(),
                      [](const auto& output) { return !output.second.empty(); });
 }
@@ -47,7 +49,8 @@ Exit diff_traces(const Catalogue& catalogue, const std::vector<std::string>& fol
   } else if (limits.max_ratio) {
     traced.row.findings.push_back({"too few timed runs", Effect::doubt});
   }
-  const Record record = traced.finish(catalogue, limits.max_ratio, invocation);
+  Record record = traced.finish(catalogue, limits.max_ratio, invocation);
+  if (given.explain) explain_programs(record, traced.executables, false);
   publish(to_table(record), {record}, given.paths);
   return exit_code(record, limits.strict);
 }

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/explain.hpp"
 #include "cli/programs/fetched_elements.hpp"
 #include "cli/programs/process.hpp"
 #include "cli/progress.hpp"
@@ -223,7 +224,8 @@ Action declare_programs(Options& options, const Catalogue& catalogue) {
   return [given, &catalogue](const Invocation& invocation) {
     require_writable(given->shared.paths);
     TracedRow traced = ProgramRunner(*given).run();
-    const Record record = traced.finish(catalogue, given->max_ratio, invocation);
+    Record record = traced.finish(catalogue, given->max_ratio, invocation);
+    if (given->shared.explain) explain_programs(record, traced.executables, true);
     publish(to_table(record), {record}, given->shared.paths);
     return exit_code(record, given->strict);
   };

@@ -5,6 +5,7 @@
 
 #include "model/shared_gpu.hpp"
 #include "report/programs/views.hpp"
+#include "report/text/explanation.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
@@ -77,6 +78,7 @@ const Wording* wording_of(const Finding& finding) {
 }  // namespace
 
 std::string sentence(const Finding& finding) {
+  if (finding.effect == Effect::cause) return cause_sentence(finding);
   const Wording* wording = wording_of(finding);
   return wording != nullptr ? filled(wording->pattern, finding)
                             : program_sentence(finding).value_or(finding.kind);

@@ -3,6 +3,7 @@
 #include "parity/formats.hpp"
 #include "report/programs/facts.hpp"
 #include "report/programs/views.hpp"
+#include "report/text/explanation.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 constexpr std::size_t most_named_cases = 3;
 /// So many remarks on untimed results are shown for each scenario.
 constexpr std::size_t most_untimed_remarks = 6;
-constexpr std::size_t longest_kernel_name = 56;
 
 std::string listed(const Facts& facts) {
   std::vector<std::string> parts;
@@ -39,37 +39,6 @@ std::string subject_of(const std::vector<Remark>& remarks) {
   }
   if (cases.size() <= most_named_cases) return join(cases);
   return concat(cases.size(), " cases of ", join(scenarios));
-}
-
-Section explanation(const Result& result) {
-  Section section{result.title() + (result.ratio ? ": ratio " + with_bounds(*result.ratio) : "")};
-  section.grid.columns = {{"back end"},       {"kernel"},         {"launches", true},
-                          {"grid"},           {"block"},          {"registers", true},
-                          {"local B", true},  {"shared B", true}, {"occupancy", true},
-                          {"device ms", true}};
-  // The n-th kernels of the two sides are neighbours, as twins have them in the same order.
-  for (std::size_t n = 0;; ++n) {
-    const std::size_t rows_before = section.grid.rows.size();
-    for (const auto& [name, backend] : result.backends) {
-      if (!backend.profile || n >= backend.profile->kernels.size()) continue;
-      const KernelProfile& kernel = backend.profile->kernels[n];
-      section.grid.rows.push_back({name, shortened(kernel.name, longest_kernel_name),
-                                   concat(kernel.launches), join(kernel.grid, "x"),
-                                   join(kernel.block, "x"), concat(kernel.registers),
-                                   concat(kernel.local_bytes), concat(kernel.shared_bytes),
-                                   percent(kernel.occupancy), significant(kernel.device_ms)});
-    }
-    if (section.grid.rows.size() == rows_before) break;
-  }
-  for (const auto& [name, backend] : result.backends) {
-    if (!backend.profile) continue;
-    const Profile& profile = *backend.profile;
-    section.lines.push_back(concat(
-        name, " in the timed region: launches ", profile.launches, ", copies ", profile.copies,
-        ", allocations ", profile.allocations, ", synchronisations ", profile.synchronisations));
-  }
-  for (const std::string& cause : result.causes) section.lines.push_back("Why: " + cause);
-  return section;
 }
 
 Document whole_report(const Record& all) {

@@ -1,7 +1,6 @@
-// Pairs of kernels on the GPU, in which the second side has one planted cause.
+// What the profiler records on a GPU, against what the CUDA runtime says of the same kernels.
 #include <gmock/gmock.h>
 
-#include "analyse/causes.hpp"
 #include "parity/cuda.hpp"
 #include "tests/support.hpp"
 
@@ -104,7 +103,9 @@ TEST_F(ExplainPlanted, Spill) {
         mix<block_size><<<blocks, block_size, 0, stream>>>(y, 8);
       },
       [](unsigned* y, cudaStream_t stream) { mix<1024><<<blocks, block_size, 0, stream>>>(y, 8); });
-  EXPECT_THAT(result.causes, Contains(HasSubstr("Spills: mix<1024>")));
+  // Only a run from the command line has counters, so a spill is no more than a lead here.
+  EXPECT_EQ(result.find("register limit"), nullptr);
+  EXPECT_THAT(result.causes, Contains(HasSubstr("in mix<1024>")));
 
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, mix<1024>), "cudaFuncGetAttributes");
@@ -127,7 +128,7 @@ TEST_F(ExplainPlanted, HiddenFence) {
     };
   };
   const Result result = explained(repeated(false), repeated(true));
-  EXPECT_THAT(result.causes, Contains("More synchronisations: 20 against 0."));
+  EXPECT_THAT(result.causes, Contains(HasSubstr("waits for the device 20 times against 0")));
   EXPECT_THAT(result.causes, Not(Contains(HasSubstr("occupancy"))));
   EXPECT_EQ(profile_of(result, "kokkos").kernels.at(0).launches, launches);
 }
@@ -141,8 +142,8 @@ TEST_F(ExplainPlanted, LowerOccupancy) {
     };
   };
   const Result result = explained(with_shared(0), with_shared(shared_bytes));
-  EXPECT_THAT(result.causes, Contains(::testing::AllOf(HasSubstr("Lower occupancy: chain"),
-                                                       HasSubstr("49152 bytes of shared memory"))));
+  EXPECT_THAT(result.causes, Contains(::testing::AllOf(HasSubstr("Scratch limits"),
+                                                       HasSubstr("49152 bytes against 0"))));
 
   int device = 0;
   int resident_blocks = 0;
@@ -174,6 +175,21 @@ TEST_F(ExplainPlanted, CountsTheLaunchAlone) {
   };
   EXPECT_THAT(counts("cuda"), ElementsAre(1, 0, 0, 0));
   EXPECT_THAT(counts("kokkos"), ElementsAre(1, 2, 1, 1));
+  EXPECT_EQ(profile_of(result, "kokkos").host_copies, 0);
+}
+
+TEST_F(ExplainPlanted, TellsCopiesToTheHostFromOthers) {
+  const Result result = explained(short_chain, [](unsigned* y, cudaStream_t stream) {
+    short_chain(y, stream);
+    unsigned first = 0;
+    check_cuda(cudaMemcpyAsync(&first, y, sizeof(first), cudaMemcpyDefault, stream),
+               "cudaMemcpyAsync");
+    check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+  });
+  const Profile seen = profile_of(result, "kokkos");
+  EXPECT_EQ(seen.host_copies, 1);
+  EXPECT_GT(seen.host_copy_ms, 0);
+  EXPECT_EQ(seen.dropped_records, 0);
 }
 
 }  // namespace
