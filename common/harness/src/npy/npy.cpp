@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <filesystem>
 #include <ostream>
 
+#include "model/transpose.hpp"
 #include "npy/header.hpp"
 #include "npy/stored_array.hpp"
 #include "parity/system.hpp"
@@ -45,22 +45,6 @@ Array widened_halves(const Array& halves) {
   return floats;
 }
 
-Array row_major(const Array& column_major) {
-  const Shape& shape = column_major.shape();
-  Array array(column_major.type(), shape);
-  const std::size_t size = size_of(array.type());
-  for (std::int64_t to = 0; to < array.size(); ++to) {
-    std::int64_t from = 0;
-    std::int64_t rest = to;
-    for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-      from = from * *extent + rest % *extent;
-      rest /= *extent;
-    }
-    std::memcpy(array.bytes() + to * size, column_major.bytes() + from * size, size);
-  }
-  return array;
-}
-
 std::size_t bytes_left(const ByteSource& source) {
   char buffer[1 << 14];
   std::size_t total = 0;
@@ -82,7 +66,7 @@ StoredArray read_array(const ByteSource& source) {
   std::size_t held = 0;
   if (const auto claimed = static_cast<double>(count * size); claimed <= source.most_bytes) {
     require_host_memory(claimed * (half ? 3 : reorder ? 2 : 1), "the array");
-    array = Array(type, header.shape);
+    array = Array(type, reorder ? Shape(header.shape.rbegin(), header.shape.rend()) : header.shape);
     held = source.read(array.bytes(), array.size_bytes());
   }
   held += bytes_left(source);
@@ -95,7 +79,7 @@ StoredArray read_array(const ByteSource& source) {
       std::reverse(array.bytes() + at, array.bytes() + at + size);
     }
   }
-  if (reorder) array = row_major(array);
+  if (reorder) array = transposed(array);
   return half ? StoredArray{widened_halves(array), array} : StoredArray{array, std::nullopt};
 }
 
