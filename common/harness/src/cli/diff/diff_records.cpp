@@ -1,6 +1,7 @@
 // What changed between two result files.
 #include <deque>
 
+#include "analyse/outcome.hpp"
 #include "cli/diff/comparison.hpp"
 #include "model/shared_gpu.hpp"
 #include "parity/statistics.hpp"
@@ -86,17 +87,19 @@ bool same_work(const Pair& pair) {
           pair.before->operations == pair.after->operations);
 }
 
-/// Why one back end's times in the two environments cannot be gated. Empty if they can.
+/// Why one contestant's times in the two environments cannot be gated. Empty if they can.
 std::string obstacle_to_gate(const Environment& before, const Environment& after,
-                             const std::string& backend) {
+                             const BackendResult& side, bool is_baseline) {
   const auto differ = [](const std::string& a, const std::string& b) {
     return a != b || a.find(mixed_separator) != std::string::npos;
   };
+  const bool on_host = side.processor.empty() ? before.gpu.empty() || side.timer == "wall clock"
+                                              : side.processor == "host";
   if (differ(before.gpu, after.gpu)) return "different cards";
-  if (backend != "cuda" && differ(before.kokkos_space, after.kokkos_space)) {
-    return "different Kokkos spaces";
+  if ((on_host || !is_baseline) && differ(before.kokkos_space, after.kokkos_space)) {
+    return "different execution spaces";
   }
-  if (!before.gpu.empty() && backend != "kokkos-host") return "";
+  if (!on_host) return "";
   if (differ(before.cpu, after.cpu)) return "different processors";
   return before.host_threads == after.host_threads ? "" : "different thread counts";
 }
@@ -119,9 +122,8 @@ Section environment_changes(const Environment& before, const Environment& after)
   return section;
 }
 
-Comparison bit_changes(const std::vector<Pair>& pairs) {
+void compare_bits(const std::vector<Pair>& pairs, Comparison& whole) {
   Section section{"Bits"};
-  Document failures;
   std::size_t unchanged = 0;
   std::size_t changed = 0;
   for (const Pair& pair : pairs) {
@@ -130,8 +132,6 @@ Comparison bit_changes(const std::vector<Pair>& pairs) {
       section.lines.push_back(concat(title, ": the verdict was ", name_of(pair.before->verdict),
                                      " and is now ", name_of(pair.after->verdict)));
     }
-    if (!passes(pair.after->verdict))
-      failures.emplace_back().verbatim = describe_failure(*pair.after);
     const std::string parameters = changed_parameters(pair);
     if (!parameters.empty() || !same_inputs(pair)) {
       section.lines.push_back(
@@ -154,11 +154,31 @@ Comparison bit_changes(const std::vector<Pair>& pairs) {
     if (!changes.empty()) section.lines.push_back(concat(title, ": bits changed: ", join(changes)));
     if (compared) ++(changes.empty() ? unchanged : changed);
   }
-  section.lines.push_back(concat(unchanged, " the same, ", changed, " different, ",
-                                 pairs.size() - unchanged - changed, " not compared"));
-  Comparison comparison{{section}, changed > 0 || !failures.empty() ? Exit::differs : Exit::agreed};
-  append(comparison.document, failures);
-  return comparison;
+  const std::size_t left = pairs.size() - unchanged - changed;
+  section.lines.push_back(
+      concat(unchanged, " the same, ", changed, " different, ", left, " not compared"));
+  whole.document.push_back(section);
+  if (changed > 0) whole.exit = Exit::differs;
+  if (left > 0) whole.not_shown[{"result", "with bits not compared"}] = left;
+}
+
+/// The new file's own failures and doubts count, whether or not the old has those results.
+void judge_new_results(const Record& after, Comparison& whole) {
+  for (const Result& result : after.results) {
+    if (!passes(result.verdict)) {
+      whole.document.emplace_back().verbatim = describe_failure(result);
+      whole.exit = Exit::differs;
+    }
+    // The new file's own gate is not this one.
+    for (const NotShown open : not_shown({}, result)) {
+      if (open == NotShown::inconclusive) continue;
+      const std::string doubt = open == NotShown::vacuous      ? "vacuous"
+                                : open == NotShown::unverified ? "unverified"
+                                                               : "in doubt";
+      whole.document.emplace_back().lines = {concat(result.title(), ": ", doubt)};
+      ++whole.not_shown[{"result", doubt}];
+    }
+  }
 }
 
 std::string direction_of(const Interval& ratio) {
@@ -166,8 +186,8 @@ std::string direction_of(const Interval& ratio) {
   return ratio.high < 1 - least_reported_change ? "faster" : "";
 }
 
-Comparison speed_changes(const Record& before, const Record& after, const std::vector<Pair>& pairs,
-                         const std::optional<double>& max_ratio) {
+void compare_speed(const Record& before, const Record& after, const std::vector<Pair>& pairs,
+                   const std::optional<double>& max_ratio, Comparison& whole) {
   Section table{"Speed"};
   table.grid.columns = {{"case"},         {"variant"},      {"back end"},
                         {"old ms", true}, {"new ms", true}, {"new / old", true},
@@ -178,13 +198,15 @@ Comparison speed_changes(const Record& before, const Record& after, const std::v
     for (const std::string& name : timed_backend_names({pair.before})) {
       const BackendResult& old_side = pair.before->backends.at(name);
       const BackendResult* new_side = timed_backend(*pair.after, name);
+      ++counts[Gate::none];
       if (new_side == nullptr) continue;
       if (!same_work(pair)) {
         add_once(table.lines, pair.after->title() + ": not compared, since the work differs");
         continue;
       }
       const auto ratio = unpaired_ratio(new_side->samples_ms, old_side.samples_ms);
-      const std::string obstacle = obstacle_to_gate(before.environment, after.environment, name);
+      const std::string obstacle = obstacle_to_gate(before.environment, after.environment, old_side,
+                                                    name == pair.before->baseline);
       Gate outcome = Gate::none;
       if (max_ratio && obstacle.empty()) {
         outcome = ratio ? judge(*ratio, *max_ratio) : Gate::inconclusive;
@@ -193,11 +215,13 @@ Comparison speed_changes(const Record& before, const Record& after, const std::v
       if (!obstacle.empty()) {
         add_once(table.lines, concat("These times come from ", obstacle, ", and are not gated."));
       }
+      --counts[Gate::none];
       ++counts[outcome];
       if (outcome > Gate::passed) {
         gated.lines.push_back(concat(
             pair.after->title(), " on ", name, ": ",
-            ratio ? gate_finding(*ratio, outcome, *max_ratio) : "inconclusive: too few samples"));
+            ratio ? gate_finding(*ratio, outcome, *max_ratio) : "inconclusive: too few samples",
+            ratio && outcome != judge(*ratio, *max_ratio) ? " (shared GPU)" : ""));
       }
       table.grid.rows.push_back(
           {case_of(*pair.after), pair.after->variant, name, significant(old_side.median_ms),
@@ -208,14 +232,24 @@ Comparison speed_changes(const Record& before, const Record& after, const std::v
     }
   }
   table.grid.drop_empty_columns();
-  if (max_ratio) close_gate(gated, counts, "no case has comparable times in both files");
-  return {{table, gated}, counts[Gate::failed] > 0 ? Exit::too_slow : Exit::agreed};
+  if (max_ratio) {
+    close_gate(gated, counts, "no case has comparable times in both files");
+    const int doubtful = counts[Gate::inconclusive];
+    if (doubtful > 0) whole.not_shown[{"time", "inconclusive at the gate"}] = doubtful;
+    if (counts[Gate::none] > 0) whole.not_shown[{"time", "not gated"}] = counts[Gate::none];
+    if (counts[Gate::none] == 0 && table.grid.rows.empty()) {
+      whole.not_shown[{"gate", "not applied"}] = 1;
+    }
+  }
+  append(whole.document, {table, gated});
+  if (counts[Gate::failed] > 0 && whole.exit == Exit::agreed) whole.exit = Exit::too_slow;
 }
 
-Section coverage_changes(const Matching& matching) {
+void compare_coverage(const Matching& matching, Comparison& whole) {
   Section section{"Cases"};
   for (const Result* result : matching.missing) {
     section.lines.push_back(result->title() + ": missing from new");
+    ++whole.not_shown[{"result", "missing from new"}];
   }
   for (const Result* result : matching.added) {
     section.lines.push_back(concat(result->title(), ": only in new, ", name_of(result->verdict)));
@@ -229,8 +263,9 @@ Section coverage_changes(const Matching& matching) {
   for (const auto& [name, count] : lost_backends) {
     section.lines.push_back(
         concat("back end ", name, ": missing from new in ", count_of(count, "result")));
+    ++whole.not_shown[{"back end", "missing from new"}];
   }
-  return section;
+  whole.document.push_back(section);
 }
 
 }  // namespace
@@ -246,13 +281,15 @@ Comparison compare_records(const Record& before, const Record& after,
     refuse("the two files have no case in common: the old has ", contents(before),
            ", and the new has ", contents(after));
   }
-  const Comparison bits = bit_changes(matching.pairs);
-  const Comparison speed = speed_changes(before, after, matching.pairs, max_ratio);
-  Comparison whole{
-      {environment_changes(before.environment, after.environment), coverage_changes(matching)},
-      bits.exit == Exit::agreed ? speed.exit : bits.exit};
-  append(whole.document, bits.document);
-  append(whole.document, speed.document);
+  Comparison whole;
+  whole.document = {environment_changes(before.environment, after.environment)};
+  compare_coverage(matching, whole);
+  compare_bits(matching.pairs, whole);
+  judge_new_results(after, whole);
+  compare_speed(before, after, matching.pairs, max_ratio, whole);
+  for (const Record* record : {&before, &after}) {
+    if (record->incomplete) ++whole.not_shown[{"file", "incomplete"}];
+  }
   return whole;
 }
 
