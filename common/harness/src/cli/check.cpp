@@ -8,6 +8,7 @@
 #include "cli/watcher.hpp"
 #include "measure/plan.hpp"
 #include "measure/recorded.hpp"
+#include "measure/saved_problem.hpp"
 #include "parity/formats.hpp"
 #include "parity/system.hpp"
 #include "report/text/findings.hpp"
@@ -100,7 +101,7 @@ class WatchedRun {
 
 Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpose, bool strict,
                       const OutputPaths& paths, const std::string& command) {
-  require_writable(paths);
+  require_writable(paths, input_files(request.inputs));
   const Record record = WatchedRun(paths, command).run(catalogue, std::move(request), purpose);
   if (gate_is_blind(record)) {
     throw BackendError(
@@ -112,6 +113,7 @@ Exit check_or_compare(const Catalogue& catalogue, Request request, Purpose purpo
 
 Exit record_digests(const Catalogue& catalogue, Request request, const std::string& path) {
   if (catalogue.fast_math) refuse("a fast-maths build cannot record digests");
+  require_distinct_files(input_files(request.inputs), {path});
   parity::require_writable(path);
   request.backends = {"cuda"};
   for (const Entry& entry : catalogue.entries()) request.names.push_back(entry.scenario.name);

@@ -31,8 +31,10 @@ Exit complain(const std::string& message, Exit exit);
 /// Whether a pipe was closed from its other end, which is no error.
 bool a_reader_left();
 
-/// Refuses at once what could not be written at the end.
-void require_writable(const OutputPaths& paths);
+/// Refuses at once what could not be written at the end, or would overwrite one of `inputs`, of
+/// `other_outputs`, or of themselves.
+void require_writable(const OutputPaths& paths, const std::vector<std::string>& inputs = {},
+                      std::vector<std::string> other_outputs = {});
 /// Prints `text` unless a format takes standard output, then writes each file.
 void publish(const std::string& text, const std::vector<Record>& records, const OutputPaths& paths);
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
-#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/explain.hpp"
@@ -45,13 +44,12 @@ const std::vector<Format>& formats() {
   return all;
 }
 
-void require_writable(const OutputPaths& paths) {
-  std::set<std::string> taken;
+void require_writable(const OutputPaths& paths, const std::vector<std::string>& inputs,
+                      std::vector<std::string> other_outputs) {
+  for (const auto& [option, path] : paths) other_outputs.push_back(path);
+  require_distinct_files(inputs, other_outputs);
   for (const auto& [option, path] : paths) {
-    if (path.empty()) continue;
-    if (!taken.insert(path).second)
-      refuse(option, ": ", path, " is already named for another format");
-    if (path != "-") parity::require_writable(path);
+    if (!path.empty() && path != "-") parity::require_writable(path);
   }
 }
 
@@ -81,7 +79,7 @@ void publish(const std::string& text, const std::vector<Record>& records,
 }
 
 Exit report(const std::vector<std::string>& result_files, bool explain, const OutputPaths& paths) {
-  require_writable(paths);
+  require_writable(paths, result_files);
   std::vector<Record> records(result_files.size());
   std::transform(result_files.begin(), result_files.end(), records.begin(), read_record);
   if (explain) std::for_each(records.begin(), records.end(), explain_again);

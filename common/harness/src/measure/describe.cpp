@@ -62,6 +62,7 @@ Result describe_row(const Job& job, const Variant& variant, const Request& reque
 void describe_problem(const Problem& problem, const std::string& input_digest, Result& result) {
   const Type arithmetic = problem.work.operation_type;
   result.parameters = shown_values(problem.parameters);
+  result.seed = problem.seed;
   result.input_digest = input_digest;
   result.bytes = problem.work.bytes;
   result.operations = problem.work.operations;

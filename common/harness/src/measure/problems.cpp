@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "measure/saved_problem.hpp"
 #include "measure/selection.hpp"
 #include "model/missing_input.hpp"
 #include "npy/stored_array.hpp"
@@ -89,6 +90,7 @@ Problem make_problem(const Scenario& scenario, const Settings& settings, std::ui
     scenario.generate(problem);
   } else if (loaded) {
     take_arrays(problem, read_arrays(inputs));
+    for (const std::string& input : inputs) restore_parameters(input, scenario, problem);
   } else {
     if (!scenario.read) refuse(inputs.front(), ": ", scenario.name, " reads only .npy files");
     scenario.read(problem, inputs);

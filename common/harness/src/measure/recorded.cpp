@@ -7,11 +7,11 @@ namespace {
 
 constexpr std::string_view gpu_heading = "# gpu: ";
 
-/// A case is known by its parameters. Launch shapes are left out: they may not change a result.
+/// A case is known by its parameters. Those that cannot change a generated result are left out.
 std::string key_of(const Scenario& scenario, const Result& result) {
   std::string key = concat(scenario.name, ' ', result.variant, " seed=", result.seed);
   for (const Parameter& parameter : scenario.parameters) {
-    if (parameter.shapes_launch) continue;
+    if (parameter.shapes_launch || parameter.only_reads) continue;
     key += concat(' ', parameter.name, '=', result.parameters.at(parameter.name));
   }
   return key;

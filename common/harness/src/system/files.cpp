@@ -1,16 +1,17 @@
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
+#include <sstream>
 
 #include "parity/error.hpp"
 #include "parity/system.hpp"
 #include "system/byte_source.hpp"
+#include "system/destination.hpp"
 
 namespace parity {
 namespace {
@@ -21,44 +22,25 @@ namespace fs = std::filesystem;
   refuse("cannot write ", path, ": ", std::strerror(error));
 }
 
-/// Pipes and devices such as /dev/stdout are written in place; a rename would replace them.
+/// Pipes and devices are written in place; a rename would replace them.
 bool is_special(const std::string& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);
 }
 
-/// The file that a link leads to, so that the link survives.
-fs::path destination_of(const std::string& path) {
-  std::error_code error;
-  fs::path destination = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) refuse_to_write(path, error.value());
-  return destination;
+/// Opening /dev/stdout again would empty a file that the shell opened to append to.
+void write_descriptor(int descriptor, const std::string& shown_path,
+                      const std::function<void(std::ostream&)>& write) {
+  std::ostringstream out;
+  write(out);
+  const std::string bytes = out.str();
+  std::cout.flush();
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = ::write(descriptor, bytes.data() + done, bytes.size() - done);
+    if (count < 0 && errno != EINTR) refuse_to_write(shown_path);
+    done += std::max<ssize_t>(count, 0);
+  }
 }
-
-/// A file beside its destination. Ctrl-C waits until it has been renamed or removed.
-class PartialFile {
- public:
-  explicit PartialFile(const fs::path& destination)
-      : path_(concat(destination.string(), ".partial-", getpid())) {
-    sigset_t interrupts;
-    sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &interrupts, &signals_);
-  }
-  ~PartialFile() {
-    unlink(path_.c_str());
-    pthread_sigmask(SIG_SETMASK, &signals_, nullptr);
-  }
-  PartialFile(const PartialFile&) = delete;
-  PartialFile& operator=(const PartialFile&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-  sigset_t signals_{};
-};
 
 void write_stream(const std::string& file, const std::string& shown_path,
                   const std::function<void(std::ostream&)>& write) {
@@ -71,18 +53,19 @@ void write_stream(const std::string& file, const std::string& shown_path,
 }  // namespace
 
 void require_writable(const std::string& path) {
-  if (is_special(path)) return;
-  const fs::path destination = destination_of(path);
-  if (fs::is_directory(destination)) refuse_to_write(path, EISDIR);
-  if (access((destination.parent_path() / "").c_str(), W_OK) != 0) refuse_to_write(path);
+  const Destination destination = destination_of(path);
+  if (destination.descriptor || is_special(path)) return;
+  if (fs::is_directory(destination.file)) refuse_to_write(path, EISDIR);
+  if (access((destination.file.parent_path() / "").c_str(), W_OK) != 0) refuse_to_write(path);
 }
 
 void write_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
+  const Destination destination = destination_of(path);
+  if (destination.descriptor) return write_descriptor(*destination.descriptor, path, write);
   if (is_special(path)) return write_stream(path, path, write);
-  const fs::path destination = destination_of(path);
-  const PartialFile partial(destination);
+  const PartialName partial(destination.file.parent_path());
   write_stream(partial.path(), path, write);
-  if (std::rename(partial.path().c_str(), destination.c_str()) != 0) refuse_to_write(path);
+  if (std::rename(partial.path().c_str(), destination.file.c_str()) != 0) refuse_to_write(path);
 }
 
 void write_file(const std::string& path, const std::string& text) {
