@@ -11,7 +11,7 @@ fi
 seconds=$1
 shift
 parsers=("$@")
-[[ $# -gt 0 ]] || parsers=(stencil fcm jagged particles qap factor npy record)
+[[ $# -gt 0 ]] || parsers=(stencil fcm jagged particles qap factor npy npz record)
 out=${PARITY_FUZZ_DIR:-build/fuzz}
 if ! compiler=$(command -v "${CLANGXX:-clang++}" || command -v clang++-14); then
   echo "fuzzing needs clang++; install clang and libclang-rt-dev, or set CLANGXX" >&2

@@ -45,7 +45,7 @@ Grid direct_grid(const Workspace& workspace);
 Grid tuned_grid(const Workspace& workspace);
 
 Scenario scenario();
-Array read_numbers(const std::string& path, std::vector<std::string>& notes);
+Array read_numbers(const std::string& path, Problem& problem);
 /// By Miller and Rabin's test and Pollard's rho, for n of 2 or more.
 std::uint64_t smallest_prime_factor(std::uint64_t n);
 Reference reference(const Problem& problem);

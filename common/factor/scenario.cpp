@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "factor/wheel.hpp"
-#include "support/text.hpp"
+#include "support/table.hpp"
 
 namespace parity::factor {
 namespace {
@@ -70,7 +70,7 @@ void generate(Problem& problem) {
 }
 
 void read(Problem& problem, const std::vector<std::string>& paths) {
-  problem.inputs["number"] = read_numbers(only_path(paths, "factor"), problem.notes);
+  problem.inputs["number"] = read_numbers(only_path(paths, "factor"), problem);
 }
 
 /// The wheel's candidates up to each number's answer or root, scaled up from a sample.
@@ -128,13 +128,15 @@ Scenario scenario() {
   Scenario factor;
   factor.name = "factor";
   factor.summary = "a search that stops early: the smallest prime factor of 64-bit numbers";
-  factor.parameters = {
-      Parameter::integer("n", "41003", 0, largest_number, "the number, or the first of `count`"),
-      Parameter::integer("count", "1", 0, most_numbers, "generates n, n + 1, and so on"),
-      Parameter::integer("power", "1", 1, 4, "raises each generated number to this power"),
-      Parameter::integer("blocks", "auto", 1, most_blocks, "blocks that search one number")
-          .launch_shape(),
-      Parameter::integer("threads", "auto", 1, most_threads, "threads of a block").launch_shape()};
+  factor.parameters = with_table_options(
+      {Parameter::integer("n", "41003", 0, largest_number, "the number, or the first of `count`"),
+       Parameter::integer("count", "1", 0, most_numbers, "generates n, n + 1, and so on"),
+       Parameter::integer("power", "1", 1, 4, "raises each generated number to this power"),
+       Parameter::integer("blocks", "auto", 1, most_blocks, "blocks that search one number")
+           .launch_shape(),
+       Parameter::integer("threads", "auto", 1, most_threads, "threads of a block").launch_shape(),
+       Parameter::text("column", "", "of a CSV file; by default the first, after any row numbers")
+           .reading()});
   // 4999999 x 5000011, and 4294966909 x 4294967291.
   factor.cases = {{"semiprime", {}, {{"n", "25000049999989"}}, {{"n", "18446742390082373519"}}}};
   factor.edges = edges();

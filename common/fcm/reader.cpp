@@ -30,7 +30,10 @@ void add_columns(const Table& table, std::string_view item, std::vector<std::siz
 
 std::vector<std::size_t> chosen_columns(const Table& table, const std::string& list) {
   if (list.empty()) {
-    std::vector<std::size_t> numeric = table.numeric_columns();
+    Indices numeric;
+    for (std::size_t column = 0; column < table.columns(); ++column) {
+      if (table.holds(column) == Table::Holds::numbers) numeric.push_back(column);
+    }
     if (numeric.empty()) refuse(table.path(), ": no column holds numbers");
     return numeric;
   }
@@ -77,7 +80,7 @@ bool looks_like_labels(const Table& table, std::size_t column) {
 void read(Problem& problem, const std::vector<std::string>& paths) {
   Parameters& parameters = problem.parameters;
   parameters.suggest("stage", "cluster");
-  const Table table(only_path(paths, "fcm"));
+  const Table table(TextFile(only_path(paths, "fcm")), parameters);
   const std::vector<std::size_t> columns = chosen_columns(table, parameters.text("columns"));
 
   std::vector<double> values;
@@ -96,8 +99,8 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
   problem.inputs[is_clustering(parameters) ? "points" : "distance"] =
       rounded_array(values, shape, parameters.precision(), table.path());
 
-  problem.notes.push_back(
-      concat(table.path(), ": read columns ", describe_columns(table, columns)));
+  problem.notes.push_back(concat(table.path(), ": read columns ", describe_columns(table, columns),
+                                 table.left_out(columns)));
   if (parameters.text("columns").empty() && columns.size() > 1 &&
       looks_like_labels(table, columns.back())) {
     problem.notes.push_back(concat(table.name(columns.back()),

@@ -4,6 +4,7 @@
 
 #include "fcm/contract.hpp"
 #include "fcm/limits.hpp"
+#include "support/table.hpp"
 
 namespace parity::fcm {
 namespace {
@@ -136,23 +137,24 @@ Scenario scenario() {
   Scenario fcm;
   fcm.name = "fcm";
   fcm.summary = "fuzzy c-means: memberships from distances, and whole clustering";
-  fcm.parameters = {
-      Parameter::choice("stage", {"membership", "cluster"}, "a CSV file's default is cluster"),
-      Parameter::integer("rows", "4096", 0, most_rows, "generated rows"),
-      Parameter::integer("clusters", "3", 1, most_clusters, "columns of the memberships"),
-      Parameter::integer("features", "8", 1, most_features, "coordinates of a generated point"),
-      Parameter::integer("iterations", "300", 0, 100000, "the most that clustering runs"),
-      Parameter::real("tolerance", "auto", 0, 1,
-                      "stop once no centre moves by more than this share of the widest feature's "
-                      "range; 1e-6 in f32 and 1e-9 in f64"),
-      Parameter::precision(),
-      Parameter::text("columns", "",
-                      "of a CSV file: names, numbers and ranges such as 1-13, with commas between; "
-                      "by default all numeric ones"),
-      Parameter::real("zeros", "0", 0, 1, "share of generated distances that are zero"),
-      Parameter::integer("exponents", "0", 0, 1100,
-                         "generated distances are scaled by 2^-exponents to 2^exponents"),
-      Parameter::real("spread", "0.5", 0, 1000, "half the width of a generated cloud of points")};
+  fcm.parameters = with_table_options(
+      {Parameter::choice("stage", {"membership", "cluster"}, "a CSV file's default is cluster"),
+       Parameter::integer("rows", "4096", 0, most_rows, "generated rows"),
+       Parameter::integer("clusters", "3", 1, most_clusters, "columns of the memberships"),
+       Parameter::integer("features", "8", 1, most_features, "coordinates of a generated point"),
+       Parameter::integer("iterations", "300", 0, 100000, "the most that clustering runs"),
+       Parameter::real("tolerance", "auto", 0, 1,
+                       "stop once no centre moves by more than this share of the widest feature's "
+                       "range; 1e-6 in f32 and 1e-9 in f64"),
+       Parameter::precision(),
+       Parameter::text(
+           "columns", "",
+           "of a CSV file: names, numbers and ranges such as 1-13, with commas between; "
+           "by default all numeric ones"),
+       Parameter::real("zeros", "0", 0, 1, "share of generated distances that are zero"),
+       Parameter::integer("exponents", "0", 0, 1100,
+                          "generated distances are scaled by 2^-exponents to 2^exponents"),
+       Parameter::real("spread", "0.5", 0, 1000, "half the width of a generated cloud of points")});
   fcm.cases = cases();
   fcm.edges = edges();
   fcm.footprint = footprint;

@@ -1,23 +1,13 @@
 // Tables of time, series name, value and weight. A file without names is one series.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "jagged/columns.hpp"
 #include "jagged/contract.hpp"
-#include "support/table.hpp"
-#include "support/text.hpp"
+#include "jagged/times.hpp"
 
 namespace parity::jagged {
 namespace {
-
-using Column = std::optional<std::size_t>;
-
-struct Columns {
-  Column time;
-  Column series;
-  Column value;
-  Column weight;
-};
 
 struct Series {
   std::vector<std::int64_t> time;
@@ -25,56 +15,85 @@ struct Series {
   std::vector<double> weight;
 };
 
-/// The columns that the user or the header names.
-Columns named_columns(const Table& table, const Parameters& parameters) {
-  const auto named = [&](const char* parameter, std::initializer_list<std::string_view> names) {
-    const std::string& chosen = parameters.text(parameter);
-    return chosen.empty() ? table.find(names) : Column(table.column(chosen));
-  };
-  return {named("time_column", {"time", "timestamp", "datetime", "date"}),
-          named("series_column", {"series", "symbol", "ticker", "name"}),
-          named("value_column", {"value", "price", "last", "close"}),
-          named("weight_column", {"weight"})};
-}
+struct Unit {
+  const char* symbol;
+  const char* name;
+  int digits;  ///< of the nanoseconds in one
+};
+constexpr Unit units[] = {{"s", "seconds", 9},
+                          {"ms", "milliseconds", 6},
+                          {"us", "microseconds", 3},
+                          {"ns", "nanoseconds", 0}};
 
-/// Columns that nothing names are taken in the order time, series, value, weight.
-Columns choose_columns(const Table& table, const Parameters& parameters, bool only_file) {
-  Columns columns = named_columns(table, parameters);
-  std::vector<std::size_t> spare(table.columns());
-  std::iota(spare.begin(), spare.end(), 0);
-  for (const Column& taken : {columns.time, columns.series, columns.value, columns.weight}) {
-    spare.erase(std::remove(spare.begin(), spare.end(), taken), spare.end());
+/// Reads a column of times, all in the one way that the user or its first cell shows.
+class TimeReader {
+ public:
+  TimeReader(const Table& table, const Columns& columns, const Parameters& parameters)
+      : table_(table), column_(*columns.time), clock_(columns.clock) {
+    const std::string& order = parameters.text("date_order");
+    if (order != "auto") order_ = order == "dmy" ? DateOrder::day_first : DateOrder::month_first;
+    if (table.rows() == 0 || clock_) return;
+    const std::optional<double> first = parse_real(table.decimal_text(0, column_));
+    if (!first || (parameters.is_auto("time_unit") && holds_compact_dates())) return;
+    for (const Unit& unit : units) {
+      if (parameters.is_auto("time_unit") ? could_count(*first, unit)
+                                          : parameters.text("time_unit") == unit.symbol) {
+        unit_ = &unit;
+      }
+    }
+    if (unit_ == nullptr) {
+      table.refuse_cell(0, column_, "whose unit is not clear; --set time_unit=s, ms, us or ns");
+    }
   }
-  const auto take = [&](Column& column) {
-    if (column || spare.empty()) return;
-    column = spare.front();
-    spare.erase(spare.begin());
-  };
 
-  take(columns.time);
-  if (!columns.time || (!columns.value && spare.empty())) {
-    refuse(table.path(), ": needs a column of times and a column of values");
-  }
-  const std::vector<std::size_t> numeric = table.numeric_columns();
-  const bool text_follows =
-      !spare.empty() && std::count(numeric.begin(), numeric.end(), spare.front()) == 0;
-  if (columns.value) {
-    if (text_follows && spare.front() < *columns.value) take(columns.series);
-    return columns;
-  }
-  const std::size_t most_numbers = columns.weight ? 1 : 2;
-  if ((text_follows && spare.size() > 1) || spare.size() == most_numbers + 1) take(columns.series);
-  // In a lone file, two numbers could be a series and a value, or a value and a weight.
-  if (spare.size() > (only_file && !columns.series ? 1 : most_numbers)) {
-    refuse(table.path(), ": cannot tell what ", table.name(spare[0]), " and ", table.name(spare[1]),
-           " hold; set value_column, and series_column or weight_column if there is one");
-  }
-  take(columns.value);
-  take(columns.weight);
-  return columns;
-}
+  const char* form() const { return unit_ == nullptr ? "dates or times of day" : unit_->name; }
 
-std::map<std::string, Series> read_series(const Table& table, const Columns& columns, bool log) {
+  std::int64_t at(std::size_t row) const {
+    if (unit_ != nullptr) {
+      const auto time = parse_count(table_.decimal_text(row, column_), unit_->digits);
+      if (time) return *time;
+      table_.refuse_cell(row, column_,
+                         concat("which as ", unit_->name, " is not a whole number of nanoseconds",
+                                " from 1678 to 2261; for another unit, set time_unit"));
+    }
+    std::string text(table_.text(row, column_));
+    if (clock_) (text += ' ') += table_.text(row, *clock_);
+    if (const auto time = parse_stamp(text, order_)) return *time;
+    const bool needs_order =
+        parse_stamp(text, DateOrder::day_first) || parse_stamp(text, DateOrder::month_first);
+    refuse(table_.place(row), ": ", table_.name(column_), " is ", excerpt(text),
+           needs_order
+               ? ", so the order of day and month must be given: --set date_order=dmy or mdy"
+               : ", but a time must be a number, or a date such as 2024-01-31 09:30:00, in"
+                 " whole nanoseconds, from 1678 to 2261");
+  }
+
+ private:
+  /// Seconds can be any that fit. A finer unit shows only in a time from 1989 to 2261.
+  static bool could_count(double count, const Unit& unit) {
+    const double nanoseconds = count * std::pow(10.0, unit.digits);
+    return std::abs(nanoseconds) < 0x1p63 && (unit.digits == 9 || nanoseconds >= 6e17);
+  }
+
+  /// Such as 20240301 or 20240301093000. Times since 1970 have other lengths, or are no dates.
+  bool holds_compact_dates() const {
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      const std::string_view cell = table_.text(row, column_);
+      const std::size_t length = std::min(cell.find('.'), cell.size());
+      if (length == 16 || length == 19 || !parse_stamp(cell, DateOrder::unknown)) return false;
+    }
+    return true;
+  }
+
+  const Table& table_;
+  std::size_t column_;
+  Columns::Column clock_;
+  DateOrder order_ = DateOrder::unknown;
+  const Unit* unit_ = nullptr;  ///< none for dates
+};
+
+std::map<std::string, Series> read_series(const Table& table, const Columns& columns,
+                                          const TimeReader& times, bool log) {
   std::map<std::string, Series> by_name;
   if (!columns.series) by_name[table.path()];
   for (std::size_t row = 0; row < table.rows(); ++row) {
@@ -82,7 +101,7 @@ std::map<std::string, Series> read_series(const Table& table, const Columns& col
     if (name.empty()) refuse(table.place(row), ": the series has no name");
     Series& series = by_name[name];
 
-    const std::int64_t time = table.nanoseconds(row, *columns.time);
+    const std::int64_t time = times.at(row);
     if (!series.time.empty() && time < series.time.back()) {
       refuse(table.place(row), ": time ", excerpt(table.text(row, *columns.time)),
              " is earlier than the one before it in its series; times may not decrease");
@@ -96,11 +115,13 @@ std::map<std::string, Series> read_series(const Table& table, const Columns& col
   return by_name;
 }
 
-std::string describe_columns(const Table& table, const Columns& columns) {
+std::string describe_columns(const Table& table, const Columns& columns, const TimeReader& times) {
   return concat(table.path(), ": read times from ", table.name(*columns.time),
+                columns.clock ? " and " + table.name(*columns.clock) : "",
                 columns.series ? ", series from " + table.name(*columns.series) : "",
                 ", values from ", table.name(*columns.value),
-                columns.weight ? ", weights from " + table.name(*columns.weight) : "");
+                columns.weight ? ", weights from " + table.name(*columns.weight) : "",
+                "; the times are ", times.form(), table.left_out(columns.used()));
 }
 
 }  // namespace
@@ -109,21 +130,20 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
   Series all;
   std::vector<std::int64_t> offset{0};
   for (const std::string& path : paths) {
-    const Table table(path);
+    const Table table(TextFile{path}, problem.parameters);
     const Columns columns = choose_columns(table, problem.parameters, paths.size() == 1);
+    const TimeReader times(table, columns, problem.parameters);
     std::vector<std::string> names;
-    for (const auto& [name, one] : read_series(table, columns, problem.parameters.flag("log"))) {
+    for (const auto& [name, one] :
+         read_series(table, columns, times, problem.parameters.flag("log"))) {
       all.time.insert(all.time.end(), one.time.begin(), one.time.end());
       all.value.insert(all.value.end(), one.value.begin(), one.value.end());
       all.weight.insert(all.weight.end(), one.weight.begin(), one.weight.end());
       offset.push_back(static_cast<std::int64_t>(all.time.size()));
-      constexpr std::size_t most_names = 16;
-      if (names.size() <= most_names) {
-        names.push_back(names.size() < most_names ? excerpt(name) : "and the rest by name");
-      }
+      names.push_back(excerpt(name));
     }
-    problem.notes.push_back(describe_columns(table, columns) +
-                            (columns.series ? "; the rows are " + join(names) : ""));
+    problem.notes.push_back(describe_columns(table, columns, times) +
+                            (columns.series ? "; the rows are " + first_few(names) : ""));
   }
   problem.inputs = {{"offset", Array::from(offset)},
                     {"time", Array::from(all.time)},

@@ -4,6 +4,7 @@
 
 #include "jagged/contract.hpp"
 #include "jagged/plan.hpp"
+#include "support/table.hpp"
 
 namespace parity::jagged {
 namespace {
@@ -147,21 +148,26 @@ Scenario scenario() {
   Scenario jagged;
   jagged.name = "jagged";
   jagged.summary = "all pairs of ragged rows: Hayashi-Yoshida covariance";
-  jagged.parameters = {
-      Parameter::integer("rows", "24", 0, most_rows, "generated series"),
-      Parameter::integer("min_ticks", "256", 0, most_ticks, "of the shortest generated row"),
-      Parameter::integer("max_ticks", "2047", 0, most_ticks, "of the longest generated row"),
-      Parameter::integer("skew", "1", 1, 10000, "lengths follow a uniform draw to this power"),
-      Parameter::integer("instants", "23400000000000", 1, std::uint64_t{1} << 53,
-                         "that generated times are drawn from; with few, times repeat"),
-      Parameter::real("coverage", "1", 0, 1, "the share of those instants that one row spans"),
-      Parameter::integer("pause", "0", 0, std::uint64_t{1} << 62,
-                         "added to the later half of those instants"),
-      Parameter::flag("log", false, "take the logarithms of a CSV file's values"),
-      Parameter::text("time_column", "", "of a CSV file; by default found by name or place"),
-      Parameter::text("series_column", "", "likewise; a file without one is a single series"),
-      Parameter::text("value_column", "", "likewise"),
-      Parameter::text("weight_column", "", "likewise; without one, every weight is 1")};
+  jagged.parameters = with_table_options(
+      {Parameter::integer("rows", "24", 0, most_rows, "generated series"),
+       Parameter::integer("min_ticks", "256", 0, most_ticks, "of the shortest generated row"),
+       Parameter::integer("max_ticks", "2047", 0, most_ticks, "of the longest generated row"),
+       Parameter::integer("skew", "1", 1, 10000, "lengths follow a uniform draw to this power"),
+       Parameter::integer("instants", "23400000000000", 1, std::uint64_t{1} << 53,
+                          "that generated times are drawn from; with few, times repeat"),
+       Parameter::real("coverage", "1", 0, 1, "the share of those instants that one row spans"),
+       Parameter::integer("pause", "0", 0, std::uint64_t{1} << 62,
+                          "added to the later half of those instants"),
+       Parameter::flag("log", false, "take the logarithms of a CSV file's values"),
+       Parameter::text("time_column", "", "of a CSV file; by default found by name or place"),
+       Parameter::text("series_column", "",
+                       "likewise; with \"none\", or without one, a file is one series"),
+       Parameter::text("value_column", "", "likewise"),
+       Parameter::text("weight_column", "", "likewise; without one, every weight is 1"),
+       Parameter::choice("time_unit", {"auto", "s", "ms", "us", "ns"}, "of times that are numbers")
+           .reading(),
+       Parameter::choice("date_order", {"auto", "dmy", "mdy"}, "of dates such as 01/02/2024")
+           .reading()});
   jagged.cases = {{"many", {}, shape(24, 256, 2047), shape(1024, 256, 2047)},
                   {"long", {}, shape(16, 1000, 4000), shape(128, 1000, 200000)}};
   jagged.edges = edges();

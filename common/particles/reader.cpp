@@ -1,4 +1,4 @@
-// Extended XYZ, and the two layouts of NIST's sample configurations.
+// Plain and extended XYZ, and the two layouts of NIST's sample configurations.
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -29,6 +29,10 @@ class Lines {
     }
     refuse(file_.path(), ": the file ends before ", expected);
   }
+  /// The very next line, blank or not.
+  std::string_view comment() { return next_ < file_.lines().size() ? file_.lines()[next_++] : ""; }
+  void leave_out() { left_out_.push_back(next_ - 1); }
+  std::string left_out() const { return file_.left_out(left_out_); }
   std::int64_t left() const {
     return std::count_if(file_.lines().begin() + static_cast<std::ptrdiff_t>(next_),
                          file_.lines().end(),
@@ -53,6 +57,7 @@ class Lines {
  private:
   TextFile file_;
   std::size_t next_ = 0;
+  Indices left_out_;
 };
 
 /// The value of `key` in a line of key=value pairs, without its quotes or brackets.
@@ -120,12 +125,23 @@ Header extended_header(const Lines& lines, std::string_view line, std::string_vi
 }
 
 /// The second line of an XYZ file: key=value pairs, or NIST's "id lx ly lz [xy xz yz]".
-Header xyz_header(Lines& lines) {
-  const std::string_view line = lines.next("the box");
+Header xyz_header(Lines& lines, std::int64_t n, bool box_is_given) {
+  std::string_view line = lines.comment();
+  if (box_is_given) {
+    lines.leave_out();
+    const std::optional<std::string_view> properties = value_of(line, "properties");
+    return {{}, properties ? position_column(lines, *properties) : 1};
+  }
+  const bool blank = trim(line).empty();
+  if (blank) line = lines.next("the box");
   if (const auto lattice = value_of(line, "lattice")) return extended_header(lines, line, *lattice);
   const Words words = split(line);
-  if ((words.size() != 4 && words.size() != 7) || !parse_integer(words[0])) {
-    refuse(lines.place(), ": no periodic box; expected Lattice=\"lx 0 0 0 ly 0 0 0 lz\"");
+  // Under a blank comment, such a line may be a particle that is named by its atomic number.
+  if ((blank && lines.left() < n) || (words.size() != 4 && words.size() != 7) ||
+      !parse_integer(words[0]) || !parse_real(words[1])) {
+    refuse(lines.place(),
+           ": no periodic box; expected Lattice=\"lx 0 0 0 ly 0 0 0 lz\", or give one with --set "
+           "box=SIDE or box=LX,LY,LZ");
   }
   const std::vector<double> v = lines.numbers(words);
   require_no_tilt(lines, {v.begin() + 4, v.end()});
@@ -138,6 +154,7 @@ std::string_view first_line_after_title(Lines& lines) {
         lines.next("any line that gives the box or the number of particles");
     const Words words = split(line);
     if (!words.empty() && parse_real(words.front())) return line;
+    lines.leave_out();
   }
 }
 
@@ -154,12 +171,14 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
   Lines lines(path);
   const std::string_view first = first_line_after_title(lines);
   const bool box_first = split(first).size() == 3;
+  const bool box_is_given = !problem.parameters.text("box").empty();
   Header header;
+  if (box_first && box_is_given) lines.leave_out();
   if (box_first) header.box = checked_box(lines, lines.numbers(split(first)));
   const std::int64_t n =
       particle_count(lines, box_first ? lines.next("the number of particles") : first);
   const std::string count_place = lines.place();
-  if (!box_first) header = xyz_header(lines);
+  if (!box_first) header = xyz_header(lines, n, box_is_given);
 
   const std::int64_t left = lines.left();
   if (n > left || (box_first && n < left)) {
@@ -183,10 +202,10 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
 
   const Type type = problem.parameters.precision();
   problem.inputs["position"] = rounded_array(position, {n, 3}, type, path);
-  problem.inputs["box"] = rounded_array(header.box, {3}, type, path);
+  if (!box_is_given) problem.inputs["box"] = rounded_array(header.box, {3}, type, path);
   problem.notes.push_back(concat(path, ": read ", n, " particles from columns ",
                                  header.x_column + 1, " to ", header.x_column + 3,
-                                 n < left ? " of the first frame" : ""));
+                                 n < left ? " of the first frame" : "", lines.left_out()));
 }
 
 }  // namespace parity::particles

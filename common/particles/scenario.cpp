@@ -4,6 +4,7 @@
 
 #include "particles/host.hpp"
 #include "support/numbers.hpp"
+#include "support/text.hpp"
 
 namespace parity::particles {
 namespace {
@@ -81,11 +82,30 @@ double share_within_cutoff(const Problem& problem) {
   return std::min(share, 1.0);
 }
 
+/// `box` is for positions that come without one.
+void take_box_parameter(Problem& problem) {
+  const std::string& text = problem.parameters.text("box");
+  if (text.empty()) return;
+  std::vector<double> sides;
+  for (const std::string_view side : split(text, ", ")) {
+    sides.push_back(parse_real(side).value_or(0));
+  }
+  if (sides.size() == 1) sides.assign(3, double{sides[0]});
+  if (sides.size() != 3 || !(std::min({sides[0], sides[1], sides[2]}) > 0)) {
+    refuse("box=", printable(text), ": box must be one length, or three with commas between");
+  }
+  const Array box = rounded_array(sides, {3}, problem.parameters.precision(), "box");
+  if (!problem.inputs.emplace("box", box).second) {
+    refuse("box=", printable(text), " was asked for, but these particles come with their own box");
+  }
+}
+
 void define(Problem& problem) {
   // For one pair, shared by its two particles: 8 for the distance, 6 for the powers, 15 to add up.
   constexpr double operations_per_pair = 29;
   const Type type = problem.parameters.precision();
   const Array& position = problem.require_input("position", type, 2);
+  take_box_parameter(problem);
   const Array& box = problem.require_input("box", type, 1);
   const std::int64_t n = position.extent(0);
   if (position.extent(1) != 3) {
@@ -153,8 +173,11 @@ Scenario scenario() {
                          "particles in a crowded cell of layout=cells; 0 for no such cells"),
       Parameter::integer("crowd_every", "1000", 1, most_cells,
                          "one cell in this many is crowded, from the first"),
-      Parameter::flag("scatter", false,
-                      "shuffle generated particles and move them out of the box")};
+      Parameter::flag("scatter", false, "shuffle generated particles and move them out of the box"),
+      Parameter::text(
+          "box", "",
+          "for a file, in place of any of its own: one side, or three with commas between")
+          .reading()};
   particles.cases = cases();
   particles.edges = edges();
   particles.footprint = footprint;

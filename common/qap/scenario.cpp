@@ -75,7 +75,10 @@ Scenario scenario() {
       Parameter::integer("mutations", "2", 0, most_steps, "random exchanges in each child"),
       Parameter::integer("moves", "auto", 0, most_steps,
                          "steps of local search for each child; by default 2n, at most 64"),
-      Parameter::integer("largest", "99", 0, 0x7fffffff, "bound on generated matrix entries")};
+      Parameter::integer("largest", "99", 0, 0x7fffffff, "bound on generated matrix entries"),
+      Parameter::choice("known_cost", {"auto", "before", "after"},
+                        "where a file has one, apart from its matrices")
+          .reading()};
   qap.cases = {{"crossover", {{"stage", "crossover"}}, sized(100, 8, 1024), sized(100, 1024, 1024)},
                {"evaluate", {{"stage", "evaluate"}}, sized(100, 4, 256), sized(100, 1024, 1024)},
                {"replace", {{"stage", "replace"}}, sized(100, 32, 1024), sized(100, 8192, 1024)}};

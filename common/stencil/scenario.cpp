@@ -35,21 +35,51 @@ void generate(Problem& problem) {
       uniform_array(parameters.precision(), {parameters.integer("n")}, -1, 1, problem.seed, 0);
 }
 
-std::size_t chosen_column(const Table& table, const std::string& name) {
-  if (!name.empty()) return table.column(name);
-  const std::vector<std::size_t> numeric = table.numeric_columns();
-  if (numeric.empty()) refuse(table.path(), ": no column holds numbers");
-  return numeric.back();
+bool only_counts_rows(const Table& table, std::size_t column) {
+  if (table.rows() < 3) return false;
+  const auto start = parse_unsigned(table.text(0, column));
+  for (std::size_t row = 1; start && row < table.rows(); ++row) {
+    if (parse_unsigned(table.text(row, column)) != *start + row) return false;
+  }
+  return start.has_value();
+}
+
+/// Refuses where that column may only stand in for a later one that is damaged throughout.
+std::size_t last_numeric_column(const Table& table) {
+  std::optional<std::size_t> empty;
+  for (std::size_t column = table.columns(); column-- > 0;) {
+    if (table.holds(column) == Table::Holds::nothing) empty = column;
+    if (table.holds(column) != Table::Holds::numbers) continue;
+    const bool counts = column + 1 < table.columns() && only_counts_rows(table, column);
+    if (!empty && !counts) return column;
+    refuse(table.path(), ": ", table.name(empty.value_or(column + 1)),
+           empty ? " holds no values" : " does not hold numbers", "; to read ", table.name(column),
+           " instead, --set column=", column + 1);
+  }
+  refuse(table.path(), ": no column holds numbers");
 }
 
 void read(Problem& problem, const std::vector<std::string>& paths) {
-  const Table table(only_path(paths, "stencil"));
-  const std::size_t column = chosen_column(table, problem.parameters.text("column"));
-  std::vector<double> x(table.rows());
-  for (std::size_t row = 0; row < x.size(); ++row) x[row] = table.number(row, column);
+  const Table table(TextFile(only_path(paths, "stencil")), problem.parameters);
+  const std::string& chosen = problem.parameters.text("column");
+  Indices columns{chosen.empty() ? last_numeric_column(table) : table.column(chosen)};
+  // A lone row is the series itself.
+  if (chosen.empty() && table.rows() == 1 && !table.has_header()) {
+    columns.clear();
+    for (std::size_t column = 0; column < table.columns(); ++column) {
+      if (column > 0 || table.holds(0) == Table::Holds::numbers) columns.push_back(column);
+    }
+  }
+  std::vector<double> x;
+  x.reserve(table.rows());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    for (const std::size_t column : columns) x.push_back(table.number(row, column));
+  }
   problem.inputs["x"] = rounded_array(x, {static_cast<std::int64_t>(x.size())},
                                       problem.parameters.precision(), table.path());
-  problem.notes.push_back(concat(table.path(), ": read ", table.name(column)));
+  problem.notes.push_back(concat(table.path(), ": read ",
+                                 columns.size() > 1 ? "along its one row" : table.name(columns[0]),
+                                 table.left_out(columns)));
 }
 
 void define(Problem& problem) {
@@ -80,14 +110,14 @@ Scenario scenario() {
   Scenario stencil;
   stencil.name = "stencil";
   stencil.summary = "tiles with a halo: a five-point weighted sum";
-  stencil.parameters = {
-      Parameter::integer("n", "65536", 0, most_numbers, "generated length"),
-      Parameter::reals("weights", "0.0625,0.25,0.375,0.25,0.0625", taps, "of x[i-2] to x[i+2]"),
-      Parameter::integer("tile", "auto", 1, 1024,
-                         "numbers a block computes; tuned rounds it up to 16 bytes")
-          .launch_shape(),
-      Parameter::precision(),
-      Parameter::text("column", "", "of a CSV file; by default the last numeric one")};
+  stencil.parameters = with_table_options(
+      {Parameter::integer("n", "65536", 0, most_numbers, "generated length"),
+       Parameter::reals("weights", "0.0625,0.25,0.375,0.25,0.0625", taps, "of x[i-2] to x[i+2]"),
+       Parameter::integer("tile", "auto", 1, 1024,
+                          "numbers a block computes; tuned rounds it up to 16 bytes")
+           .launch_shape(),
+       Parameter::precision(),
+       Parameter::text("column", "", "of a CSV file; by default the last numeric one")});
   stencil.cases = {{"f32", {{"precision", "f32"}}, {{"n", "1048576"}}, {{"n", "268435456"}}}};
   stencil.edges = edges();
   stencil.footprint = [](const Parameters& parameters) {

@@ -88,7 +88,7 @@ struct Records::Parser {
       return;
     }
     records.firsts_.push_back(end);
-    records.lines_.push_back(self.first_line + 1);
+    records.lines_.push_back(self.first_line);
   }
 
   Records& records;
@@ -97,10 +97,12 @@ struct Records::Parser {
   bool inside_record = false;
 };
 
-Records::Records(const TextFile& file) {
-  std::pair<std::size_t, std::size_t> best;
+Records::Records(const TextFile& file, std::string_view wanted, bool decimal_commas) {
+  std::optional<std::pair<std::size_t, std::size_t>> best;
   // A tie goes to the earlier one, which lets "1,5;2,5" be two numbers.
-  for (const char separator : {'\t', ';', ' ', ',', '|'}) {
+  for (const auto& [name, separator] :
+       {std::pair("tab", '\t'), {"semicolon", ';'}, {"space", ' '}, {"comma", ','}, {"bar", '|'}}) {
+    if (wanted == "auto" ? separator == ',' && decimal_commas : wanted != name) continue;
     Records sample(separator);
     Parser(sample).sample(file);
     const std::size_t numbers = sample.count_numbers();

@@ -12,13 +12,13 @@ namespace parity {
 /// The records of a file that are not blank, titles and header included. Cells are trimmed.
 class Records {
  public:
-  /// Splits at whichever of tab, semicolon, spaces, comma and bar sets the most numbers apart.
-  /// Throws InputError for an unclosed quote, or if the cells cannot fit in memory.
-  explicit Records(const TextFile& file);
+  /// `wanted` is a separator's name such as "tab", or "auto" for whichever sets the most numbers
+  /// apart. Throws InputError for an unclosed quote, or if the cells cannot fit in memory.
+  Records(const TextFile& file, std::string_view wanted, bool decimal_commas);
 
   char separator() const { return separator_; }
   std::size_t size() const { return lines_.size(); }
-  /// Where a record starts, counted from 1.
+  /// Where a record starts, as an index into the file's lines.
   std::size_t line(std::size_t record) const { return lines_[record]; }
   std::size_t width(std::size_t record) const { return firsts_[record + 1] - firsts_[record]; }
   /// The width without empty cells at the end.

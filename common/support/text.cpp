@@ -42,8 +42,9 @@ std::optional<Number> parse_whole(std::string_view text) {
 
 }  // namespace
 
-TextFile::TextFile(const std::string& path) : path_(path), text_(read_file(path, least_expansion)) {
-  std::string_view rest = text_;
+TextFile::TextFile(const std::string& path)
+    : path_(path), text_(std::make_unique<std::string>(read_file(path, least_expansion))) {
+  std::string_view rest = *text_;
   if (starts_with(rest, "\xEF\xBB\xBF")) rest.remove_prefix(3);
   const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
   const std::size_t most_lines = std::count_if(rest.begin(), rest.end(), ends_line) + 1;
@@ -54,7 +55,8 @@ TextFile::TextFile(const std::string& path) : path_(path), text_(read_file(path,
     const std::size_t length = std::find_if(rest.begin(), rest.end(), ends_line) - rest.begin();
     const std::string_view line = rest.substr(0, length);
     if (line.find('\0') != std::string_view::npos || utf8_length(line) != length) {
-      refuse(place(lines_.size()), ": this is not UTF-8 text; save the file as UTF-8");
+      refuse(place(lines_.size()), ": this is not UTF-8 text; save a table as CSV in UTF-8,",
+             " and unpack any archive but .gz");
     }
     lines_.push_back(line);
     rest.remove_prefix(length);
@@ -63,6 +65,18 @@ TextFile::TextFile(const std::string& path) : path_(path), text_(read_file(path,
 }
 
 std::string TextFile::place(std::size_t line) const { return concat(path_, ':', line + 1); }
+
+std::string TextFile::left_out(const Indices& lines) const {
+  if (lines.empty()) return "";
+  std::vector<std::string> runs;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::size_t first = lines[i];
+    while (i + 1 < lines.size() && lines[i + 1] == lines[i] + 1) ++i;
+    runs.push_back(std::to_string(first + 1) + (lines[i] > first ? concat('-', lines[i] + 1) : ""));
+  }
+  return concat("; left out ", lines.size() == 1 ? "line " : "lines ", first_few(runs), " (",
+                excerpt(trim(lines_[lines[0]])), lines.size() == 1 ? ")" : ", ...)");
+}
 
 bool starts_with(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
@@ -111,6 +125,13 @@ std::string printable(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text) { return '"' + printable(text) + '"'; }
+
+std::string first_few(const std::vector<std::string>& items) {
+  constexpr std::size_t most = 16;
+  if (items.size() <= most) return join(items);
+  return concat(join(std::vector(items.begin(), items.begin() + most)), " and ",
+                items.size() - most, " more");
+}
 
 std::optional<double> parse_real(std::string_view text) {
   if (const auto value = parse_whole<double>(text)) return value;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,23 +10,26 @@
 
 namespace parity {
 
-/// A whole text file. A byte-order mark and line ends (LF, CRLF or CR) are not part of any line.
+using Indices = std::vector<std::size_t>;
+
+/// A whole text file, plain or gzipped. A byte-order mark and line ends (LF, CRLF or CR) are not
+/// part of any line.
 class TextFile {
  public:
   /// Throws InputError if the file cannot be read, is not text, or cannot fit in memory.
   explicit TextFile(const std::string& path);
-  TextFile(const TextFile&) = delete;
-  TextFile& operator=(const TextFile&) = delete;
 
   const std::string& path() const { return path_; }
   /// Every line, blank ones included.
   const std::vector<std::string_view>& lines() const { return lines_; }
   /// "path:line" for an index into `lines`.
   std::string place(std::size_t line) const;
+  /// The end of a note, such as "; left out lines 1, 2". Empty if `lines` is.
+  std::string left_out(const Indices& lines) const;
 
  private:
   std::string path_;
-  std::string text_;
+  std::unique_ptr<const std::string> text_;  ///< stays in place when the file is moved
   std::vector<std::string_view> lines_;
 };
 
@@ -38,6 +42,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::string printable(std::string_view text);
 /// The same, in quotes.
 std::string excerpt(std::string_view text);
+/// With commas between; a long list is cut short, and says by how much.
+std::string first_few(const std::vector<std::string>& items);
 
 /// Each parses the whole of `text`, or gives nothing. `parse_real` accepts "inf" and "nan",
 /// and Fortran's "1.5D+00".

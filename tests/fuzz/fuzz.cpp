@@ -31,6 +31,7 @@ void read_and_show_record(const std::string& path) {
 
 Parser parser_named(const std::string& name) {
   if (name == "npy") return read_npy;
+  if (name == "npz") return read_npz;
   if (name == "record") return read_and_show_record;
   const std::vector<Scenario> scenarios = {
       factor::scenario(),    fcm::scenario(), jagged::scenario(),
@@ -40,7 +41,7 @@ Parser parser_named(const std::string& name) {
     if (scenario.name != name) continue;
     return [scenario](const std::string& path) { make_problem(scenario, {}, 1, {path}); };
   }
-  refuse("PARITY_FUZZ must be npy, record or a scenario's name");
+  refuse("PARITY_FUZZ must be npy, npz, record or a scenario's name");
 }
 
 }  // namespace

@@ -13,10 +13,21 @@ using ::testing::HasSubstr;
 
 class InputTable : public ::testing::Test {
  protected:
-  Table table(const std::string& text) const { return Table(folder_.write("t.csv", text)); }
+  Table table(const std::string& text) const { return table_at(folder_.write("t.csv", text)); }
+  static Table table_at(const std::string& path) {
+    return {TextFile(path), Parameters(with_table_options({}))};
+  }
+
+  static Indices numeric_columns(const Table& table) {
+    Indices numeric;
+    for (std::size_t column = 0; column < table.columns(); ++column) {
+      if (table.holds(column) == Table::Holds::numbers) numeric.push_back(column);
+    }
+    return numeric;
+  }
 
   static std::vector<double> last_numbers(const Table& table) {
-    const std::vector<std::size_t> numeric = table.numeric_columns();
+    const std::vector<std::size_t> numeric = numeric_columns(table);
     std::vector<double> values(numeric.empty() ? 0 : table.rows());
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = table.number(i, numeric.back());
     return values;
@@ -75,7 +86,7 @@ TEST_F(InputTable, RefusalsNameTheLineAndTheCause) {
       {"x\n1,234.5\n2,345.6\n", "t.csv:2: \"1,234.5\" could be two numbers or one"},
       {"x\n1.234,5\n2.345,6\n", "t.csv:2: \"1.234,5\" could be two numbers or one"},
       {"x\n#DIV/0!\n1\n2\n", "t.csv:2: x is \"#DIV/0!\""},
-      {"0,1,2\n0.5,1,2\n", "t.csv:1: 0, 1, ... could be column names"},
+      {"0,1,2\n0.5,1,2\n", "t.csv:1: \"0,1,2\" could be column names"},
       {"x\n1 234.5\n2 345.6\n", "t.csv:2: spaces could separate"},
       {"t,x\n1,2\n3,4,5\n6,7\n", "t.csv:3: this row has 3 cells, but the table has 2"},
       {"1,2.5\n1,2,3.5\n4,5,6.5\n", "t.csv:1: this row has 2 cells, but the table has 3"},
@@ -92,15 +103,13 @@ TEST_F(InputTable, FindsColumnsInAnyCaseOrByNumber) {
   EXPECT_EQ(ticks.column("3"), 2U);
   EXPECT_EQ(ticks.find({"value", "price"}), 2U);
   EXPECT_FALSE(ticks.find({"weight"}));
-  EXPECT_THAT(ticks.numeric_columns(), ElementsAre(2, 3, 4));
-  EXPECT_EQ(ticks.nanoseconds(0, 0), 1534032001'000'000'000);
-  EXPECT_THAT(refusal([&] { ticks.nanoseconds(0, 1); }), HasSubstr("t.csv:3: SYMBOL is \"A\""));
+  EXPECT_THAT(numeric_columns(ticks), ElementsAre(2, 3, 4));
   EXPECT_THAT(refusal([&] { ticks.column("6"); }), HasSubstr("the columns are Time, SYMBOL"));
   EXPECT_THAT(refusal([&] { ticks.column("price2"); }), HasSubstr("4 and 5 are both named"));
 }
 
 TEST_F(InputTable, ARowIndexIsNotData) {
-  EXPECT_THAT(table(",a,b\n0,1,2\n1,3,4\n").numeric_columns(), ElementsAre(1, 2));
+  EXPECT_THAT(numeric_columns(table(",a,b\n0,1,2\n1,3,4\n")), ElementsAre(1, 2));
 }
 
 TEST_F(InputTable, AHeaderAloneHasNoRows) {
@@ -151,12 +160,12 @@ TEST_F(InputTable, ReadsThePublicFiles) {
       {"ticks/btcboxJPY_2018-08-12_small.csv", 10516, 1, true},
       {"ticks/trades_first30min.csv", 4860, 2, true}};
   for (const auto& [name, rows, numeric, header] : files) {
-    const Table read(*data_file(name));
+    const Table read = table_at(*data_file(name));
     EXPECT_EQ(read.rows(), rows) << name;
-    EXPECT_EQ(read.numeric_columns().size(), numeric) << name;
+    EXPECT_EQ(numeric_columns(read).size(), numeric) << name;
     EXPECT_EQ(read.has_header(), header) << name;
   }
-  EXPECT_THAT(refusal([] { last_numbers(Table(*data_file("signal/co2.csv"))); }),
+  EXPECT_THAT(refusal([] { last_numbers(table_at(*data_file("signal/co2.csv"))); }),
               HasSubstr("co2.csv:8: co2 is empty"));
 }
 
