@@ -284,6 +284,10 @@ class Programs(Page):
         self.assertAlmostEqual(limit["width"], 3 * copies["width"], delta=1)
         self.assertAlmostEqual(push["right"], limit["left"], delta=1)
 
+    def test_lists_every_kernel_last(self) -> None:
+        self.assertNotIn("halo_29", self.page["sections"]["time"])
+        self.assertIn("halo_29", self.page["sections"]["kernels"])
+
     def test_labels_stay_text_and_in_their_places(self) -> None:
         self.assertEqual(self.page["fetching"], 0)
         self.assertIn(MARKUP, self.page["sections"]["parting"])

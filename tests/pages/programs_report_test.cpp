@@ -52,11 +52,12 @@ TEST(ProgramsReport, LeadsWithThreeSentences) {
   const Record record = record_of({two_programs()});
   EXPECT_THAT(
       to_table(record),
-      StartsWith("The programs differ: 2 of 3 paired arrays end apart, by up to 4.0e-03 in rho (d "
-                 "in A).\nThe suspect is mix (stir in A), at B's launch 52, where rho differs by "
-                 "3.0e-04; an earlier difference, in push, is not to blame.\nB takes 1.80 times "
-                 "A's time (18.0 ms against 10.0) and loses most in limit (dt + dt_finish in A): "
-                 "6.00 ms, where the whole gap is 8.00.\n"));
+      StartsWith(
+          "The programs differ: 2 of 3 paired arrays end apart, by up to 4.0e-03 in rho.\n"
+          "The suspect is mix (stir in A), at B's launch 52, where rho differs by 3.0e-04; "
+          "an earlier difference of 1.1e-16, in push, is not to blame.\n"
+          "B takes 1.80 times A's time (18.0 ms against 10.0): it loses 6.00 ms in kernels, "
+          "most in limit (6.00), and loses 2.00 ms outside kernels, most in copies (2.00).\n"));
   EXPECT_THAT(to_table(record), HasSubstr("Only in B, and so not compared: scratch"));
   EXPECT_THAT(to_markdown(record), HasSubstr("| suspect | A | stir | 40 | d | 3.0e-04 |"));
 }
@@ -99,12 +100,36 @@ TEST(ProgramsReport, ExplainsNoGapThatIsNotThere) {
   Result result = two_programs();
   result.ratio = Interval{1.8, 0.9, 2.5};
   EXPECT_THAT(lead_sentence(result, 2), HasSubstr("within the scatter"));
+  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("%")));
   result.ratio.reset();
   result.programs->outside[0].ms = {10, 4};
   EXPECT_THAT(lead_sentence(result, 2), HasSubstr("no gap to explain"));
   EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("%")));
   result.programs->outside[0].ms = {20, 4};
-  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("gains most outside kernels, in copies: 16.0"));
+  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("gains 16.0 ms outside kernels, most in copies"));
+}
+
+TEST(ProgramsReport, NamesTheSlowestKernelAlsoWhenTheHostLosesMore) {
+  Result result = two_programs();
+  result.programs->outside = {{{{{"host"}, {"host"}}}, {}, {2, 22}}};
+  result.backends["B"].samples_ms = {36};
+  EXPECT_THAT(lead_sentence(result, 2),
+              HasSubstr("in a single run): it loses 6.00 ms in kernels, most in limit (6.00), and "
+                        "loses 20.0 ms outside kernels, most on the host"));
+}
+
+TEST(ProgramsReport, CallsAnArrayByItsLabelFromEitherSide) {
+  EXPECT_EQ(report::array_name({"rho", "array#3"}), "rho");
+  EXPECT_EQ(report::array_name({"array#3", "rho"}), "rho");
+  EXPECT_EQ(report::array_name({"array#3", "array#5"}), "array#5");
+}
+
+TEST(ProgramsReport, GivesNoDistanceToANan) {
+  Mismatch mismatch;
+  mismatch.max_ulps = UINT64_MAX;
+  EXPECT_THAT(describe(mismatch), HasSubstr("ULPs"));
+  mismatch.max_absolute = HUGE_VAL;
+  EXPECT_THAT(describe(mismatch), HasSubstr("a NaN against a number"));
 }
 
 TEST(ProgramsReport, ManyKernelsFitAScreenAndStillAddUp) {
@@ -115,13 +140,14 @@ TEST(ProgramsReport, ManyKernelsFitAScreenAndStillAddUp) {
     result.programs->arrays.push_back(result.programs->arrays[i % 4]);
   }
   double lost = 0;
-  for (const auto& line : report::account_of(*result.programs, 5).parts) lost += line.lost();
+  for (const auto& line : report::account_of(result, 5).parts) lost += line.lost();
   EXPECT_NEAR(lost, 8.5, 1e-9);
   const std::string table = to_table(record_of({result}));
   EXPECT_LE(occurrences(table, "\n"), 32);
   EXPECT_THAT(table, HasSubstr("kkk9 "));
   EXPECT_THAT(table, HasSubstr("the other 198"));
-  EXPECT_THAT(table, ContainsRegex("the whole run +280 +260 +14.00 +22.50 +\\+8.50 +100%"));
+  EXPECT_THAT(table, ContainsRegex("all kernels +280 +260 +12.00 +18.50 +\\+6.50 +76%"));
+  EXPECT_THAT(table, ContainsRegex("the whole run +14.00 +22.50 +\\+8.50 +100%"));
 }
 
 TEST(ProgramsReport, ShowsAFailureWithItsLastLines) {

@@ -177,6 +177,7 @@ std::string program_chapters(const std::vector<Setup>& setups, std::vector<std::
   std::string parting;
   std::string time;
   std::string arrays;
+  std::string kernels;
   for (const Setup& setup : setups) {
     for (const Result& result : setup.record.results) {
       if (!result.programs) continue;
@@ -191,13 +192,15 @@ std::string program_chapters(const std::vector<Setup>& setups, std::vector<std::
       parting +=
           titled(render(distance_plot(result)) + render(program_sites(result, Length::full)));
       time += titled(render(gap_plot(result)) +
-                     render(program_times(setup.record, result, Length::full)));
+                     render(program_times(setup.record, result, Length::screen)));
+      kernels += titled(render(every_kernel(setup.record, result)));
       arrays +=
           titled(render(distance_panels(result)) + render(program_arrays(result, Length::full)));
     }
   }
   return commands + chapter("parting", "Where they part", parting) +
-         chapter("time", "Where the time goes", time) + chapter("arrays", "Arrays", arrays);
+         chapter("time", "Where the time goes", time) + chapter("arrays", "Arrays", arrays) +
+         chapter("kernels", "Every kernel", kernels);
 }
 
 std::string command_part(const Record& record) {

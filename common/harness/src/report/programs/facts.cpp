@@ -57,7 +57,19 @@ std::string distance_text(double distance) {
   return text.str();
 }
 
-std::string brief_name(const std::string& name) { return shortened(name, longest_name); }
+std::string brief_name(const std::string& name) {
+  // Kokkos's own kernels have long labels, whose end names the View.
+  const std::string own = "Kokkos::";
+  return shortened(name.rfind(own, 0) == 0 ? name.substr(own.size()) : name, longest_name);
+}
+
+std::string array_name(const Both<std::string>& names) {
+  const auto labelled = [](const std::string& name) {
+    return !name.empty() && name.rfind("array#", 0) != 0;
+  };
+  const bool baselines = names[1].empty() || (labelled(names[0]) && !labelled(names[1]));
+  return brief_name(names[baselines ? 0 : 1]);
+}
 
 std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names) {
   if (names[0].empty() || names[0] == names[1]) return brief_name(names[1]);
@@ -83,14 +95,14 @@ std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs
   return arrays;
 }
 
-bool TimeAccount::level() const { return std::abs(whole.lost()) <= level_margin * whole.ms[0]; }
-
 std::string TimeAccount::share_of_gap(const TimeLine& line) const {
+  if (level || within_noise) return "";
   // Adding zero turns -0 into 0.
-  return level() ? "" : fixed(std::round(100 * line.lost() / whole.lost()) + 0.0, 0) + "%";
+  return fixed(std::round(100 * line.lost() / whole.lost()) + 0.0, 0) + "%";
 }
 
-TimeAccount account_of(const ProgramComparison& programs, std::size_t most_kernels, Length names) {
+TimeAccount account_of(const Result& result, std::size_t most_kernels, Length names) {
+  const ProgramComparison& programs = *result.programs;
   TimeAccount account;
   std::vector<TimeLine>& parts = account.parts;
   for (const TimeShare& share : programs.kernels) parts.push_back(line_of(share, false, names));
@@ -109,10 +121,16 @@ TimeAccount account_of(const ProgramComparison& programs, std::size_t most_kerne
   std::stable_sort(parts.begin(), parts.end(),
                    [](const TimeLine& a, const TimeLine& b) { return a.lost() > b.lost(); });
   if (cut) parts.push_back(rest);
-  for (const TimeShare& share : programs.outside) parts.push_back(line_of(share, true, names));
+  account.kernels.names.fill("all kernels");
+  for (const TimeLine& line : parts) add_to(account.kernels, line);
 
-  account.whole.names.fill(programs.outside.empty() ? "all kernels" : "the whole run");
+  for (const TimeShare& share : programs.outside) {
+    if (share.ms[0] != 0 || share.ms[1] != 0) parts.push_back(line_of(share, true, names));
+  }
+  account.whole.names.fill("the whole run");
   for (const TimeLine& line : parts) add_to(account.whole, line);
+  account.level = std::abs(account.whole.lost()) <= level_margin * account.whole.ms[0];
+  account.within_noise = result.ratio && result.ratio->low <= 1 && 1 <= result.ratio->high;
   return account;
 }
 

@@ -21,6 +21,9 @@ std::string brief_name(const std::string& name);
 /// The second program's name, and the baseline's too if it is another: "conduct (diffuse in A)".
 std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names);
 
+/// One name for a pair of arrays: the second program's, unless only the baseline's is a label.
+std::string array_name(const Both<std::string>& names);
+
 /// The paired arrays that count for the verdict, the furthest apart at the end first.
 std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs);
 bool ends_apart(const ArrayHistory* array);
@@ -38,16 +41,17 @@ struct TimeLine {
 struct TimeAccount {
   /// Kernels by time lost, then the sum of those left out, then the time outside kernels.
   std::vector<TimeLine> parts;
+  TimeLine kernels;
   TimeLine whole;
+  bool level = false;         ///< whether the gap is too small to matter
+  bool within_noise = false;  ///< whether repeated runs could not tell it from none
 
-  /// Whether the programs are too near in time for shares of the gap to mean anything.
-  bool level() const;
-  /// Such as "52%"; empty if level.
+  /// Such as "52%"; empty if there is no gap to share.
   std::string share_of_gap(const TimeLine& line) const;
 };
 
 /// Names the `most_kernels` that lose or gain most.
-TimeAccount account_of(const ProgramComparison& programs, std::size_t most_kernels,
+TimeAccount account_of(const Result& result, std::size_t most_kernels,
                        Length names = Length::screen);
 
 }  // namespace parity::report

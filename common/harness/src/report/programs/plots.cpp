@@ -25,12 +25,11 @@ struct Extent {
   bool has_nan = false;
 };
 
-Extent extent_of(const ProgramComparison& programs,
-                 const std::vector<const ArrayHistory*>& arrays) {
+Extent extent_of(const Result& result, const std::vector<const ArrayHistory*>& arrays) {
   constexpr double widest_exponent = 30;
   Extent extent;
-  extent.launches = std::max(1.0, static_cast<double>(account_of(programs, 0).whole.launches[0]) /
-                                      std::max(programs.ranks, 1));
+  extent.launches = std::max(1.0, static_cast<double>(account_of(result, 0).whole.launches[0]) /
+                                      std::max(result.programs->ranks, 1));
   double least = widest_exponent;
   double most = -widest_exponent;
   for (const ArrayHistory* array : arrays) {
@@ -139,9 +138,15 @@ Figure distance_plot(const Result& result) {
   const ProgramComparison& programs = *result.programs;
   const std::vector<const ArrayHistory*> arrays = ever_apart(programs);
   if (arrays.empty()) return {};
-  const Extent extent = extent_of(programs, arrays);
+  const Extent extent = extent_of(result, arrays);
   const Divergence& divergence = programs.divergence;
-  const DistancePanel panel{{52, 74, page_width - 24, 330}, extent};
+  constexpr double row_height = 18;
+  const std::array sites{std::pair("first difference", &divergence.first),
+                         std::pair("suspect", &divergence.suspect),
+                         std::pair("first NaN", &divergence.first_nan)};
+  double top = 20;
+  for (const auto& [role, site] : sites) top += *site ? row_height : 0;
+  const DistancePanel panel{{52, top, page_width - 24, top + 256}, extent};
   Canvas canvas;
   panel.grid(canvas, true);
   canvas.text({page_width / 2, panel.box.bottom + 32}, programs.contestants[0] + "'s launches",
@@ -157,16 +162,14 @@ Figure distance_plot(const Result& result) {
     }
   }
   double row = 12;
-  for (const auto& [role, site] : {std::pair("first difference", &divergence.first),
-                                   {"suspect", &divergence.suspect},
-                                   {"first NaN", &divergence.first_nan}}) {
+  for (const auto& [role, site] : sites) {
     const bool suspect = site == &divergence.suspect;
     if (!panel.mark(canvas, *site, {ink, 1, suspect ? "" : "3 3"})) continue;
     const double at = panel.x(static_cast<double>((*site)->launch[0]));
     canvas.text({at, row}, concat(role, ": ", brief_name((*site)->kernel[1])),
                 {at < page_width / 2 ? Anchor::start : Anchor::end, ink, suspect});
     canvas.line({{at, row + 7}, {at, row + 11}}, {ink});
-    row += 18;
+    row += row_height;
   }
   return {canvas.finish(page_width, panel.box.bottom + 44, "Distance over the launches"),
           "The relative distance between the programs, for each array that ever differs. Rounding "
@@ -178,7 +181,7 @@ Figure distance_panels(const Result& result) {
   const ProgramComparison& programs = *result.programs;
   std::vector<const ArrayHistory*> arrays = ever_apart(programs);
   if (arrays.size() < 2) return {};
-  const Extent extent = extent_of(programs, arrays);
+  const Extent extent = extent_of(result, arrays);
   constexpr std::size_t columns = 4;
   constexpr double width = (page_width - 52) / columns;
   constexpr double height = 150;
@@ -191,7 +194,8 @@ Figure distance_panels(const Result& result) {
     if (i > 0 && i % columns == 0) top += height;
     const DistancePanel panel{{left, top + 30, left + width - 30, top + height - 26}, extent};
     const bool blamed = is_blamed(programs.divergence, *arrays[i]);
-    canvas.text({left, top + 14}, shortened(arrays[i]->names[1], 22), {Anchor::start, ink, true});
+    canvas.text({left, top + 14}, shortened(array_name(arrays[i]->names), 22),
+                {Anchor::start, ink, true});
     panel.grid(canvas, i % columns == 0);
     panel.mark(canvas, programs.divergence.suspect, {soft_ink});
     panel.curve(canvas, *arrays[i], {blamed ? loss_colour : gain_colour, 1.5},
@@ -205,7 +209,7 @@ Figure distance_panels(const Result& result) {
 
 Figure gap_plot(const Result& result) {
   const ProgramComparison& programs = *result.programs;
-  const TimeAccount account = account_of(programs, most_bars);
+  const TimeAccount account = account_of(result, most_bars);
   double least = 0;
   double most = 0;
   for (const TimeLine& line : account.parts) {

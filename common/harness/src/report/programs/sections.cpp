@@ -71,14 +71,16 @@ std::vector<std::string> array_summary(const ProgramComparison& programs) {
   std::vector<std::string> apart;
   for (const ArrayHistory* array : judged_arrays(programs)) {
     if (!ends_apart(array)) continue;
-    apart.push_back(concat(brief_name(array->names[1]), " ", distance_text(array->last_distance)));
+    const double distance = array->last_distance;
+    apart.push_back(array_name(array->names) +
+                    (distance == 0 ? "" : " " + distance_text(distance)));
   }
   Both<std::vector<std::string>> alone;
   std::vector<std::string> ignored;
   for (const ArrayHistory& array : programs.arrays) {
     const std::size_t side = array.names[1].empty() ? 0 : 1;
     if (array.ignored) {
-      ignored.push_back(brief_name(array.names[side]));
+      ignored.push_back(array_name(array.names));
     } else if (array.names[1 - side].empty()) {
       alone[side].push_back(brief_name(array.names[side]));
     }
@@ -144,6 +146,12 @@ Document program_remarks(const Result& result) {
   for (const auto& same : group_by(result.findings, [](const Finding& f) { return f.kind; })) {
     // The first sentence says the one, and the account of time has the others.
     if (same[0].kind == "arrays differ" || same[0].effect == Effect::cause) continue;
+    if (same[0].kind == "repeat not checked" && same.size() > 1) {
+      Finding both = same[0];
+      both.names["program"] = "either program";
+      (both.effect == Effect::doubt ? doubts : notes).lines.push_back(sentence(both));
+      continue;
+    }
     std::size_t notes_left_out = 0;
     for (std::size_t i = 0; i < same.size(); ++i) {
       const std::string words = program_sentence(same[i]).value_or(sentence(same[i]));
@@ -204,7 +212,7 @@ Section program_times(const Record& record, const Result& result, Length length)
   const ProgramComparison& programs = *result.programs;
   const auto& [a, b] = programs.contestants;
   const TimeAccount account = account_of(
-      programs, length == Length::full ? programs.kernels.size() : kernels_on_screen, length);
+      result, length == Length::full ? programs.kernels.size() : kernels_on_screen, length);
   const double longer = std::max(account.whole.ms[0], account.whole.ms[1]);
   Section section;
   if (longer > 0) {
@@ -213,17 +221,19 @@ Section program_times(const Record& record, const Result& result, Length length)
                             {"lost", true},          {"of gap", true}};
     // The same decimals in every line, so that they can be seen to add up.
     const int decimals = static_cast<int>(std::clamp(3 - std::floor(std::log10(longer)), 0.0, 6.0));
-    for (const TimeLine& line : account.parts) {
+    std::vector<TimeLine> lines = account.parts;
+    const auto in_kernels = [](const TimeLine& line) { return !line.outside; };
+    lines.insert(std::partition_point(lines.begin(), lines.end(), in_kernels), account.kernels);
+    if (!programs.outside.empty()) lines.push_back({account.whole.names, {}, account.whole.ms});
+    for (const TimeLine& line : lines)
       section.grid.rows.push_back(time_row(account, line, decimals));
-    }
-    section.grid.rows.push_back(time_row(account, account.whole, decimals));
     section.grid.drop_empty_columns();
   }
   const BackendResult* timed = timed_backend(result, b);
-  if (timed != nullptr && !timed->samples_ms.empty()) {
-    section.lines.push_back(concat(
-        b, " was timed in ", count_of(timed->samples_ms.size(), "run"),
-        result.ratio ? concat(": ", b, " over ", a, " is ", with_bounds(*result.ratio)) : ""));
+  if (timed != nullptr && result.ratio) {
+    section.lines.push_back(concat(b, "'s time over ", a, "'s, in ",
+                                   count_of(timed->samples_ms.size(), "run"),
+                                   " of each: ", with_bounds(*result.ratio)));
   }
   if (result.gate == Gate::passed) {
     section.lines.push_back(
@@ -236,6 +246,11 @@ Section program_times(const Record& record, const Result& result, Length length)
   }
   for (const std::string& cause : result.causes) section.lines.push_back("Why: " + cause);
   return section;
+}
+
+Section every_kernel(const Record& record, const Result& result) {
+  if (result.programs->kernels.size() <= kernels_on_screen + 1) return {};
+  return {"", program_times(record, result, Length::full).grid};
 }
 
 Document program_report(const Record& record, const Result& result) {

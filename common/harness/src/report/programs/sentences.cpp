@@ -41,7 +41,7 @@ std::string how_they_end(const ProgramComparison& programs) {
   }
   const std::string count = concat(apart, " of ", total, apart == 1 ? " ends" : " end", " apart");
   const double furthest = arrays[0]->last_distance;
-  const std::string name = paired_name(programs, arrays[0]->names);
+  const std::string name = array_name(arrays[0]->names);
   if (furthest == 0) return concat(count, ", by too little to measure");
   if (!std::isfinite(furthest)) return concat(count, ", with a NaN or infinity in ", name);
   return concat(count, apart == 1 ? ", by " : ", by up to ", distance_text(furthest), " in ", name);
@@ -81,14 +81,20 @@ std::string place_of(const ProgramComparison& programs, const Site& site) {
 }
 
 std::string effect_at(const Site& site) {
-  const std::string array = brief_name(site.array[site.array[1].empty() ? 0 : 1]);
+  const std::string array = array_name(site.array);
   if (array.empty()) return "";
   if (!std::isfinite(site.distance)) return ", where " + array + " gets a NaN or infinity";
   return concat(", where ", array, " differs",
                 site.distance == 0 ? "" : " by " + distance_text(site.distance));
 }
 
-bool same_launch(const Site& a, const Site& b) { return a.launch == b.launch && a.rank == b.rank; }
+/// One launch of either side is enough, as it may be several on the other.
+bool same_launch(const Site& a, const Site& b) {
+  const auto shared = [&](std::size_t side) {
+    return a.launch[side] >= 0 && a.launch[side] == b.launch[side];
+  };
+  return a.rank == b.rank && (shared(0) || shared(1));
+}
 
 std::string on_parting(const Result& result) {
   const ProgramComparison& programs = *result.programs;
@@ -97,7 +103,10 @@ std::string on_parting(const Result& result) {
   if (suspect) {
     text = "The suspect is " + place_of(programs, *suspect) + effect_at(*suspect);
     if (first && !same_launch(*first, *suspect)) {
-      text += "; an earlier difference, in " + brief_name(first->kernel[1]) + ", is not to blame";
+      const bool measured = first->distance > 0 && std::isfinite(first->distance);
+      text +=
+          concat("; an earlier difference", measured ? " of " + distance_text(first->distance) : "",
+                 ", in ", brief_name(first->kernel[1]), ", is not to blame");
     }
   } else if (first) {
     text = "They part in " + place_of(programs, *first) + effect_at(*first);
@@ -118,36 +127,53 @@ std::string on_parting(const Result& result) {
   return text.empty() ? text : text + ".";
 }
 
+/// Such as "loses 9.65 ms in kernels, most in calc_dt (5.04)". Nothing if that is little of the
+/// gap.
+std::string part_of_gap(const ProgramComparison& programs, const TimeAccount& account,
+                        bool outside) {
+  constexpr double least_share = 0.1;
+  const double lost =
+      outside ? account.whole.lost() - account.kernels.lost() : account.kernels.lost();
+  const TimeLine* largest = nullptr;
+  for (const TimeLine& line : account.parts) {
+    if (line.outside == outside &&
+        (largest == nullptr || line.lost() * lost > largest->lost() * lost)) {
+      largest = &line;
+    }
+  }
+  if (largest == nullptr || std::abs(lost) < least_share * std::abs(account.whole.lost()))
+    return "";
+  const std::string& name = largest->names[1];
+  const std::string where = name.empty()
+                                ? concat("in ", programs.contestants[0], "'s ", largest->names[0])
+                            : outside && name == "host" ? "on the host"
+                                                        : "in " + name;
+  return concat(lost > 0 ? "loses " : "gains ", significant(std::abs(lost), 3), " ms ",
+                outside ? "outside" : "in", " kernels, most ", where, " (",
+                significant(std::abs(largest->lost()), 3), ")");
+}
+
 std::string on_time(const Result& result) {
   const ProgramComparison& programs = *result.programs;
-  const TimeAccount account = account_of(programs, programs.kernels.size());
+  const TimeAccount account = account_of(result, programs.kernels.size());
   const TimeLine& whole = account.whole;
   if (!(whole.ms[0] > 0 && whole.ms[1] > 0)) {
     return result.verdict == Verdict::failed ? "" : "The programs were not timed.";
   }
+  const BackendResult* timed = timed_backend(result, programs.contestants[1]);
   std::string text =
       concat(programs.contestants[1], " takes ",
              fixed(result.ratio ? result.ratio->median : whole.ms[1] / whole.ms[0], 2), " times ",
              programs.contestants[0], "'s time", programs.outside.empty() ? " in kernels" : "",
-             " (", significant(whole.ms[1], 3), " ms against ", significant(whole.ms[0], 3), ")");
-  if (result.gate == Gate::failed) text += ", which fails the gate,";
-  if (account.level()) return text + " and has no gap to explain.";
-  if (result.ratio && result.ratio->low <= 1 && 1 <= result.ratio->high) {
-    return text + ", a gap within the scatter of the runs.";
-  }
-  const bool slower = whole.lost() > 0;
-  const auto [least, most] =
-      std::minmax_element(account.parts.begin(), account.parts.end(),
-                          [](const TimeLine& a, const TimeLine& b) { return a.lost() < b.lost(); });
-  const TimeLine& largest = slower ? *most : *least;
-  std::string where = "in " + paired_name(programs, largest.names);
-  if (largest.outside) {
-    where =
-        largest.names[1] == "host" ? "on the host, outside kernels" : "outside kernels, " + where;
-  }
-  return concat(text, slower ? " and loses most " : " and gains most ", where, ": ",
-                significant(std::abs(largest.lost()), 3), " ms, where the whole gap is ",
-                significant(std::abs(whole.lost()), 3), ".");
+             " (", significant(whole.ms[1], 3), " ms against ", significant(whole.ms[0], 3),
+             timed != nullptr && timed->samples_ms.size() == 1 ? ", in a single run)" : ")");
+  if (result.gate == Gate::failed) text += ", which fails the gate";
+  if (account.level) return text + ": there is no gap to explain.";
+  if (account.within_noise) return text + ", a gap within the scatter of the runs.";
+  std::vector<std::string> parts{part_of_gap(programs, account, false),
+                                 part_of_gap(programs, account, true)};
+  parts.erase(std::remove(parts.begin(), parts.end(), ""), parts.end());
+  return concat(text, ": it ", join(parts, ", and "), ".");
 }
 
 }  // namespace

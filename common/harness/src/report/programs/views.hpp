@@ -26,6 +26,8 @@ Document program_sites(const Result& result, Length length);
 Section program_arrays(const Result& result, Length length);
 /// The account of time, the gate and any causes.
 Section program_times(const Record& record, const Result& result, Length length);
+/// The whole account of time, unless a screen holds it.
+Section every_kernel(const Record& record, const Result& result);
 /// The three sentences, and all of the above on one screen.
 Document program_report(const Record& record, const Result& result);
 

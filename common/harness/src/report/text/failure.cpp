@@ -1,6 +1,7 @@
 #include "parity/result.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "report/text/words.hpp"
 
@@ -18,6 +19,10 @@ std::string three_digits(double value) {
 /// An element near zero is many ULPs from its twin after a single rounding, which would mislead.
 std::string distance_lines(const Mismatch& mismatch) {
   const std::string absolute = "absolute " + three_digits(mismatch.max_absolute);
+  if (mismatch.max_ulps == std::numeric_limits<decltype(mismatch.max_ulps)>::max() &&
+      !std::isfinite(mismatch.max_absolute)) {
+    return "  largest distance: a NaN against a number\n";
+  }
   if (!is_rounding(mismatch)) {
     return concat("  largest distance: ", report::count_of(mismatch.max_ulps, "ULP"), ", ",
                   absolute, ", relative ", three_digits(mismatch.max_relative), "\n");
