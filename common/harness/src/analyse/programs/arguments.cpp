@@ -62,8 +62,9 @@ std::optional<Both<double>> differing_argument(const Lineup& lineup, const Check
   for (const auto& [left, a] : numbers[0]) {
     for (const auto& [right, b] : numbers[1]) {
       const bool first_launch = a.previous == 0 && b.previous == 0;
-      const bool correspond = first_launch ? a.varies && b.varies && apart(a.now, b.now) < 0.75
-                                           : apart(a.previous, b.previous) < least;
+      const bool correspond =
+          a.varies && b.varies &&
+          (first_launch ? apart(a.now, b.now) < 0.75 : apart(a.previous, b.previous) < least);
       if (correspond && !has_twin(0, a.now) && !has_twin(1, b.now))
         return Both<double>{a.now, b.now};
     }

@@ -61,10 +61,7 @@ std::optional<Match> last_reduction(const Lineup& lineup, const Checkpoint& at) 
   return std::nullopt;
 }
 
-}  // namespace
-
-Blame blame(const Lineup& lineup, Index checkpoint) {
-  const Checkpoint& at = lineup.checkpoints[checkpoint];
+Blame blame_at(const Lineup& lineup, const Checkpoint& at) {
   Blame blamed;
   blamed.site.distance = lineup.distance_at(at);
   blamed.site.rank = static_cast<int>(lineup.trace(0).rank);
@@ -91,6 +88,26 @@ Blame blame(const Lineup& lineup, Index checkpoint) {
     blamed.before[side] = {write->allocation, trace.steps[*steps.begin()].recorded, true};
   }
   return blamed;
+}
+
+}  // namespace
+
+Blame blame(const Lineup& lineup, Index checkpoint) {
+  return blame_at(lineup, lineup.checkpoints[checkpoint]);
+}
+
+Blame blame_nan(const Lineup& lineup, Index checkpoint) {
+  Checkpoint at = lineup.checkpoints[checkpoint];
+  for (const int side : both_sides) {
+    const auto nans = [&](Index writes) { return lineup.state(side, at.pair, writes).nans; };
+    Index write = at.from[side];
+    while (write < at.to[side] && nans(write + 1) <= nans(write)) ++write;
+    if (write == at.to[side]) continue;
+    at.from[side] = write;
+    at.to[side] = write + 1;
+    at.step[side] = lineup.trace(side).writes[lineup.series(side, at.pair).writes[write]].step;
+  }
+  return blame_at(lineup, at);
 }
 
 Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>& findings) {

@@ -25,6 +25,8 @@ struct Blame {
 };
 
 Blame blame(const Lineup& lineup, Index checkpoint);
+/// The same for only the write that brought a NaN.
+Blame blame_nan(const Lineup& lineup, Index checkpoint);
 
 /// The same for the suspect, which also takes in the kernels that hand it what cannot be compared:
 /// an unpaired temporary, or a number by way of the host.

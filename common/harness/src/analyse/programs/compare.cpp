@@ -158,14 +158,15 @@ class Comparer {
       if (!result_.first && !have_same_bits(a, b, lineup_.pairs[at.pair].by_position)) {
         result_.first = blame(lineup_, number);
       }
-      if (a.nans != b.nans && shared_nan == none) result_.first_nan = blame(lineup_, number);
+      if (a.nans != b.nans && shared_nan == none) result_.first_nan = blame_nan(lineup_, number);
       // NaNs that both sides begin with are a filler.
       if (a.nans > lineup_.state(0, at.pair, at.from[0]).nans &&
           (at.from[0] > 0 || a.nans < a.count)) {
         shared_nan = std::min(shared_nan, number);
       }
     }
-    if (!result_.first_nan && shared_nan != none) result_.first_nan = blame(lineup_, shared_nan);
+    if (!result_.first_nan && shared_nan != none)
+      result_.first_nan = blame_nan(lineup_, shared_nan);
   }
 
   void note_late_writes(const Checkpoint& at) {
@@ -203,11 +204,13 @@ class Comparer {
     note_late_writes(lineup_.checkpoints[suspicion.suspect]);
     if (suspicion.rival == none) {
       result_.suspect = blame_suspect(lineup_, suspicion.suspect, result_.findings);
+      result_.suspect->site.distance = suspicion.distance;
       result_.movers = possible_movers(lineup_, suspicion.suspect);
       return;
     }
-    const Site early = blame(lineup_, suspicion.suspect).site;
-    const Site late = blame(lineup_, suspicion.rival).site;
+    result_.origins = {blame(lineup_, suspicion.suspect), blame(lineup_, suspicion.rival)};
+    const Site& early = result_.origins[0].site;
+    const Site& late = result_.origins[1].site;
     add({"two origins",
          Effect::note,
          {{"kernel", early.kernel[1]},
@@ -259,7 +262,12 @@ class Comparer {
       if (furthest == nullptr || history.last_distance > furthest->last_distance)
         furthest = &history;
     }
-    if (paired == 0) return add({"no arrays paired", Effect::doubt});
+    if (paired == 0) {
+      // Programs whose memory cannot be traced still have times to compare.
+      const bool unseen = !lineup_.trace(0).untraced.empty() || !lineup_.trace(1).untraced.empty();
+      if (!unseen) result_.verdict = Verdict::failed;
+      return add({"no arrays paired", unseen ? Effect::doubt : Effect::fault});
+    }
     result_.verdict = identical ? Verdict::identical : Verdict::within_tolerance;
     if (!repeats_) result_.verdict = Verdict::not_repeatable;
     if (furthest == nullptr || (!repeats_ && !result_.suspect)) return;

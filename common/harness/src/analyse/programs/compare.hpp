@@ -26,6 +26,8 @@ struct RankComparison {
   std::optional<Blame> suspect;
   std::optional<Blame> first_nan;
   std::vector<Blame> movers;  ///< from `possible_movers`
+  /// In place of a suspect: a write that seems to differ only in a margin, and its first reader.
+  std::vector<Blame> origins;
   std::vector<ArrayHistory> arrays;
   std::vector<Finding> findings;
   KernelGroups groups;

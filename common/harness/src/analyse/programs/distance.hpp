@@ -63,8 +63,10 @@ inline bool have_same_bits(const State& a, const State& b, bool by_position) {
 
 inline double distance(const State& a, const State& b, Element element, bool by_position) {
   if (have_same_bits(a, b, by_position)) return 0;
-  // Integers do not round, so at least one of them is wholly wrong.
-  const double least = element == Element::integer ? 1.0 / std::max({a.count, b.count, 1U}) : 0;
+  // The sums can miss one wrong integer, or one last bit.
+  const double count = std::max({a.count, b.count, 1U});
+  const double least =
+      element == Element::integer ? 1 / count : epsilon_of(element) / (2 * std::sqrt(count));
   return std::max({least, unplaced_distance(a, b), by_position ? placed_distance(a, b) : 0});
 }
 

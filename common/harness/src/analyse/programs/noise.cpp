@@ -15,8 +15,12 @@ double Noise::level(const Checkpoint& at) {
   const Site& own = site(at);
   const Index since = own.last_run == none ? 0 : own.last_run;
   const auto rise = std::lower_bound(rises_.begin(), rises_.end(), std::pair(since, 0.0));
-  return std::max({*std::max_element(own.recent.begin(), own.recent.end()), last_distance_[at.pair],
-                   rise != rises_.end() ? rise->second : 0});
+  double level = std::max({*std::max_element(own.recent.begin(), own.recent.end()),
+                           last_distance_[at.pair], rise != rises_.end() ? rise->second : 0});
+  for (const Index pair : cancelled_) {
+    if (lineup_.can_read(at, pair)) level = std::max(level, last_distance_[pair]);
+  }
+  return level;
 }
 
 double Noise::floor(const Checkpoint& at) {
@@ -30,24 +34,25 @@ double Noise::floor(const Checkpoint& at) {
   return std::max(one_kernel, std::min(lineup_.state(0, at).count * epsilon / 4, 1e-3));
 }
 
-bool Noise::is_cancellation(const Checkpoint& at, double distance) {
+std::map<Index, double> Noise::cancelling_inputs(const Checkpoint& at, double distance) {
   constexpr double operations = 30;
-  if (site(at).mark > 0 || lineup_.pairs[at.pair].element == Element::integer) return false;
+  std::map<Index, double> inputs;
+  if (site(at).mark > 0 || lineup_.pairs[at.pair].element == Element::integer) return inputs;
   const double error = distance * std::sqrt(std::max(lineup_.state(0, at).sums.squares,
                                                      lineup_.state(1, at).sums.squares));
   for (Index pair = 0; pair < last_norm_.size(); ++pair) {
     const ArrayPair& input = lineup_.pairs[pair];
-    const double rounding =
-        last_norm_[pair] * std::max(last_distance_[pair], epsilon_of(input.element));
-    if (input.element != Element::integer && error < operations * rounding &&
-        lineup_.sides[0].reaches(lineup_.kernel_at(0, at), input.series[0]).value_or(true)) {
-      return true;
+    const bool exact = last_distance_[pair] == 0 && site(at).runs >= runs_to_know;
+    const double rounding = exact ? 0 : std::max(last_distance_[pair], epsilon_of(input.element));
+    if (input.element != Element::integer && error < operations * rounding * last_norm_[pair] &&
+        lineup_.can_read(at, pair)) {
+      inputs[pair] = rounding;
     }
   }
-  return false;
+  return inputs;
 }
 
-void Noise::accept(Index checkpoint, double distance) {
+void Noise::accept(Index checkpoint, double distance, bool cancels) {
   const Checkpoint& at = lineup_.checkpoints[checkpoint];
   Site& own = sites_[lineup_.site_of(at)];
   own.recent[own.runs++ % own.recent.size()] = distance;
@@ -55,8 +60,11 @@ void Noise::accept(Index checkpoint, double distance) {
   last_distance_[at.pair] = distance;
   last_norm_[at.pair] = std::sqrt(lineup_.state(0, at).sums.squares);
   own.mark = std::min(own.mark, *std::max_element(own.recent.begin(), own.recent.end()));
+  cancelled_.erase(at.pair);
+  if (cancels) cancelled_.insert(at.pair);
   if (distance <= 2 * own.mark) return;
   own.mark = distance;
+  if (cancels) return;
   while (!rises_.empty() && rises_.back().second <= distance) rises_.pop_back();
   rises_.emplace_back(checkpoint, distance);
 }

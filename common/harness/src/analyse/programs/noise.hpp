@@ -1,10 +1,15 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <unordered_map>
 
 #include "analyse/programs/side.hpp"
 
 namespace parity::programs {
+
+/// After so many runs, a site's own rounding is known.
+inline constexpr Index runs_to_know = 3;
 
 /// How much difference rounding can explain at each checkpoint, given the ones before it.
 class Noise {
@@ -24,10 +29,12 @@ class Noise {
   double level(const Checkpoint& at);
   /// What one kernel's rounding can make from equal inputs.
   double floor(const Checkpoint& at);
-  /// Whether a new site's distance is only its inputs' rounding, laid bare by a subtraction.
-  bool is_cancellation(const Checkpoint& at, double distance);
-  /// Puts a distance down to rounding.
-  void accept(Index checkpoint, double distance);
+  /// The inputs whose rounding, laid bare by a subtraction, would explain a new site's distance.
+  /// Each comes with the size of that rounding.
+  std::map<Index, double> cancelling_inputs(const Checkpoint& at, double distance);
+  /// Puts a distance down to rounding. One that `cancels` excuses only the kernels that can read
+  /// it.
+  void accept(Index checkpoint, double distance, bool cancels);
 
  private:
   const Lineup& lineup_;
@@ -36,6 +43,7 @@ class Noise {
   std::vector<std::pair<Index, double>> rises_;
   std::vector<double> last_distance_;  ///< by pair
   std::vector<double> last_norm_;
+  std::set<Index> cancelled_;  ///< pairs
   Both<Index> first_report_{none, none};
 };
 

@@ -74,6 +74,14 @@ void Side::merge(Index into, Index from) {
   series[from] = {};
 }
 
+bool Lineup::can_read(const Checkpoint& at, Index pair) const {
+  Both<std::optional<bool>> reaches;
+  for (const int side : both_sides) {
+    reaches[side] = sides[side].reaches(kernel_at(side, at), pairs[pair].series[side]);
+  }
+  return reaches[0].value_or(false) || reaches[1].value_or(false) || (!reaches[0] && !reaches[1]);
+}
+
 std::string stem_of(const std::string& name) {
   std::string stem;
   for (const unsigned char letter : name.substr(0, name.find_first_of("#<"))) {

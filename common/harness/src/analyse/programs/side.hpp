@@ -89,6 +89,8 @@ struct Lineup {
   Index kernel_at(int side, const Checkpoint& at) const {
     return at.step[side] != none ? trace(side).steps[at.step[side]].kernel : none;
   }
+  /// Whether either kernel's arguments lead to the pair. True if that is not known.
+  bool can_read(const Checkpoint& at, Index pair) const;
   /// The same for every checkpoint of one pair that the same two kernels write.
   std::uint64_t site_of(const Checkpoint& at) const {
     return (at.pair * 0x9e3779b97f4a7c15U + kernel_at(0, at)) * 0xc2b2ae3d27d4eb4fU +

@@ -13,7 +13,6 @@ namespace {
 constexpr double jump_at_new_site = 1000;
 constexpr double jump_at_known_site = 100;
 constexpr double jump_in_outbreak = 10;
-constexpr Index runs_to_know = 3;
 
 struct Outbreak {
   Index root;
@@ -24,6 +23,7 @@ struct Outbreak {
   Index root_runs = 0;
   /// Whether a member differs in its values, and not only in a margin that one side leaves at zero.
   bool solid = false;
+  bool carried = false;  ///< whether its margin was copied to another array
 };
 
 struct Member {
@@ -31,6 +31,13 @@ struct Member {
   Index first;
   Index latest;
   double size;
+};
+
+/// A jump that was put down to the rounding of one of its inputs.
+struct Excuse {
+  Index checkpoint;
+  double size;
+  double rounding;
 };
 
 class SuspectFinder {
@@ -45,6 +52,8 @@ class SuspectFinder {
       if (spreads(outbreak) && outbreak.root < suspicion.suspect) {
         suspicion.suspect = outbreak.root;
         suspicion.rival = outbreak.rival;
+        const Checkpoint& root = all_[outbreak.root];
+        suspicion.distance = added_distance(root, lineup_.distance_at(root));
       }
     }
     for (const auto& [pair, member] : members_) {
@@ -101,15 +110,6 @@ class SuspectFinder {
     return placed_distance(before(0, at), lineup_.state(0, at)) > 0.3;
   }
 
-  bool can_read(const Checkpoint& at, Index pair) const {
-    Both<std::optional<bool>> reaches;
-    for (const int side : both_sides) {
-      reaches[side] = lineup_.sides[side].reaches(lineup_.kernel_at(side, at),
-                                                  lineup_.pairs[pair].series[side]);
-    }
-    return reaches[0].value_or(false) || reaches[1].value_or(false) || (!reaches[0] && !reaches[1]);
-  }
-
   bool can_explain(const Member& member, const Checkpoint& at) {
     const Outbreak& outbreak = outbreaks_[member.outbreak];
     const Index last_clean = noise_.site(at).last_run;
@@ -118,7 +118,7 @@ class SuspectFinder {
         outbreak.members == 1 && outbreak.root_runs >= runs_to_know ? outbreak.root : member.latest;
     if (last_clean != none && last_clean > since) return false;
     // Values also travel through the host, as the results of reductions.
-    return can_read(at, all_[member.first].pair) || (outbreak.solid && last_clean != none);
+    return lineup_.can_read(at, all_[member.first].pair) || (outbreak.solid && last_clean != none);
   }
 
   /// The outbreak that best explains a checkpoint: a solid one before a margin, then the earliest.
@@ -144,7 +144,7 @@ class SuspectFinder {
     const Index since = noise_.site(at).last_run;
     const auto first = std::lower_bound(hints_.begin(), hints_.end(), std::pair(since, 0.0));
     const auto found = std::find_if(first, hints_.end(), [&](const std::pair<Index, double>& hint) {
-      return added < most_gain * hint.second && can_read(at, all_[hint.first].pair);
+      return added < most_gain * hint.second && lineup_.can_read(at, all_[hint.first].pair);
     });
     return found != hints_.end() ? found->first : number;
   }
@@ -174,21 +174,45 @@ class SuspectFinder {
     outbreak.open += is_new ? 1 : 0;
     ++outbreak.writes;
     if (lineup_.site_of(at) == lineup_.site_of(all_[outbreak.root])) ++outbreak.root_runs;
-    if (outbreak.solid || is_margin(at)) return;
-    outbreak.solid = true;
-    if (outbreak.writes > 1 && noise_.site(at).runs == 0) outbreak.rival = number;
+    if (outbreak.solid) return;
+    outbreak.solid = !is_margin(at);
+    if (outbreak.writes == 1 || !is_new || outbreak.rival != none) return;
+    // A margin may be harmless, and its first reader wrong, unless the program carries it on.
+    const Checkpoint& root = all_[outbreak.root];
+    const auto gap = [&](const Checkpoint& of) {
+      return lineup_.state(0, of).unordered - lineup_.state(1, of).unordered;
+    };
+    outbreak.carried = outbreak.carried || gap(at) == gap(root);
+    if (!outbreak.carried && noise_.site(at).runs == 0) outbreak.rival = number;
+  }
+
+  /// Rounding that a subtraction laid bare cannot come back into the same inputs far larger.
+  bool refutes_excuse(Index number, double added) {
+    const auto found = excuses_.extract(all_[number].pair);
+    if (!found) return false;
+    const Excuse& excuse = found.mapped();
+    const Index pair = all_[excuse.checkpoint].pair;
+    if (added <= jump_at_new_site * excuse.rounding || added > jump_in_outbreak * excuse.size ||
+        members_.count(pair) > 0 || !lineup_.can_read(all_[number], pair)) {
+      return false;
+    }
+    join(excuse.checkpoint, none, excuse.size);
+    join(number, members_.at(pair).outbreak, added);
+    return true;
   }
 
   void examine(Index number) {
     const Checkpoint& at = all_[number];
     const double distance = lineup_.distance_at(at);
     const double added = added_distance(at, distance);
+    if (refutes_excuse(number, added)) return;
     const double level = std::max(noise_.level(at), scatter_at(at));
     const double floor = noise_.floor(at);
     const bool known = noise_.site(at).runs >= runs_to_know;
     const auto member = members_.find(at.pair);
     const bool is_member = member != members_.end();
 
+    std::map<Index, double> cancelling;
     if (added > std::max(floor, jump_in_outbreak * level)) {
       const Outbreak* own = is_member ? &outbreaks_[member->second.outbreak] : nullptr;
       const bool continues =
@@ -200,8 +224,9 @@ class SuspectFinder {
       }
       const auto habit = harmless_.find(lineup_.site_of(at));
       const bool habitual = habit != harmless_.end() && habit->second >= runs_to_know;
-      const bool jumps = added > (known ? jump_at_known_site : jump_at_new_site) * level &&
-                         !noise_.is_cancellation(at, added);
+      bool jumps = added > (known ? jump_at_known_site : jump_at_new_site) * level;
+      if (jumps) cancelling = noise_.cancelling_inputs(at, added);
+      jumps = jumps && cancelling.empty();
       // A margin says little, so it takes a whole jump to join one.
       if (source != none ? jumps || outbreaks_[source].solid : jumps && !habitual) {
         return join(number, source, added);
@@ -209,14 +234,17 @@ class SuspectFinder {
       if (habitual) return;
       if (known) hints_.emplace_back(number, added);
     }
-    if (is_member && distance <= std::max(floor, jump_in_outbreak * level)) {
+    for (const auto& [input, rounding] : cancelling) excuses_[input] = {number, added, rounding};
+    // A difference is over when it has shrunk, and not when the noise that it fed has grown to it.
+    if (is_member && distance <= std::min(std::max(floor, jump_in_outbreak * level),
+                                          member->second.size / jump_in_outbreak)) {
       close(at.pair);
     } else if (is_member && outbreaks_[member->second.outbreak].members == 1 && rewrites_most(at)) {
       // The kernels work on other elements than those that differ.
       inert_.emplace(at.pair, member->second.first);
       close(at.pair);
     }
-    noise_.accept(number, added);
+    noise_.accept(number, added, !cancelling.empty());
   }
 
   /// Whether a lone array's difference is in a result: the host reads it, or little else follows.
@@ -262,6 +290,7 @@ class SuspectFinder {
   std::unordered_map<std::uint64_t, Index>
       harmless_;  ///< outbreaks that died out, by their root's site
   std::vector<std::pair<Index, double>> hints_;
+  std::map<Index, Excuse> excuses_;  ///< by input, until that is written
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ using Scatter = Both<std::vector<float>>;
 /// Checkpoints, by number.
 struct Suspicion {
   Index suspect = none;
+  double distance = 0;  ///< what it added
   /// If this is set too, the data cannot tell which of the two is the origin.
   Index rival = none;
   /// Too large for rounding and there to the end, but without effect on other arrays.

@@ -27,7 +27,11 @@ bool holds_traces(const std::string& path) { return !trace::trace_files(path).em
 Exit diff_traces(const Catalogue& catalogue, const std::vector<std::string>& folders,
                  const DiffOptions& limits, const ProgramOptions& given,
                  const Invocation& invocation) {
-  require_writable(given.paths);
+  std::vector<std::string> inputs;
+  for (const std::string& folder : folders) {
+    for (const trace::TraceFile& file : trace::trace_files(folder)) inputs.push_back(file.path);
+  }
+  require_writable(given.paths, inputs);
   std::optional<double> tolerance;
   if (limits.tolerance) {
     if (limits.tolerance->ulps != 0 || limits.tolerance->absolute != 0) {

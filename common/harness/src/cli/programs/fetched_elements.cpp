@@ -136,6 +136,48 @@ void blame_mover(programs::RankComparison& found, const Both<std::string>& folde
   }
 }
 
+/// Elements that a launch leaves further apart than rounding would.
+struct Apart {
+  std::int64_t all = 0;
+  std::int64_t in_margin = 0;  ///< where one side has zero
+};
+
+std::optional<Apart> count_apart(const Blame& blame, const Both<std::string>& folders) {
+  Moments moments = read_moments(blame, folders);
+  if (!overlay_moments(blame, moments)) return std::nullopt;
+  const auto& [a, b] = moments["after"];
+  const double typical = norms_of({a, a}).first / std::sqrt(static_cast<double>(a.size()));
+  const double rounding = 1000 * std::max(programs::epsilon_of(blame.elements[0]),
+                                          programs::epsilon_of(blame.elements[1]));
+  Apart apart;
+  for (std::int64_t index = 0; index < a.size(); ++index) {
+    const long double left = a.value(index);
+    const long double right = b.value(index);
+    if (std::abs(left - right) <= rounding * (std::abs(left) + typical)) continue;
+    ++apart.all;
+    apart.in_margin += left == 0 || right == 0 ? 1 : 0;
+  }
+  return apart;
+}
+
+/// The writer is wrong if more than its margin differs, and the reader if far more of its elements
+/// differ than the margin could reach.
+void choose_origin(programs::RankComparison& found, const Both<std::string>& folders) {
+  constexpr std::int64_t widest_stencil = 27;
+  if (found.suspect || found.origins.empty()) return;
+  const std::optional<Apart> written = count_apart(found.origins[0], folders);
+  const std::optional<Apart> read = count_apart(found.origins[1], folders);
+  if (!written || written->all == 0) return;
+  if (written->all > written->in_margin) {
+    found.suspect = found.origins[0];
+  } else if (read && read->all > widest_stencil * written->all) {
+    found.suspect = found.origins[1];
+  } else {
+    return;
+  }
+  drop_findings(found.findings, [](const Finding& one) { return one.kind == "two origins"; });
+}
+
 int write_moments(const Moments& moments, const std::string& folder) {
   int files = 0;
   for (const auto& [when, arrays] : moments) {
@@ -153,6 +195,7 @@ int write_moments(const Moments& moments, const std::string& folder) {
 std::string dumps_wanted(const programs::RankComparison& found, int side) {
   std::vector<std::optional<Blame>> blames = {found.suspect, found.first, found.first_nan};
   blames.insert(blames.end(), found.movers.begin(), found.movers.end());
+  blames.insert(blames.end(), found.origins.begin(), found.origins.end());
   std::vector<std::string> names;
   for (const std::optional<Blame>& blame : blames) {
     if (!blame) continue;
@@ -166,6 +209,7 @@ std::string dumps_wanted(const programs::RankComparison& found, int side) {
 void add_elements(TracedRow& traced, const Both<std::string>& folders,
                   const std::string& npy_folder) {
   blame_mover(traced.found, folders);
+  choose_origin(traced.found, folders);
   bool is_chief = true;
   for (auto* blame : {&traced.found.suspect, &traced.found.first, &traced.found.first_nan}) {
     if (!*blame) continue;

@@ -51,7 +51,8 @@ void HostViews::allocate(std::uintptr_t base, std::size_t bytes, std::string_vie
     const std::uint64_t now = recorder_.now_ns();
     recorder_.log().add(SpanRecord{Activity::allocation, none, now, now});
   }
-  if (!recorder_.wants_values() || is_kokkos_own(label)) return;
+  // A View always has a label. Kokkos 3 has none for its threads' scratch.
+  if (!recorder_.wants_values() || is_kokkos_own(label) || label == "[unlabeled]") return;
   if (depth_ == 0) find_headers();
   std::memset(pointer_to(base), 0, bytes);
   const AllocationPointer view = recorder_.allocate(base, bytes);
