@@ -3,8 +3,8 @@
 SCENARIOS := factor fcm jagged particles qap stencil
 TARGET := tests/fuzz/fuzz.cpp
 HARNESS := common/harness/src
-FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,system model npy analyse report report/files report/text)
-SOURCES := $(wildcard $(addsuffix /*.cpp,$(FOLDERS))) \
+FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,system model npy trace analyse analyse/programs report report/files report/programs report/text)
+SOURCES := $(filter-out %/trace/folder.cpp,$(wildcard $(addsuffix /*.cpp,$(FOLDERS)))) \
   $(addprefix $(HARNESS)/,measure/problems.cpp measure/saved_problem.cpp contestant/workspace.cpp device/absent.cpp)
 OBJECTS := $(patsubst %.cpp,$(OUT)/%.o,$(TARGET) $(SOURCES))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -5,12 +5,15 @@
 
 #include <cstdlib>
 
+#include "analyse/programs/compare.hpp"
+#include "analyse/programs/times.hpp"
 #include "factor/contract.hpp"
 #include "fcm/contract.hpp"
 #include "jagged/contract.hpp"
 #include "parity/engine.hpp"
 #include "parity/formats.hpp"
 #include "parity/npy.hpp"
+#include "parity/system.hpp"
 #include "particles/contract.hpp"
 #include "qap/contract.hpp"
 #include "stencil/contract.hpp"
@@ -29,9 +32,22 @@ void read_and_show_record(const std::string& path) {
   to_json(record);
 }
 
+// Two traces, one after the other, go on to be compared.
+void read_and_compare_traces(const std::string& path) {
+  const trace::Trace a = trace::read_trace(path);
+  const std::string bytes = read_file(path);
+  trace::FileHeader header{};
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof(header));
+  std::istringstream rest(bytes.substr(header.bytes));
+  const trace::Trace b = trace::read_trace(rest, path);
+  const auto found = programs::compare_traces(a, b, [&](int) { return std::optional(b); }, {});
+  programs::rank_kernels({programs::times_of(a), programs::times_of(b)}, found.groups);
+}
+
 Parser parser_named(const std::string& name) {
   if (name == "npy") return read_npy;
   if (name == "npz") return read_npz;
+  if (name == "trace") return read_and_compare_traces;
   if (name == "record") return read_and_show_record;
   const std::vector<Scenario> scenarios = {
       factor::scenario(),    fcm::scenario(), jagged::scenario(),
@@ -41,7 +57,7 @@ Parser parser_named(const std::string& name) {
     if (scenario.name != name) continue;
     return [scenario](const std::string& path) { make_problem(scenario, {}, 1, {path}); };
   }
-  refuse("PARITY_FUZZ must be npy, npz, record or a scenario's name");
+  refuse("PARITY_FUZZ must be npy, npz, record, trace or a scenario's name");
 }
 
 }  // namespace

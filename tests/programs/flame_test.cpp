@@ -78,6 +78,10 @@ TEST_F(Flame, PairsSplitKernelsAndAccountsForAllTheTime) {
   EXPECT_NEAR(sum[1], row.backends.at("B").median_ms, 1e-3);
 }
 
+TEST_F(Flame, AnotherProblemDoesNotPass) {
+  EXPECT_NE(programs("flame_original --cells 16 --steps 8", "flame_port --cells 128 --steps 8"), 0);
+}
+
 TEST_F(Flame, TracingChangesNoResult) {
   ASSERT_EQ(shell("flame_original --cells 40 && flame_port --cells 40"), 0);
   const std::string untraced = out;

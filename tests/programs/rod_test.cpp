@@ -111,7 +111,7 @@ TEST_F(Rod, NamesTheRankWhereItStarts) {
   const std::string launcher =
       "ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
       "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
-      "OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp mpiexec -n 2 ";
+      "OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp mpiexec -n 2 ";
   ASSERT_EQ(shell(launcher + "parity trace --out a -- rod mpi"), 0) << err;
   ASSERT_EQ(shell(launcher + "parity trace --out b -- rod mpi reordered wrong"), 0) << err;
   EXPECT_EQ(compare("diff a b"), 1);

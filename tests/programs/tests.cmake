@@ -1,4 +1,7 @@
 add_dependencies(parity_tests flame_original flame_port)
+set(traces "${CMAKE_CURRENT_LIST_DIR}/gpu_traces.tar.xz")
+file(ARCHIVE_EXTRACT INPUT "${traces}" DESTINATION "${PROJECT_BINARY_DIR}/gpu_traces")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${traces}")
 
 if(PARITY_CUDA)
   set(program cuda_ways)

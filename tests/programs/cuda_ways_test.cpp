@@ -1,0 +1,40 @@
+#include "tests/programs/fixture.hpp"
+
+namespace parity::testing {
+namespace {
+
+class CudaWays : public WholePrograms {
+ protected:
+  void SetUp() override {
+    if (const auto reason = why_unavailable(catalogue().backend("cuda"))) skip_without_gpu(*reason);
+  }
+};
+
+TEST_F(CudaWays, EachWayToLaunchIsFollowed) {
+  for (const std::string way :
+       {"plain", "pool", "pitched", "table", "hidden", "constant", "streams", "threads", "reset"}) {
+    SCOPED_TRACE(way);
+    EXPECT_EQ(programs("cuda_ways plain", "cuda_ways " + way + " wrong"), 1);
+    EXPECT_EQ(suspect(), "advance");
+    EXPECT_EQ(divergence().suspect.value().launch[0], 17);
+    EXPECT_THAT(divergence().suspect.value().elements.value().first_index, ElementsAre(77));
+  }
+}
+
+TEST_F(CudaWays, WhatCannotBeTracedIsNamed) {
+  EXPECT_EQ(programs("cuda_ways plain", "cuda_ways graph wrong"), 1);
+  EXPECT_EQ(suspect(), "(graph)");
+  EXPECT_THAT(out, HasSubstr("CUDA graphs"));
+  EXPECT_EQ(programs("cuda_ways plain", "cuda_ways mapped", "--strict"), 5);
+  EXPECT_THAT(out, HasSubstr("mapped host memory"));
+}
+
+TEST_F(CudaWays, AFaultOrAKillLeavesATrace) {
+  for (const std::string way : {"fault", "killed"}) {
+    EXPECT_EQ(programs("cuda_ways plain", "cuda_ways " + way + " wrong"), 4) << way;
+    EXPECT_EQ(suspect(), "advance") << way;
+  }
+}
+
+}  // namespace
+}  // namespace parity::testing

@@ -1,0 +1,41 @@
+// Traces of examples/two_programs from a GPU, at --cells 40 --steps 16, so that the analysis of
+// CUDA programs is tested without one. Each folder was made by `parity trace`.
+#include "tests/programs/fixture.hpp"
+
+namespace parity::testing {
+namespace {
+
+class GpuTraces : public WholePrograms {
+ protected:
+  int against(const std::string& port, const std::string& options = "") {
+    return compare(concat("diff ", shell_word(beside_tests("gpu_traces/original")), ' ',
+                          shell_word(beside_tests("gpu_traces/" + port)), ' ', options));
+  }
+};
+
+TEST_F(GpuTraces, PairsUnnamedArraysAndFindsOnlyRounding) {
+  EXPECT_EQ(against("port", "--tolerance 1e-12"), 0);
+  EXPECT_THAT(row.programs->kinds, ElementsAre("CUDA", "Kokkos on CUDA"));
+  EXPECT_THAT(divergence().first.value().kernel, ElementsAre("diffuse", "conduct"));
+  EXPECT_EQ(suspect(), "nobody");
+  std::vector<std::string> pairs;
+  for (const ArrayHistory& array : row.programs->arrays) pairs.push_back(join(array.names, "="));
+  EXPECT_THAT(pairs, ElementsAre("array#1=temperature", "array#2=conducted", "array#3=reactant",
+                                 "array#4=", "=burnt"));
+}
+
+TEST_F(GpuTraces, TheSuspectIsTheKernelWithTheMistake) {
+  for (const auto& [mistake, kernel] : flame_mistakes) {
+    SCOPED_TRACE(mistake);
+    EXPECT_EQ(against(mistake, "--tolerance 1e-12"), 1);
+    // Between two layouts only the elements show a move, and traces have none. The report says so.
+    if (mistake == "swap") {
+      EXPECT_NE(row.find("other layout"), nullptr);
+    } else {
+      EXPECT_THAT(suspect(), HasSubstr(kernel));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace parity::testing
