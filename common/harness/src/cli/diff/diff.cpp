@@ -52,6 +52,7 @@ Exit diff(const std::string& old_path, const std::string& new_path, const DiffOp
   document[0].lines = {"old: " + old_path, "new: " + new_path};
   report::append(document, comparison.document);
   std::vector<std::string> gaps;
+  gaps.reserve(comparison.not_shown.size());
   for (const auto& [gap, count] : comparison.not_shown) {
     gaps.push_back(concat(report::count_of(count, gap.first), ' ', gap.second));
   }
