@@ -3,7 +3,7 @@
 SCENARIOS := factor fcm jagged particles qap stencil
 TARGET := tests/fuzz/fuzz.cpp
 HARNESS := common/harness/src
-FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,system model npy trace analyse analyse/programs report report/files report/programs report/text)
+FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,system model npy trace analyse analyse/* report report/*)
 SOURCES := $(filter-out %/trace/folder.cpp,$(wildcard $(addsuffix /*.cpp,$(FOLDERS)))) \
   $(addprefix $(HARNESS)/,measure/problems.cpp measure/saved_problem.cpp contestant/workspace.cpp device/absent.cpp)
 OBJECTS := $(patsubst %.cpp,$(OUT)/%.o,$(TARGET) $(SOURCES))
@@ -17,7 +17,7 @@ $(OUT)/fuzz: $(OBJECTS)
 
 $(OUT)/%.o: %.cpp
 	mkdir -p $(@D)
-	$(CXX) -std=c++17 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS \
+	$(CXX) -std=c++17 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -DFMT_HEADER_ONLY \
 	  $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP \
 	  -I. -Icommon -Icommon/harness/include -I$(HARNESS) -c $< -o $@
 
