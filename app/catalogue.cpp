@@ -5,6 +5,7 @@
 #include "fcm/contract.hpp"
 #include "jagged/contract.hpp"
 #include "kokkos/backends.hpp"
+#include "native_cuda/qap/expert.hpp"
 #include "overheads/contract.hpp"
 #include "particles/contract.hpp"
 #include "qap/contract.hpp"
@@ -32,7 +33,10 @@ Catalogue make_catalogue() {
 
   catalogue.add(particles::scenario(), PARITY_BOTH_VARIANTS(particles));
   catalogue.add(factor::scenario(), PARITY_BOTH_VARIANTS(factor));
-  catalogue.add(qap::scenario(), PARITY_BOTH_VARIANTS(qap));
+  [[maybe_unused]] Entry& genetic = catalogue.add(qap::scenario(), PARITY_BOTH_VARIANTS(qap));
+#if PARITY_WITH_CUDA
+  genetic.variants.back().others = {{"cuda-expert", Side::cuda, qap::cuda_expert}};
+#endif
   catalogue.add(stencil::scenario(), PARITY_BOTH_VARIANTS(stencil));
   catalogue.add(fcm::scenario(), PARITY_BOTH_VARIANTS(fcm));
   catalogue.add(jagged::scenario(), PARITY_BOTH_VARIANTS(jagged));

@@ -11,6 +11,9 @@ struct Subject {
   const Entry* entry;
   const Variant* variant;
   std::string backend;
+  const Contestant* other = nullptr;  ///< in place of the variant's own side
+
+  std::string name() const { return other != nullptr ? other->name : backend; }
 };
 
 std::vector<Subject> subjects(bool on_gpu, bool on_host) {
@@ -21,6 +24,9 @@ std::vector<Subject> subjects(bool on_gpu, bool on_host) {
         if (backend->on_gpu() ? on_gpu : on_host)
           all.push_back({&entry, &variant, backend->name()});
       }
+      for (const Contestant& other : variant.others) {
+        if (on_gpu && other.side == Side::cuda) all.push_back({&entry, &variant, "cuda", &other});
+      }
     }
   }
   return all;
@@ -29,7 +35,7 @@ std::vector<Subject> subjects(bool on_gpu, bool on_host) {
 std::string name_of_subject(const ::testing::TestParamInfo<Subject>& info) {
   const Subject& subject = info.param;
   std::string name =
-      concat(subject.entry->scenario.name, '_', subject.variant->name, '_', subject.backend);
+      concat(subject.entry->scenario.name, '_', subject.variant->name, '_', subject.name());
   std::replace(name.begin(), name.end(), '-', '_');
   return name;
 }
@@ -45,7 +51,7 @@ class EveryBackend : public ::testing::TestWithParam<Subject> {
     Request request;
     request.names = {GetParam().entry->scenario.name};
     request.variants = {GetParam().variant->name};
-    request.backends = {GetParam().backend};
+    request.backends = {GetParam().name()};
     if (!why_unavailable(catalogue().backend("cuda"))) request.backends.emplace_back("cuda");
     return request;
   }
@@ -63,7 +69,7 @@ class EveryBackend : public ::testing::TestWithParam<Subject> {
 TEST_P(EveryBackend, AgreesOnEveryEdgeAndSmallCase) {
   const Record record = checked(request());
   EXPECT_GE(record.results.size(), GetParam().entry->scenario.cases.size());
-  if (GetParam().backend == "cuda" || catalogue().fast_math) return;
+  if (GetParam().name() == "cuda" || catalogue().fast_math) return;
   for (const Result& result : record.results) {
     EXPECT_EQ(name_of(result.verdict), "identical") << result.title() << ": no recorded digest?";
   }
@@ -104,11 +110,13 @@ using GpuRepeats = EveryBackend;
 
 TEST_P(GpuRepeats, GivesTheSameBytesInAHundredRuns) {
   const Scenario& scenario = GetParam().entry->scenario;
+  Variant variant = *GetParam().variant;
+  if (GetParam().other != nullptr) variant.cuda = GetParam().other->prepare;
   for (const Case& each : scenario.cases) {
     Settings settings = each.small;
     settings.insert(each.identity.begin(), each.identity.end());
     const Problem problem = make_problem(scenario, settings);
-    parity::Run repeated(problem, *GetParam().variant, catalogue().backend(GetParam().backend));
+    parity::Run repeated(problem, variant, catalogue().backend(GetParam().backend));
     const std::string first = digest(repeated.execute());
     for (int round = 1; round < 100; ++round) {
       ASSERT_EQ(digest(repeated.execute(round)), first) << each.name << ", run " << round + 1;

@@ -1,5 +1,6 @@
 // Each tuned kernel has a header of its own.
 #include "native_cuda/qap/evolve.cuh"
+#include "native_cuda/qap/tuned.cuh"
 #include "native_cuda/qap/tuned_crossover.cuh"
 #include "native_cuda/qap/tuned_evaluate.cuh"
 #include "native_cuda/qap/tuned_improve.cuh"
@@ -7,8 +8,7 @@
 
 namespace parity::qap {
 
-Launch cuda_tuned(Workspace& workspace) {
-  cudaStream_t stream = workspace.stream();
+Kernels tuned_kernels(cudaStream_t stream) {
   Kernels kernels = evolve_kernels(stream);
   kernels.crossover = [=](const Crossover& job) { crossover_tuned(job, stream); };
   kernels.evaluate = [=](const Evaluation& job) { evaluate_tuned(job, stream); };
@@ -17,7 +17,11 @@ Launch cuda_tuned(Workspace& workspace) {
     improve_tuned(job, chance, stream);
   };
   kernels.transposed_copies = true;
-  return prepare_stage(workspace, kernels);
+  return kernels;
+}
+
+Launch cuda_tuned(Workspace& workspace) {
+  return prepare_stage(workspace, tuned_kernels(workspace.stream()));
 }
 
 }  // namespace parity::qap

@@ -27,9 +27,12 @@ def checks_of(program: Path, file: str, host: bool) -> Iterator[Check]:
     """From the cheapest to the dearest."""
     folder, scenario = file.split("/")[:2]
     side = "cuda" if folder == "native_cuda" else "kokkos"
+    if "expert" in file:
+        side = "cuda-expert"
     check = [str(program), "check", scenario]
     check += ["--variant", "direct" if "direct" in file else "tuned"]
-    yield Check("parity check", [*check, "--backend", "kokkos", *([] if host else CUDA_TOO)])
+    suspect = side if side == "cuda-expert" else "kokkos"
+    yield Check("parity check", [*check, "--backend", suspect, *([] if host else CUDA_TOO)])
     if side == "kokkos":
         teams = [*check, "--backend", "kokkos-host", "--sweep", "team_size=2,3"]
         yield Check("host teams", teams)

@@ -9,7 +9,7 @@ from edited_copy import ROOT, find_once
 
 HERE = Path(__file__).resolve().parent
 BARRIER = re.compile(r"__syncthreads\(\)|team\.team_barrier\(\)")
-ENTRY = re.compile(r"^Launch (cuda|kokkos)_(direct|tuned)\(Workspace& workspace\) \{", re.MULTILINE)
+ENTRY = re.compile(r"^Launch (cuda|kokkos)_\w+\(Workspace& workspace\) \{", re.MULTILINE)
 
 
 @dataclass
