@@ -281,11 +281,15 @@ std::vector<Finding> why_unrepeatable(const Result& row, const std::string& cont
     finding.figures["width"] = static_cast<double>(pattern.width);
   }
   // Elements that were never written change with the poison too, and the check has counted those.
+  // A few that it counts are just poison that a small addend left as it was.
   const std::map<std::string, std::string> names{{"contestant", contestant},
                                                  {"array", mismatch.output}};
-  const bool unwritten = std::any_of(
-      row.findings.begin(), row.findings.end(),
-      [&](const Finding& one) { return one.kind == "never written" && one.names == names; });
+  const bool unwritten =
+      std::any_of(row.findings.begin(), row.findings.end(), [&](const Finding& one) {
+        return one.kind == "never written" && one.names == names &&
+               one.figures.count("count") > 0 &&
+               2 * one.figures.at("count") > static_cast<double>(mismatch.count);
+      });
   if (unwritten) finding.kind = pattern.place.empty() ? "skipped elements" : "edge";
   return {finding};
 }

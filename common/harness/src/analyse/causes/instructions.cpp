@@ -53,7 +53,8 @@ std::string memory_class(const Opcode& op, const std::string& text) {
   if (op.is({"LDG", "LD"}) && op.has({"SYS"}) && op.has({"STRONG"})) return "system load";
   if (op.is({"LDG", "LD"})) return std::string("load ") + access_bytes(op);
   if (op.is({"STG", "ST"})) return std::string("store ") + access_bytes(op);
-  if (op.is({"LDS", "STS", "LDSM", "STSM"})) return "shared";
+  if (op.is({"LDSM", "STSM"})) return "shared 16";
+  if (op.is({"LDS", "STS"})) return std::string("shared ") + access_bytes(op);
   return op.is({"LDC", "ULDC", "LDCU"}) ? "constant" : "";
 }
 

@@ -12,10 +12,8 @@ constexpr std::size_t most_inspected_pairs = 12;
 /// Of the whole gap, for a cause to be shown and for the unexplained rest to be.
 constexpr double smallest_share = 0.08;
 constexpr double smallest_unknown_share = 0.35;
-
-// The most that one more of each costs outside kernels, in ms, beside what the profile timed.
-constexpr double wait_ms = 0.015;
-constexpr double launch_ms = 0.005;
+/// Of one kernel's gap, for a suspect to be blamed.
+constexpr double smallest_part = 0.25;
 
 struct Gap {
   std::string slower;
@@ -59,22 +57,22 @@ class Ledger {
  public:
   /// Gives `ms` to the suspects in order. `unknown` gets what none of them can account for.
   void share_out(double ms, const std::vector<Suspect>& suspects, const Finding& place,
-                 const Finding& unknown) {
+                 const Finding& unknown, double least = smallest_part) {
     double left = ms;
     for (const Suspect& suspect : suspects) {
       const double taken = std::min(suspect.ms, left);
-      if (taken < 0.25 * ms) continue;
+      if (taken < least * ms) continue;
       add(suspect.finding, place, taken);
       left -= taken;
       // Costs are rough, so a small rest is no evidence of a second cause.
-      if (left < 0.35 * ms) return;
+      if (left < 1.4 * least * ms) return;
     }
     add(unknown, place, left);
   }
 
   void add(Finding finding, const Finding& place, double ms) {
     const auto same = std::find_if(entries_.begin(), entries_.end(), [&](const Finding& entry) {
-      return entry.kind == finding.kind;
+      return remedy_of(entry) == remedy_of(finding);
     });
     if (same != entries_.end()) {
       same->figures["ms"] += ms;
@@ -105,6 +103,9 @@ class Ledger {
   }
 
  private:
+  static std::string remedy_of(const Finding& finding) {
+    return finding.kind == "reduction tile" ? "tile" : finding.kind;
+  }
   static bool is_known(const Finding& finding) { return finding.kind.rfind("unknown", 0) != 0; }
 
   std::vector<Finding> entries_;
@@ -164,43 +165,18 @@ double charge_kernels(const std::vector<Both<Kernels>>& pairs, const DeviceLimit
   return inside_ms;
 }
 
-/// Launches whose functor Kokkos copies to the device first, after a wait for the one before.
-double heavy_launches(const Profile& profile) {
-  double launches = 0;
-  for (const KernelProfile& kernel : profile.kernels) {
-    if (Dispatch(kernel.symbol).through_constant_memory) launches += kernel.launches;
+/// Where whole programs leave the card idle, how much longer the slower one does.
+Tally idle_gaps(const Result& row, const Gap& gap) {
+  Tally gaps;
+  if (!row.programs) return gaps;
+  const int slow = gap.slower == row.baseline ? 0 : 1;
+  for (const TimeShare& share : row.programs->outside) {
+    if (!share.names[0].empty()) gaps[share.names[0][0]] = share.ms[slow] - share.ms[1 - slow];
   }
-  return launches;
+  return gaps;
 }
 
 }  // namespace
-
-std::vector<Suspect> host_suspects(const BackendResult& slow, const BackendResult& fast) {
-  const Profile& a = *slow.profile;
-  const Profile& b = *fast.profile;
-  std::vector<Suspect> suspects;
-  const auto suspect = [&](const char* kind, double value, double against, double each_ms,
-                           double timed_ms = 0) {
-    if (value <= against) return;
-    suspects.push_back({{kind, Effect::cause, {}, {{"value", value}, {"against", against}}},
-                        (value - against) * each_ms + std::max(0.0, timed_ms)});
-  };
-  // Each comes before those that it brings along: an allocation has a memset, and a copy a wait.
-  const Both<double> heavy{heavy_launches(a), heavy_launches(b)};
-  suspect("allocations", a.allocations, b.allocations, 3 * wait_ms,
-          a.allocation_ms - b.allocation_ms);
-  suspect("large functor", heavy[0], heavy[1], wait_ms);
-  suspect("copies", a.copies - heavy[0], std::max(0.0, b.copies - heavy[1]), wait_ms,
-          2 * (a.copy_ms - b.copy_ms));
-  suspect("fences", a.synchronisations - heavy[0], std::max(0.0, b.synchronisations - heavy[1]),
-          wait_ms);
-  suspect("more launches", a.launches, b.launches, launch_ms);
-  // Events leave dispatch out, and the dispatch of a launch that waits includes its kernels.
-  if (slow.timer == "wall clock" && a.synchronisations == 0) {
-    suspect("dispatch", slow.dispatch_ms, fast.dispatch_ms, 1);
-  }
-  return suspects;
-}
 
 std::vector<Both<Kernels>> kernels_behind_gap(const Result& row, const std::string& contestant) {
   const std::optional<Gap> gap = gap_of(row, contestant);
@@ -244,8 +220,10 @@ std::vector<Finding> why_slower(const Result& row, const std::string& contestant
   const double inside_ms = charge_kernels(ranked_pairs(row, contestant, *gap),
                                           slow.profile->device.value_or(DeviceLimits{}), ledger);
   if (gap->ms > inside_ms) {
-    ledger.share_out(gap->ms - inside_ms, host_suspects(slow, fast), {},
-                     {"unknown outside kernels", Effect::cause});
+    // A whole program has many causes at once, and their costs are measured.
+    ledger.share_out(gap->ms - inside_ms, host_suspects(slow, fast, idle_gaps(row, *gap)), {},
+                     {"unknown outside kernels", Effect::cause},
+                     row.programs ? smallest_share : smallest_part);
   }
   lead.figures["kernels_ms"] = device_ms(all_kernels(*slow.profile));
   lead.figures["other_kernels_ms"] = device_ms(all_kernels(*fast.profile));

@@ -18,8 +18,10 @@ struct Suspect {
 std::vector<Suspect> kernel_suspects(const Work& slow, const Work& fast,
                                      const DeviceLimits& device);
 
-/// The same for the time outside kernels.
-std::vector<Suspect> host_suspects(const BackendResult& slow, const BackendResult& fast);
+/// The same for the time outside kernels. For whole programs, `idle_gaps` has the extra ms that
+/// `slow` spends in "copies", "waits" and "host".
+std::vector<Suspect> host_suspects(const BackendResult& slow, const BackendResult& fast,
+                                   const Tally& idle_gaps);
 
 /// What only `slow`'s machine code has. Without counters, nothing shows that it ever runs.
 std::vector<std::string> unconfirmed_suspects(const Work& slow, const Work& fast);

@@ -2,6 +2,7 @@
 // card. So a difference that is real but cheap is not blamed for a large gap.
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "analyse/causes/slow.hpp"
 
@@ -24,8 +25,14 @@ constexpr double division_length = 22;
 constexpr double hoisted_division_length = 8;
 constexpr double wide_division_length = 80;
 
-/// A thread with fewer instructions than this feels the 50 to 150 of a team's set-up.
-constexpr double thin_thread = 400;
+/// The most that league, scratch and nested ranges add to a thread. Each range divides once.
+constexpr double set_up_instructions = 200;
+constexpr double set_up_divisions = 4;
+
+// A multiprocessor gives shared memory one of these sizes, in KiB, and its cache has the rest.
+constexpr double carve_outs[] = {0, 8, 16, 32, 64, 100, 132, 164, 196, 228};
+constexpr double least_cache_kib = 28;
+constexpr double kib_reserved_for_block = 1;
 
 double quotient(double a, double b) { return b > 0 ? a / b : 0; }
 
@@ -35,8 +42,8 @@ class KernelRules {
       : slow_(slow), fast_(fast), device_(device), counted_(slow.counted && fast.counted) {}
 
   std::vector<Suspect> apply() {
-    few_threads();
     if (counted_) idle_threads();
+    few_threads();
     const bool waits_for_blocks = block_starts_ms() >= 0.75 * slow_.ms;
     if (waits_for_blocks) small_blocks();
     if (counted_) {
@@ -45,11 +52,13 @@ class KernelRules {
       uncoalesced();
       local_memory();
       bank_conflicts();
-      narrow_accesses();
+      narrower("narrow accesses", {"load", "store"}, 0.6, narrow_access_cycles);
+      narrower("narrow scratch", {"shared"}, 0.75, instruction_cycles);
     }
     if (!waits_for_blocks && slow_.block_threads() <= 2 * warp_size) small_blocks();
     if (counted_) more_instructions();
     occupancy();
+    if (counted_) crowded_cache();
     return suspects_;
   }
 
@@ -65,7 +74,8 @@ class KernelRules {
     return slow_.warps(classes) - fast_.warps(classes);
   }
   bool waits_for_memory() const { return slow_.stalls({"global", "shared"}) >= 0.4; }
-  double busy() const { return cycles_ms(issue_cycles * slow_.warps()) / slow_.ms; }
+  /// The share of the chances to issue an instruction that are taken.
+  double busy(const Work& work) const { return cycles_ms(issue_cycles * work.warps()) / work.ms; }
   /// Hopper starts about one block in a cycle, on the whole card.
   double block_starts_ms() const { return slow_.blocks / device_.clock_khz; }
   bool is_flat_loop() const {
@@ -75,9 +85,12 @@ class KernelRules {
   void few_threads() {
     const double room = 1.0 * device_.multiprocessors * device_.threads;
     const double resident = std::min(fast_.threads(), room * fast_.longest.occupancy);
-    if (3 * slow_.threads() > resident) return;
-    suspect(is_flat_loop() ? "nested parallelism" : "few blocks",
-            slow_.ms * (1 - slow_.threads() / resident), slow_.threads(), fast_.threads())
+    // A kernel of a few microseconds is over before more threads could start.
+    if (3 * slow_.threads() > resident || slow_.ms < 1.5 * fast_.ms) return;
+    const char* kind = !is_flat_loop()          ? "few blocks"
+                       : slow_.dispatch.reduces ? "reduction blocks"
+                                                : "nested parallelism";
+    suspect(kind, slow_.ms * (1 - slow_.threads() / resident), slow_.threads(), fast_.threads())
         .figures["room"] = room;
   }
 
@@ -165,22 +178,22 @@ class KernelRules {
             cycles_ms(wavefront_cycles * (slow - fast) * slow_.total.ideal_wavefronts), slow, fast);
   }
 
-  static double access_bytes(const Work& work) {
+  static double access_bytes(const Work& work, std::initializer_list<const char*> kinds) {
     double bytes = 0;
     for (const auto& [name, count] : work.total.by_warps) {
-      for (const int width : {1, 2, 4, 8, 16}) {
-        const std::string digits = std::to_string(width);
-        if (name == "load " + digits || name == "store " + digits) bytes += width * count;
+      for (const std::string kind : kinds) {
+        if (name.rfind(kind, 0) == 0) bytes += std::strtod(&name[kind.size()], nullptr) * count;
       }
     }
-    return quotient(bytes, work.warps({"load", "store"}));
+    return quotient(bytes, work.warps(kinds));
   }
 
-  void narrow_accesses() {
-    const double more = extra({"load", "store"});
-    if (access_bytes(slow_) > 0.6 * access_bytes(fast_) || more <= 0) return;
-    suspect("narrow accesses", cycles_ms(narrow_access_cycles * more), access_bytes(slow_),
-            access_bytes(fast_));
+  void narrower(const char* cause, std::initializer_list<const char*> kinds, double most_width,
+                double each_cycles) {
+    const double slow = access_bytes(slow_, kinds);
+    const double fast = access_bytes(fast_, kinds);
+    if (slow > most_width * fast || extra(kinds) <= 0) return;
+    suspect(cause, cycles_ms(each_cycles * extra(kinds)), slow, fast);
   }
 
   double extra_dividing() const {
@@ -202,23 +215,27 @@ class KernelRules {
 
   void more_instructions() {
     const double more = extra({""});
-    if (more < 0.05 * fast_.warps() || more <= 0 || busy() < 0.3) return;
+    if (more < 0.05 * fast_.warps() || more <= 0 || busy(slow_) < 0.3) return;
     const double ms =
         std::min(1.25 * slow_.ms * more / slow_.warps(), cycles_ms(instruction_cycles * more));
     const auto blame = [&](const char* kind, double share) -> Finding& {
       return suspect(kind, ms * std::min(1.0, share), slow_.warps(), fast_.warps());
     };
-    const double each_thread = slow_.warps() / (slow_.blocks * slow_.block_threads() / warp_size);
+    const double warps = slow_.blocks * slow_.block_threads() / warp_size;
+    if (slow_.dispatch.policy == "team" && more <= set_up_instructions * warps &&
+        extra({"division"}) <= set_up_divisions * warps) {
+      blame("thin teams", 1).figures["each_thread"] = std::round(more / warps);
+      return;
+    }
     const double dividing = extra_dividing() / more;
     // Each half that carries has a lower half that looks like any other instruction.
     const double wide = 2 * extra({"integer 64"}) / more;
-    if (dividing >= 0.25)
+    if (dividing >= 0.25) {
       blame("integer division", dividing).figures["part"] = std::min(1.0, dividing);
+    }
     if (dividing >= 0.7) return;
     const double rest = dividing >= 0.25 ? 1 - dividing : 1;
-    if (slow_.dispatch.policy == "team" && each_thread < thin_thread) {
-      blame("thin teams", rest).figures["each_thread"] = std::round(each_thread);
-    } else if (wide >= 0.5 * rest) {
+    if (wide >= 0.5 * rest) {
       blame("wide indices", rest).figures["part"] = std::min(1.0, wide);
     } else {
       const auto [name, share] = fastest_growing();
@@ -235,7 +252,10 @@ class KernelRules {
     // More warps help only a kernel that waits, and only if there are threads to fill the room.
     const double room = 1.0 * device_.multiprocessors * device_.threads * slow.occupancy;
     if (kept == 0 || kept > (counted_ ? 0.8 : 0.35) || slow_.threads() <= room) return;
-    if (counted_ && (busy() > 0.6 || slow_.stalls({"global", "shared", "barriers"}) < 0.4)) return;
+    // With few warps left, the wait for the instruction before is enough to lower the rate.
+    const bool starved = slow.occupancy < 0.5 && busy(slow_) < 0.87 * busy(fast_);
+    const bool waits = starved || slow_.stalls({"global", "shared", "barriers"}) >= 0.4;
+    if (counted_ && (busy(slow_) > 0.6 || !waits)) return;
     const double by_registers = quotient(device_.registers, slow.registers * slow_.block_threads());
     const double by_shared = quotient(device_.shared_bytes, static_cast<double>(slow.shared_bytes));
     const bool shared_limits = by_shared > 0 && by_shared < by_registers;
@@ -249,6 +269,25 @@ class KernelRules {
     finding.figures["other_occupancy"] = fast.occupancy;
     finding.figures["resident"] =
         std::floor(fast.occupancy * device_.threads / slow_.block_threads());
+  }
+
+  double cache_kib(const Work& work) const {
+    const double resident = work.longest.occupancy * device_.threads / work.block_threads();
+    const double needed =
+        resident * (static_cast<double>(work.longest.shared_bytes) / 1024 + kib_reserved_for_block);
+    const double most = device_.shared_bytes / 1024.0;
+    const double* size = std::lower_bound(std::begin(carve_outs), std::end(carve_outs), needed);
+    return most + least_cache_kib - (size == std::end(carve_outs) ? most : std::min(*size, most));
+  }
+
+  void crowded_cache() {
+    // It lives on the cache: it asks for sectors again and again, faster than memory gives them.
+    const bool reuses = slow_.total.sectors >= 2 * slow_.total.ideal_sectors &&
+                        cycles_ms(sector_cycles * slow_.total.sectors) > slow_.ms;
+    const double kept = cache_kib(slow_) / cache_kib(fast_);
+    if (!reuses || !waits_for_memory() || kept > 0.85) return;
+    if (slow_.total.sectors > 1.1 * fast_.total.sectors) return;
+    suspect("crowded cache", slow_.ms * (1 - kept), cache_kib(slow_), cache_kib(fast_));
   }
 
   const Work& slow_;
@@ -267,8 +306,12 @@ std::vector<Suspect> kernel_suspects(const Work& slow, const Work& fast,
 }
 
 std::vector<std::string> unconfirmed_suspects(const Work& slow, const Work& fast) {
-  if ((slow.counted && fast.counted) || slow.code.empty() || fast.code.empty()) return {};
+  if (slow.counted && fast.counted) return {};
   std::vector<std::string> kinds;
+  if (slow.dispatch.policy == "mdrange" && slow.dispatch.reduces) {
+    kinds.emplace_back("reduction tile");
+  }
+  if (slow.code.empty() || fast.code.empty()) return kinds;
   const auto only_in = [](const Work& one, const Work& other, const char* kind) {
     return count_in(one.code, {kind}) > 0 && count_in(other.code, {kind}) == 0;
   };
@@ -284,8 +327,6 @@ std::vector<std::string> unconfirmed_suspects(const Work& slow, const Work& fast
   }
   if (only_in(fast, slow, "load 16")) kinds.emplace_back("narrow accesses");
   if (only_in(slow, fast, "division")) kinds.emplace_back("integer division");
-  if (slow.dispatch.policy == "mdrange" && slow.dispatch.reduces)
-    kinds.emplace_back("reduction tile");
   return kinds;
 }
 

@@ -64,6 +64,32 @@ std::vector<Both<Kernels>> aligned(const Kernels& a, const Kernels& b) {
   return pairs;
 }
 
+using Names = Both<std::vector<std::string>>;
+
+/// Two kernels may have one label, and one kernel two partners. None may be counted twice.
+std::vector<Names> joined_by_name(const std::vector<TimeShare>& shares) {
+  std::vector<Names> groups;
+  for (const TimeShare& share : shares) {
+    const auto apart = [&](const Names& group) {
+      const auto on = [&](int side) {
+        return std::find_first_of(group[side].begin(), group[side].end(), share.names[side].begin(),
+                                  share.names[side].end()) == group[side].end();
+      };
+      return on(0) && on(1);
+    };
+    Names joined = share.names;
+    const auto touching = std::stable_partition(groups.begin(), groups.end(), apart);
+    for (auto group = touching; group != groups.end(); ++group) {
+      for (const int side : {0, 1}) {
+        joined[side].insert(joined[side].end(), (*group)[side].begin(), (*group)[side].end());
+      }
+    }
+    groups.erase(touching, groups.end());
+    groups.push_back(joined);
+  }
+  return groups;
+}
+
 }  // namespace
 
 Dispatch::Dispatch(const std::string& symbol) {
@@ -147,8 +173,8 @@ std::vector<Both<Kernels>> paired_kernels(const Result& row, const std::string& 
   if (!a || !b) return {};
   if (!row.programs) return aligned(all_kernels(*a), all_kernels(*b));
   std::vector<Both<Kernels>> pairs;
-  for (const TimeShare& share : row.programs->kernels) {
-    pairs.push_back({kernels_named(*a, share.names[0]), kernels_named(*b, share.names[1])});
+  for (const Names& names : joined_by_name(row.programs->kernels)) {
+    pairs.push_back({kernels_named(*a, names[0]), kernels_named(*b, names[1])});
   }
   return pairs;
 }

@@ -97,9 +97,7 @@ std::string leads(const Finding& finding, const CauseWords& words) {
     if (phrases != nullptr) titles.emplace_back(phrases->title);
   }
   if (titles.empty()) return text;
-  return text +
-         " Its machine code allows for these, but only counters can tell: " + join(titles, "; ") +
-         '.';
+  return text + " It may be one of these, but only counters can tell: " + join(titles, "; ") + '.';
 }
 
 std::vector<std::string> kernel_cells(const std::string& side, const KernelProfile& kernel) {

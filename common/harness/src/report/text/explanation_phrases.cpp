@@ -55,6 +55,10 @@ constexpr CausePhrases cause_phrases[] = {
     {"few blocks", "Too few threads to fill the card",
      "It runs on {#value} threads against {#against}, and the card holds {#room}.",
      "Use more or larger teams: Kokkos::TeamPolicy<>(league, 256).", "Launch more blocks."},
+    {"reduction blocks", "A reduction's few blocks",
+     "It runs on {#value} threads against {#against}, and the card holds {#room}.",
+     "Reduce over a flat Kokkos::RangePolicy<>(0, n), or over teams with a nested "
+     "parallel_reduce."},
     {"compare and swap", "A compare-and-swap loop", "It tries {#value} swaps against {#against}.",
      "Use an atomic that the hardware has: Kokkos::atomic_add, atomic_min or atomic_max on an int, "
      "or atomic_add on a float or double.",
@@ -85,11 +89,15 @@ constexpr CausePhrases cause_phrases[] = {
      "Copy whole aligned structs: struct alignas(16) Pack { float v[4]; }, in a "
      "Kokkos::View<Pack*>.",
      "Load and store float4 or int4."},
+    {"narrow scratch", "Narrower accesses to scratch",
+     "A thread moves {~value} bytes at a time, against {~against}.",
+     "The compiler does not know how scratch is aligned. Copy whole alignas(16) structs, from "
+     "team.team_scratch(0).get_shmem_aligned(bytes, 16).",
+     "Copy whole alignas(16) structs."},
     {"integer division", "Integer division",
      "Warps execute {#value} instructions against {#against}, and division is {%part} of the "
      "extra.",
-     "Make the divisor a constant, or take the indices from Kokkos::MDRangePolicy or nested ranges "
-     "instead of / and %.",
+     "Make the divisor a constant or a template parameter, or step the indices instead of / and %.",
      "Make the divisor a constant, or use a grid of more dimensions."},
     {"wide indices", "64-bit index arithmetic",
      "Warps execute {#value} instructions against {#against}, and 64-bit integers are {%part} of "
@@ -98,15 +106,16 @@ constexpr CausePhrases cause_phrases[] = {
      "&view(row, 0) once and index that.",
      "Keep indices in int."},
     {"thin teams", "Too little work for a team's set-up",
-     "Warps execute {#value} instructions against {#against}, and a thread only {#each_thread} in "
-     "all, so league, scratch and nested ranges weigh on it.",
-     "Give each team several tiles or rows, Kokkos::TeamPolicy<>(league / 8, team_size) with a "
-     "loop "
-     "inside, or use a flat RangePolicy if it needs no scratch."},
+     "Warps execute {#value} instructions against {#against}: {#each_thread} more for each thread, "
+     "as league, scratch and nested ranges cost.",
+     "If it needs no scratch, use a flat Kokkos::RangePolicy<>(0, n). Otherwise give each team a "
+     "larger tile, Kokkos::TeamPolicy<>(league / 8, team_size), with nested ranges 8 times as "
+     "long."},
     {"more instructions", "More instructions",
      "Warps execute {#value} against {#against}, and the class '{class}' is {%part} of the extra.",
-     "Compare the inner loops: a nested range has a run-time stride, so it is not unrolled like a "
-     "loop of fixed length.",
+     "Compare the inner loops. A nested range has a run-time stride, so it is not unrolled like a "
+     "loop of fixed length; and a short body feels MDRangePolicy's set-up, which a flat "
+     "Kokkos::RangePolicy lacks.",
      "Compare the inner loops."},
     {"register limit", "Registers limit the resident threads",
      "With {#value} against {#against}, occupancy is {%occupancy} against {%other_occupancy}.",
@@ -117,12 +126,18 @@ constexpr CausePhrases cause_phrases[] = {
      "{%other_occupancy}.",
      "Ask for less in set_scratch_size(0, Kokkos::PerTeam(bytes)), or share it in a larger team.",
      "Use less shared memory for each thread."},
+    {"crowded cache", "Scratch takes the cache's room",
+     "It lives on the L1 cache, and has about {#value} KiB of it against {#against}.",
+     "Keep what belongs to one thread in local variables, not in scratch. Each team costs 1 KiB "
+     "even with none, so use fewer and larger teams: Kokkos::TeamPolicy<>(league, 512).",
+     "Use less shared memory, or fewer and larger blocks."},
     {"extra kernels", "Kernels that {faster} does not have", "",
      "Fuse them into their neighbours. If one fills a new View, make that with "
      "Kokkos::view_alloc(Kokkos::WithoutInitializing, label).",
      "Fuse them into their neighbours."},
     {"allocations", "Allocations", "It makes {#value} against {#against}.",
-     "Make each View once, outside the loop: making or freeing one also waits for the device."},
+     "Make each View once, outside the loop: making or freeing one also waits for the device.",
+     "Allocate once, outside the loop."},
     {"large functor", "A large functor",
      "{#value} launches against {#against} have one of 512 bytes or more, which Kokkos copies to "
      "the device after a wait for the one before.",
@@ -130,14 +145,20 @@ constexpr CausePhrases cause_phrases[] = {
      "Kokkos::Experimental::WorkItemProperty::HintLightWeight)."},
     {"copies", "Copies and memsets", "It makes {#value} against {#against}.",
      "Keep the data on the device, reduce into a device View, and give the rest an instance: "
-     "Kokkos::deep_copy(space, to, from)."},
+     "Kokkos::deep_copy(space, to, from).",
+     "Keep the data on the device."},
     {"fences", "Fences", "It waits for the device {#value} times against {#against}.",
-     "Drop Kokkos::fence() between kernels on one instance, which run in order, and reduce into a "
-     "device View instead of a scalar."},
+     "Drop Kokkos::fence() between kernels on one instance, which run in order; write "
+     "Kokkos::deep_copy(space, to, from), since without an instance it fences twice; and reduce "
+     "into a device View instead of a scalar.",
+     "Wait only where the host needs a result, and use cudaMemcpyAsync."},
     {"more launches", "More launches", "It makes {#value} against {#against}.",
      "Fuse small kernels."},
+    {"short launches", "Kokkos's dispatch of short kernels",
+     "{#value} launches end before the host has made the next, so the card waits for each.",
+     "Fuse them: one Kokkos::parallel_for can do the work of several that have one range."},
     {"dispatch", "Slower dispatch", "The host spends {@value} launching, against {@against}.",
-     "Fuse small kernels, and capture fewer Views."},
+     "Fuse small kernels, and capture fewer Views.", "Fuse small kernels."},
 
     {"contraction", "Rounding, by contraction",
      "{side} has {#value} fused multiply-adds against {other}'s {#against}, in place of separate "
