@@ -20,6 +20,7 @@ inline constexpr int piece_bytes = 16;  // of each row
 /// once.
 inline constexpr int copies = 8;
 inline constexpr int piece_stride = copies * piece_bytes;
+inline constexpr int least_groups = 3;  // shorter rows leave most of a warp idle, and tuned wins
 inline constexpr int most_groups = 14;
 inline constexpr int place_bytes = 128;  // a warp's inverse permutation
 
@@ -164,20 +165,21 @@ __global__ void __launch_bounds__(warps* lanes) qap_evaluate_expert(Evaluation j
   }
 }
 
-template <int... less>
-auto kernel_for(int groups, std::integer_sequence<int, less...> /*all*/) {
-  void (*const kernels[])(Evaluation) = {qap_evaluate_expert<less + 1>...};
-  return kernels[groups - 1];
+template <int... more>
+auto kernel_for(int groups, std::integer_sequence<int, more...> /*all*/) {
+  void (*const kernels[])(Evaluation) = {qap_evaluate_expert<least_groups + more>...};
+  return kernels[groups - least_groups];
 }
 
 inline bool takes(const Evaluation& job, int most_shared_bytes) {
-  return job.entry_bytes == 1 && job.n <= most_groups * group_rows &&
+  const int groups = divide_up(job.n, group_rows);
+  return job.entry_bytes == 1 && groups >= least_groups && groups <= most_groups &&
          shared_bytes(job.n) <= most_shared_bytes;
 }
 
 inline void evaluate(const Evaluation& job, int multiprocessors, cudaStream_t stream) {
-  const auto kernel =
-      kernel_for(divide_up(job.n, group_rows), std::make_integer_sequence<int, most_groups>{});
+  const auto kernel = kernel_for(divide_up(job.n, group_rows),
+                                 std::make_integer_sequence<int, most_groups - least_groups + 1>{});
   const int bytes = shared_bytes(job.n);
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
              "asking for shared memory");

@@ -101,6 +101,20 @@ def full() -> str:
     return table(heading, body, 2) + source() + ceilings
 
 
+def expert() -> str:
+    contestants = ("cuda", "kokkos", "cuda-expert")
+    body = [
+        [
+            row["parameters"]["n"],
+            *(figure(time_of(row, name)) for name in contestants),
+            f"{time_of(row, 'kokkos') / time_of(row, 'cuda-expert'):.2f}",
+        ]
+        for row in rows("expert")
+    ]
+    heading = ["`qap/evaluate`, `n`", "tuned CUDA, ms", "tuned Kokkos, ms", "`cuda-expert`, ms"]
+    return table([*heading, "Kokkos over expert"], body) + source("expert")
+
+
 def targets() -> str:
     def cell(measured: str, met: bool) -> str:
         return measured if met else f"**{measured}, missed**"
@@ -260,6 +274,7 @@ def mutants() -> str:
 TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
+        expert,
         *(headline, full, targets, versions, units, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(sweeps.break_even, sweeps.scaling, sweeps.shapes),

@@ -1,4 +1,4 @@
-// The expert evaluation has a kernel for each multiple of 8 genes, and falls back past 112.
+// The expert evaluation has a kernel for each 8 genes from 17 to 112, and elsewhere falls back.
 #include "tests/support.hpp"
 
 namespace parity::testing {
