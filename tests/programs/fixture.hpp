@@ -55,10 +55,11 @@ class WholePrograms : public ::testing::Test {
 };
 
 /// Each mistake of examples/two_programs, and the kernel of the port that it is in.
-inline const std::vector<std::pair<std::string, std::string>> flame_mistakes = {
-    {"spark", "ignite"},        {"wall", "insulate"},    {"constant", "conduct"},
-    {"neighbour", "conduct"},   {"one-cell", "conduct"}, {"literal", "react"},
-    {"nan", "react"},           {"range", "consume"},    {"swap", "consume"},
-    {"maximum", "find_hottest"}};
+inline std::vector<std::pair<std::string, std::string>> flame_mistakes() {
+  return {{"spark", "ignite"},        {"wall", "insulate"},    {"constant", "conduct"},
+          {"neighbour", "conduct"},   {"one-cell", "conduct"}, {"literal", "react"},
+          {"nan", "react"},           {"range", "consume"},    {"swap", "consume"},
+          {"maximum", "find_hottest"}};
+}
 
 }  // namespace parity::testing

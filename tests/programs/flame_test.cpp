@@ -32,7 +32,7 @@ TEST_F(Flame, RoundingIsAFirstDifferenceButNoSuspect) {
 }
 
 TEST_F(Flame, TheSuspectIsTheKernelWithTheMistake) {
-  for (const auto& [mistake, kernel] : flame_mistakes) {
+  for (const auto& [mistake, kernel] : flame_mistakes()) {
     SCOPED_TRACE(mistake);
     against_port("--mistake " + mistake, "--tolerance 1e-12");
     EXPECT_EQ(row.verdict, Verdict::differs);

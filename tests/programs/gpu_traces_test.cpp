@@ -25,7 +25,7 @@ TEST_F(GpuTraces, PairsUnnamedArraysAndFindsOnlyRounding) {
 }
 
 TEST_F(GpuTraces, TheSuspectIsTheKernelWithTheMistake) {
-  for (const auto& [mistake, kernel] : flame_mistakes) {
+  for (const auto& [mistake, kernel] : flame_mistakes()) {
     SCOPED_TRACE(mistake);
     EXPECT_EQ(against(mistake, "--tolerance 1e-12"), 1);
     // Between two layouts only the elements show a move, and traces have none. The report says so.

@@ -135,7 +135,7 @@ std::string traced_kernel_name(const std::string& label, const std::string& symb
   const std::string type = label.substr(begins_with(label, "*") ? 1 : 0);
   const bool may_be_mangled = type.size() > 3 && type.find_first_of("0123456789NZ") == 0;
   const std::string spelled = may_be_mangled ? demangled_type(type) : type;
-  const std::string lambda = lambda_name(spelled);
+  std::string lambda = lambda_name(spelled);
   const bool is_type = spelled != type || !lambda.empty() || begins_with(type, "__nv_");
   if (!label.empty() && !is_type) return label;
   if (std::string own = lambda_name(demangled(symbol)); !own.empty()) return own;

@@ -44,7 +44,7 @@ template <class To, class From>
 PARITY_ANYWHERE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(&to, &from, sizeof(To));
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
   return to;
 }
 

@@ -39,7 +39,7 @@ class RecordStream {
   std::optional<Tag> next() {
     place_ = end_;
     if (place_ == header_.bytes) return std::nullopt;
-    RecordHeader lead{};
+    RecordHeader lead{Tag::fact, 0};
     take(&lead, sizeof(lead));
     const std::uint64_t padded = (std::uint64_t{lead.bytes} + 7) / 8 * 8;
     end_ = place_ + sizeof(lead) + padded;

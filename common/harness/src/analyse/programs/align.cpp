@@ -43,6 +43,7 @@ class Aligner {
     for (const int side : both_sides) {
       const Trace& trace = *sides[side].trace;
       std::vector<Both<Index>> names;
+      names.reserve(trace.kernels.size());
       for (const trace::TracedKernel& kernel : trace.kernels) {
         names.push_back({number(kernel.name), number(stem_of(kernel.name))});
       }

@@ -33,7 +33,7 @@ void add_feeders(const Side& side, std::set<Index>& steps) {
   constexpr Index most_feeders = 3;
   if (steps.empty()) return;
   const Index reader = *steps.begin();
-  for (Index step = reader; step-- > 0 && reader - step <= most_feeders;) {
+  for (Index step = reader - 1; step != none && reader - step <= most_feeders; --step) {
     const trace::Step& feeder = side.trace->steps[step];
     if (feeder.reports || !side.trace->kernel_of(step).is_launch()) return;
     bool feeds = false;

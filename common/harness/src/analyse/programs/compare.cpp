@@ -37,10 +37,14 @@ Corrections resolve(const Trace& a, const Trace& b, const Rules& rules,
   return corrections;
 }
 
-/// Keeps the largest distance in each stretch of launches.
+/// Keeps the largest distance in each stretch of launches, and the last.
 void add_point(ArrayHistory& history, std::int64_t launch, double distance, std::int64_t stretch) {
-  if (history.launches.size() > 1 && history.launches.back() / stretch >= launch / stretch) {
-    history.distances.back() = std::max(history.distances.back(), distance);
+  const std::size_t points = history.launches.size();
+  if (points > 2 && history.launches[points - 2] / stretch >= launch / stretch) {
+    double& peak = history.distances[points - 2];
+    peak = std::max(peak, history.distances.back());
+    history.launches.back() = launch;
+    history.distances.back() = distance;
   } else {
     history.launches.push_back(launch);
     history.distances.push_back(distance);

@@ -173,7 +173,7 @@ class KernelGrouper {
   Index served_by(int side, Index step) const {
     constexpr Index reach = 16;
     if (linked_[node(side, step)] || settled_[node(side, step)]) return step;
-    for (Index earlier = step; earlier-- > 0 && step - earlier <= reach;) {
+    for (Index earlier = step - 1; earlier != none && step - earlier <= reach; --earlier) {
       if (!linked_[node(side, earlier)]) continue;
       if (hands_over(side, earlier, step)) return earlier;
       break;

@@ -169,7 +169,8 @@ void HostViews::begin_copy(std::uintptr_t destination, std::uintptr_t source, bo
 }
 
 void HostViews::end_step() {
-  if (depth_ == 0 || --depth_ > 0 || !span_) return;
+  depth_ = std::max(depth_ - 1, 0);
+  if (depth_ > 0 || !span_) return;
   span_->end_ns = recorder_.now_ns();
   recorder_.log().add(*std::exchange(span_, std::nullopt));
   for (const Look& after : std::exchange(due_, {})) look(after);

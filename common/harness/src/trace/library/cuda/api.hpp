@@ -14,8 +14,10 @@ namespace parity::trace {
 
 /// The name is expanded first, since cuda.h maps many of them to a later version.
 #define PARITY_QUOTE(name) #name
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name.
 #define PARITY_FUNCTION(library, name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(library, PARITY_QUOTE(name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Throws std::runtime_error if a library or a function is missing.
 class Api {

@@ -1,6 +1,7 @@
 // Built into a fat binary that the library loads through the driver, so it needs no CUDA runtime.
 #include "trace/library/cuda/batch.hpp"
 
+// NOLINTBEGIN(performance-no-int-to-ptr): the driver gives addresses as integers.
 namespace parity::trace {
 namespace {
 
@@ -95,3 +96,4 @@ extern "C" __global__ void __launch_bounds__(block_threads, 4)
 }
 
 }  // namespace parity::trace
+// NOLINTEND(performance-no-int-to-ptr)

@@ -16,10 +16,10 @@ class OwnCalls {
  public:
   OwnCalls() {
     active = true;
-    api().cuThreadExchangeStreamCaptureMode(&mode_);
+    cuda_.cuThreadExchangeStreamCaptureMode(&mode_);
   }
   ~OwnCalls() {
-    api().cuThreadExchangeStreamCaptureMode(&mode_);
+    cuda_.cuThreadExchangeStreamCaptureMode(&mode_);
     active = false;
   }
   OwnCalls(const OwnCalls&) = delete;
@@ -28,6 +28,7 @@ class OwnCalls {
   static inline thread_local bool active = false;
 
  private:
+  const Api& cuda_ = api();
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
@@ -208,7 +209,9 @@ void GpuTracer::on_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
   thread_local std::uint64_t start_ns = 0;
   const bool enters = data.callbackSite == CUPTI_API_ENTER;
   if (OwnCalls::active || id >= known_.size() || known_[id].decode == nullptr) return;
-  if (enters ? depth++ > 0 : depth == 0 || --depth > 0) return;
+  if (!enters && depth == 0) return;
+  depth += enters ? 1 : -1;
+  if (depth > (enters ? 1 : 0)) return;
   const bool returned =
       !enters && *static_cast<const CUresult*>(data.functionReturnValue) == CUDA_SUCCESS;
   Call call = known_[id].decode(data.functionParams, returned);
