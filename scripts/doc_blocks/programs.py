@@ -18,12 +18,12 @@ PUBLIC = {
 }
 
 
-def origin(name: str, files: str = "") -> str:
-    setting = load(f"programs/{name}")["environment"]
-    return (
-        f"\n{setting['gpu'] or setting['cpu']}, commit {setting['commit']}; "
-        f"from `docs/results/programs/{files or name}.json`.\n"
-    )
+def origin(*names: str) -> str:
+    settings = [load(f"programs/{name}")["environment"] for name in names]
+    machines = " and ".join(dict.fromkeys(one["gpu"] or one["cpu"] for one in settings))
+    commits = " or ".join(dict.fromkeys(one["commit"] for one in settings))
+    files = names[0] if len(names) == 1 else "*"
+    return f"\n{machines}, commit {commits}; from `docs/results/programs/{files}.json`.\n"
 
 
 def site(found: Row | None) -> str:
@@ -42,7 +42,7 @@ def public_programs() -> str:
         body.append([title, *sites, f"`{row['kernels'][0]['names'][1][0]}`", a, b, ratio])
     heading = ["program", "first difference", "suspect", "loses most", "CUDA's kernels, ms"]
     heading += ["Kokkos's", "whole run, Kokkos over CUDA"]
-    return table(heading, body, text_columns=4) + origin("cloverleaf", "*")
+    return table(heading, body, text_columns=4) + origin(*PUBLIC)
 
 
 def planted_in_programs() -> str:
