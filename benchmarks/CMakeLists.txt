@@ -8,3 +8,5 @@ foreach(program gate_power porting_steps)
   set_target_properties(${program} PROPERTIES
     LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endforeach()
+
+add_subdirectory(advice)

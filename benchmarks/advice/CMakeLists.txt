@@ -1,0 +1,23 @@
+# SCENARIO.NAME.patch makes the contestant NAME from the scenario's direct Kokkos file.
+file(GLOB patches CONFIGURE_DEPENDS *.patch)
+foreach(patch IN LISTS patches)
+  cmake_path(GET patch FILENAME file)
+  string(REPLACE "." ";" parts "${file}")
+  list(GET parts 0 scenario)
+  list(GET parts 1 name)
+  string(MAKE_C_IDENTIFIER "${scenario}_${name}" function)
+  set(original "${PROJECT_SOURCE_DIR}/kokkos/${scenario}/direct.cpp")
+  add_custom_command(OUTPUT ${function}.cpp COMMAND patch -s -o ${function}.cpp "${original}" "${patch}"
+                     DEPENDS "${original}" "${patch}" VERBATIM)
+  set(patched "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+  set_source_files_properties("${patched}" PROPERTIES COMPILE_DEFINITIONS kokkos_direct=${function})
+  list(APPEND sources "${patched}")
+  string(APPEND changes "PARITY_CHANGE(${scenario}, ${function}, \"${name}\") ")
+endforeach()
+file(CONFIGURE OUTPUT changes.hpp CONTENT "#define PARITY_CHANGES ${changes}\n")
+
+add_executable(followed_advice EXCLUDE_FROM_ALL main.cpp ${sources})
+parity_kokkos_options(followed_advice)
+target_include_directories(followed_advice PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(followed_advice PRIVATE parity_catalogue)
+set_target_properties(followed_advice PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
