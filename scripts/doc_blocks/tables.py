@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from . import programs, sweeps
+from . import causes, programs, sweeps
 from .results import (
     HEADLINE,
     Row,
@@ -277,6 +277,7 @@ TABLES: dict[str, Callable[[], str]] = {
         expert,
         *(headline, full, targets, versions, units, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
+        *(causes.explained_tile, causes.planted_causes, causes.cloverleaf, causes.followed_advice),
         *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
         *(programs.public_programs, programs.planted_in_programs),
         *(programs.tracing_cost, programs.trace_scaling),

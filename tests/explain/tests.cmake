@@ -6,3 +6,11 @@ if(PARITY_CUDA)
   target_link_libraries(planted_causes PRIVATE parity_catalogue)
   set_target_properties(planted_causes PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
+
+foreach(name planted-slow planted-differing cloverleaf-3840-before)
+  configure_file("${PROJECT_SOURCE_DIR}/docs/results/${name}.json" "${PROJECT_BINARY_DIR}" COPYONLY)
+endforeach()
+
+file(GLOB patches CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/benchmarks/advice/*.patch")
+add_test(NAME ExplainAdvice.PatchesStillApply WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+         COMMAND sh -ec "for one; do patch -p1 --dry-run -i \"$one\"; done" sh ${patches})

@@ -56,7 +56,8 @@ std::vector<std::string> few_enough(const std::set<std::string>& symbols) {
   std::vector<std::string> taken;
   std::size_t length = 0;
   for (const std::string& symbol : symbols) {
-    if ((length += symbol.size() + 1) <= longest_symbol_list) taken.push_back(symbol);
+    length += symbol.size() + 1;
+    if (length <= longest_symbol_list) taken.push_back(symbol);
   }
   return taken;
 }
