@@ -4,15 +4,19 @@ import textwrap
 
 from .results import Row, figure, find, load, rows, source, table, time_of
 
-# What each patch of benchmarks/advice does.
+SEVERAL = ("thin teams", "more-for-each-team", "8 times the work for each team")
+ALIGNED = ("narrow scratch", "aligned-scratch", "`alignas(16)` structs in aligned scratch")
+# For each case: a cause, the patch of benchmarks/advice that follows its advice, and that in words.
 CHANGES = {
-    "read-seldom": "read the flag at every 32nd trial",
-    "larger-tile": "a tile 8 times as large for each team",
-    "flat-range": "a flat `RangePolicy`",
-    "aligned-scratch": "`alignas(16)` structs in aligned scratch",
-    "launch-bounds": "`LaunchBounds` for CUDA's occupancy",
-    "state-in-registers": "each thread's state in variables, not scratch",
-    "larger-teams": "teams of 512",
+    "particles/cell": ALIGNED,
+    "particles/neighbours": ALIGNED,
+    "particles/neighbours-f64": ("register limit", "launch-bounds", "`LaunchBounds<256, 4>`"),
+    "factor/semiprime": ("system loads", "read-seldom", "read the flag at every 32nd trial"),
+    "stencil/f32": SEVERAL,
+    "fcm/membership-3": SEVERAL,
+    "fcm/membership-32": SEVERAL,
+    "fcm/cluster": SEVERAL,
+    "jagged/many": ("crowded cache", "state-in-registers", "a thread's state in variables"),
 }
 
 
@@ -82,17 +86,16 @@ def cloverleaf() -> str:
 
 def followed_advice() -> str:
     body = []
-    for row in load("followed-advice")["results"]:
-        cause = blamed_on(row, "kokkos")[0]
-        ratios = {
-            name: side.get("ratio", {}).get("median") for name, side in row["backends"].items()
-        }
-        scenario = row["case"].split("/")[0]
-        changes = [name for name in ratios if name in CHANGES]
-        if scenario == "particles":
-            changes = ["launch-bounds" if cause == "register limit" else "aligned-scratch"]
-        link = f"[{CHANGES[changes[0]]}](../benchmarks/advice/{scenario}.{changes[0]}.patch)"
-        after = f"{ratios[changes[0]]:.2f}"
-        body.append([f"`{row['case']}`", f"`{cause}`", link, f"{ratios['kokkos']:.2f}", after])
-    heading = ["case", "first cause", "change", "ratio", "after it"]
+    for row in rows("followed-advice"):
+        sides = row["backends"].items()
+        ratios = {name: side["ratio"]["median"] for name, side in sides if name != "cuda"}
+        change = ["", "none found", ""]
+        if row["case"] in CHANGES:
+            cause, patch, words = CHANGES[row["case"]]
+            path = f"../benchmarks/advice/{row['case'].split('/')[0]}.{patch}.patch"
+            change = [f"`{cause}`", f"[{words}]({path})", f"{ratios[patch]:.2f}"]
+        best = min(ratios, key=ratios.__getitem__)
+        figures = [f"{ratios['kokkos']:.2f}", change[2], f"{ratios[best]:.2f}, `{best}`"]
+        body.append([f"`{row['case']}`", *change[:2], *figures])
+    heading = ["case", "cause", "change", "ratio", "after it", "best patch tried"]
     return table(heading, body, 3) + source("followed-advice")

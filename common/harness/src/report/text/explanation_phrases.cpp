@@ -108,9 +108,8 @@ constexpr CausePhrases cause_phrases[] = {
     {"thin teams", "Too little work for a team's set-up",
      "Warps execute {#value} instructions against {#against}: {#each_thread} more for each thread, "
      "as league, scratch and nested ranges cost.",
-     "If it needs no scratch, use a flat Kokkos::RangePolicy<>(0, n). Otherwise give each team a "
-     "larger tile, Kokkos::TeamPolicy<>(league / 8, team_size), with nested ranges 8 times as "
-     "long."},
+     "Give each team several tiles or rows, Kokkos::TeamPolicy<>(league / 8, team_size) with a "
+     "loop inside. That saves the team's part of the set-up, but not each nested range's."},
     {"more instructions", "More instructions",
      "Warps execute {#value} against {#against}, and the class '{class}' is {%part} of the extra.",
      "Compare the inner loops. A nested range has a run-time stride, so it is not unrolled like a "
