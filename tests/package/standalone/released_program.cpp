@@ -25,8 +25,8 @@
 #include <parity/workspace.hpp>
 #if __has_include(<cuda_runtime_api.h>)
 #include <parity/cuda.hpp>
-[[maybe_unused]] constexpr void (*check_status)(cudaError_t, const char*) = parity::check_cuda;
-[[maybe_unused]] constexpr void (*check_kernel)(const char*) = parity::check_launch;
+static_assert(std::is_same_v<decltype(parity::check_cuda), void(cudaError_t, const char*)>);
+static_assert(std::is_same_v<decltype(parity::check_launch), void(const char*)>);
 #endif
 
 using namespace parity;
