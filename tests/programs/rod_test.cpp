@@ -61,6 +61,17 @@ TEST_F(Rod, ARunThatTracesNothingKeepsTheEarlierTrace) {
   EXPECT_EQ(compare("diff a a"), 0);
 }
 
+TEST_F(Rod, AnIntegerThatRoundingTipsOverIsNoSuspect) {
+  EXPECT_EQ(programs("rod bands", "rod bands nudged"), 1);
+  EXPECT_EQ(suspect(), "nobody");
+  ASSERT_NE(row.find("threshold"), nullptr);
+  EXPECT_EQ(row.find("threshold")->names.at("kernel"), "classify");
+  EXPECT_THAT(out, HasSubstr("integers flip in classify"));
+  // The rounding of doubles is too small to explain a wrong integer.
+  EXPECT_EQ(programs("rod bands", "rod bands reordered miscounted"), 1);
+  EXPECT_EQ(suspect(), "classify");
+}
+
 TEST_F(Rod, ScatterIsNotBlamedOnThePort) {
   EXPECT_EQ(programs("rod scatter", "rod"), 1);
   EXPECT_EQ(row.verdict, Verdict::not_repeatable);

@@ -46,6 +46,23 @@ void make_trouble(const Words& words) {
   if (words.count("slow") > 0) Kokkos::parallel_for("dawdle", 1, [](int) { usleep(300'000); });
 }
 
+/// One cell lies on a band's edge. "nudged" moves it off by rounding, and "miscounted" by a bug.
+void sort_into_bands(const Words& words, bool troubled, const Field& source, const Field& heat) {
+  constexpr int on_edge = 7;
+  const bool nudged = words.count("nudged") > 0;
+  const int extra = troubled && words.count("miscounted") > 0 ? 1 : 0;
+  const Kokkos::View<float*> level("level", cells);
+  const Kokkos::View<int*> band("band", cells);
+  Kokkos::parallel_for("measure", cells, [=](int i) {
+    level(i) = i == on_edge ? 60000.0F : static_cast<float>(source(i));
+    if (nudged) level(i) = std::nextafter(level(i), troubled ? 0.0F : 1e9F);
+  });
+  Kokkos::parallel_for("classify", cells, [=](int i) {
+    band(i) = i == on_edge ? static_cast<int>(level(i)) + extra : 1000 * i;
+  });
+  Kokkos::parallel_for("tally", cells, [=](int i) { heat(i) += band(i) % 2; });
+}
+
 void solve(const Words& words, int steps, const Ranks& ranks) {
   const std::string suffix = words.count("markup") > 0 ? "<b>&\"\x1b[2J,\n" : "";
   const Field heat("heat" + suffix, cells);
@@ -69,6 +86,7 @@ void solve(const Words& words, int steps, const Ranks& ranks) {
       heat(i) = 0.5 * heat(i) + gain * flow(i) + 1e-9 * std::sin(jitter * i * i);
     });
     exchange(heat, ranks);
+    if (words.count("bands") > 0) sort_into_bands(words, troubled, source, heat);
   }
   std::printf("middle: %a\n", heat(cells / 2));
 }

@@ -94,14 +94,29 @@ class CheckpointFinder {
     return last;
   }
 
+  /// How many of the next writes come before the same kernel writes the pair again.
+  Index writes_before_repeat(int side, Index pair, Index writes, Index most) const {
+    const auto author = [&](Index number) {
+      return &lineup_.trace(side).kernel_of(step_of(side, pair, number));
+    };
+    Index count = 0;
+    while (count < most && author(writes + count + 1) != author(writes)) ++count;
+    return count;
+  }
+
   /// The nearest later states that agree far better, if there are any.
-  std::optional<Both<Index>> look_ahead(Index pair, const Both<Index>& now, bool regular) const {
+  std::optional<Both<Index>> look_ahead(Index pair, const Both<Index>& now, bool regular,
+                                        Past past) const {
     constexpr double better = 30;
     Both<Index> far{};
     Both<Index> alone{};
     for (const int side : both_sides) {
       far[side] = horizon(side, pair, now[side], false) - now[side];
       alone[side] = horizon(side, pair, now[side], true) - now[side];
+      // Between known twins, a wrong state that was used is not undone by the next time step.
+      if (regular && past == Past::agreed) {
+        far[side] = std::max(alone[side], writes_before_repeat(side, pair, now[side], far[side]));
+      }
     }
     std::optional<Both<Index>> best;
     double to_beat = distance_after(pair, now) / better;
@@ -164,7 +179,7 @@ class CheckpointFinder {
 
     if (distance_after(pair, to) <= enough(pair)) {
       if (past == Past::unknown && regular) past = Past::agreed;
-    } else if (const auto later = look_ahead(pair, to, regular)) {
+    } else if (const auto later = look_ahead(pair, to, regular, past)) {
       past = Past::passed_through;
       to = *later;
     } else if (past == Past::passed_through || !matched) {

@@ -2,6 +2,7 @@
 
 #include "analyse/programs/layouts.hpp"
 #include "analyse/programs/lineup.hpp"
+#include "analyse/programs/noise.hpp"
 #include "analyse/programs/suspect.hpp"
 #include "parity/error.hpp"
 
@@ -206,6 +207,15 @@ class Comparer {
     }
     if (suspicion.suspect == none) return;
     note_late_writes(lineup_.checkpoints[suspicion.suspect]);
+    if (const Index input = tipping_input(lineup_, suspicion.suspect); input != none) {
+      const Site site = blame(lineup_, suspicion.suspect).site;
+      add({"threshold",
+           Effect::note,
+           {{"kernel", site.kernel[1]}, {"array", site.array[1]}},
+           {{"launch", site.launch[1]},
+            {"distance", lineup_.distance_at(lineup_.checkpoints[input])}}});
+      return;
+    }
     if (suspicion.rival == none) {
       result_.suspect = blame_suspect(lineup_, suspicion.suspect, result_.findings);
       result_.suspect->site.distance = suspicion.distance;

@@ -69,4 +69,29 @@ void Noise::accept(Index checkpoint, double distance, bool cancels) {
   rises_.emplace_back(checkpoint, distance);
 }
 
+Index tipping_input(const Lineup& lineup, Index checkpoint) {
+  constexpr double least_chance = 0.01;
+  constexpr double few = 0.01;
+  const Checkpoint& at = lineup.checkpoints[checkpoint];
+  const State& integers = lineup.state(0, at);
+  if (lineup.pairs[at.pair].element != Element::integer ||
+      unplaced_distance(integers, lineup.state(1, at)) > few) {
+    return none;
+  }
+  // An integer near m, from a real that is out by a share d, is another with a chance of m d.
+  double largest = least_chance / integers.sums.absolute;
+  Index found = none;
+  std::set<Index> seen;
+  for (Index earlier = checkpoint; earlier-- > 0;) {
+    const Checkpoint& input = lineup.checkpoints[earlier];
+    if (!seen.insert(input.pair).second || lineup.pairs[input.pair].element == Element::integer ||
+        !lineup.can_read(at, input.pair) || lineup.distance_at(input) <= largest) {
+      continue;
+    }
+    largest = lineup.distance_at(input);
+    found = earlier;
+  }
+  return found;
+}
+
 }  // namespace parity::programs

@@ -47,4 +47,8 @@ class Noise {
   Both<Index> first_report_{none, none};
 };
 
+/// Integers made from reals, such as a particle's cell, jump when rounding tips one over a
+/// threshold. Gives the earlier checkpoint whose small distance could have done that, or `none`.
+Index tipping_input(const Lineup& lineup, Index checkpoint);
+
 }  // namespace parity::programs

@@ -113,6 +113,13 @@ const std::map<std::string, Wording>& program_wordings() {
                        ") or in ", t.name("later_kernel"), " (writing ", t.name("later_array"),
                        "); the traces cannot tell which.");
        }},
+      {"threshold",
+       [](const Told& t) {
+         return concat("The large differences start in the integers of ", t.name("array"), ", in ",
+                       t.name("kernel"), " at launch ", t.count("launch"),
+                       ". Reals that it can read already differed by ", t.distance(),
+                       ", enough to tip one over a threshold. Look there, and at what wrote them.");
+       }},
       {"uncertain launch",
        [](const Told& t) {
          return concat("The write to ", t.name("array"), " lies between ", t.name("program"),

@@ -100,7 +100,8 @@ std::vector<std::string> array_summary(const ProgramComparison& programs) {
 std::string tolerance_advice(const Result& result) {
   const std::vector<const ArrayHistory*> arrays = judged_arrays(*result.programs);
   if (result.verdict != Verdict::differs || result.programs->divergence.suspect || arrays.empty() ||
-      result.find("two origins") != nullptr || result.find("reordered") != nullptr) {
+      result.find("two origins") != nullptr || result.find("threshold") != nullptr ||
+      result.find("reordered") != nullptr) {
     return "";
   }
   const double furthest = arrays[0]->last_distance;

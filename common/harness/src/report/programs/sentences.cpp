@@ -112,6 +112,11 @@ std::string on_parting(const Result& result) {
     text = "They part in " + place_of(programs, *first) + effect_at(*first);
     if (result.find("two origins") != nullptr) {
       text += "; the suspect is one of two kernels, named below";
+    } else if (const Finding* threshold = result.find("threshold")) {
+      const auto kernel = threshold->names.find("kernel");
+      text += concat("; they part widely when integers flip",
+                     kernel == threshold->names.end() ? "" : " in " + brief_name(kernel->second),
+                     ", which rounding can cause");
     } else if (result.verdict == Verdict::not_repeatable || result.verdict == Verdict::failed) {
       text += "; no kernel is a suspect";
     } else {
