@@ -277,7 +277,11 @@ class SuspectFinder {
       return outbreak.solid && outbreak.members > 2 && outbreak.writes >= long_lived &&
              habit->second < runs_to_know;
     }
-    return (outbreak.members > 1 && outbreak.solid) || is_result(outbreak);
+    // Buffers that take turns are one pair, so a second write to it is to another array.
+    const Index pair = all_[outbreak.root].pair;
+    const bool in_turns = outbreak.writes > 1 && (lineup_.series(0, pair).arrays.size() > 1 ||
+                                                  lineup_.series(1, pair).arrays.size() > 1);
+    return ((outbreak.members > 1 || in_turns) && outbreak.solid) || is_result(outbreak);
   }
 
   const Lineup& lineup_;
