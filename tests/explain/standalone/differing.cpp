@@ -31,7 +31,7 @@ Plant<T> formula(const char* name) {
 }
 
 template <class Formula>
-struct AsInCuda {
+struct AsInCuda {  // NOLINT(bugprone-crtp-constructor-accessibility): it holds no state
   template <class T>
   __device__ static T repaired(const T* x, int i) {
     return Formula::cuda(x, i);

@@ -146,7 +146,7 @@ class Pair {
   template <class Struct>
   void add_structs(std::vector<Declared>& arrays, const std::string& name, const Extents& extents,
                    const FieldsOf<Struct>& fields, const std::optional<Tolerance>& tolerance) {
-    if (fields.empty()) refuse("the structs '", name, "' need at least one field");
+    require_fields(name, fields.size());
     Structs& structs = structs_[name] = {extents, {{}, sizeof(Struct), {}}};
     for (const auto& [layout, low, high] : fields) {
       structs.layout.fields.push_back(layout);
@@ -157,6 +157,7 @@ class Pair {
     }
   }
 
+  static void require_fields(const std::string& structs, std::size_t count);
   void require_known_names() const;
   double bytes(const Parameters& parameters) const;
   StructArray layout_of(const std::string& structs, const Parameters& parameters) const;

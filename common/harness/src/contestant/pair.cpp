@@ -26,7 +26,10 @@ void for_each_place(const Shape& shape, const Parameters& sizes, std::mt19937_64
   const std::int64_t count = element_count(shape);
   for (std::int64_t flat = 0; flat < count; ++flat) {
     visit(Place{sizes, index, flat, random});
-    for (std::size_t i = shape.size(); i-- > 0 && ++index[i] == shape[i];) index[i] = 0;
+    for (std::size_t i = shape.size(); i-- > 0;) {
+      if (++index[i] < shape[i]) break;
+      index[i] = 0;
+    }
   }
 }
 
@@ -84,6 +87,10 @@ void Pair::region(const std::string& name,
       return true;
     });
   };
+}
+
+void Pair::require_fields(const std::string& structs, std::size_t count) {
+  if (count == 0) refuse("the structs '", structs, "' need at least one field");
 }
 
 void Pair::require_known_names() const {

@@ -29,7 +29,7 @@ std::shared_ptr<std::byte> exact_gpu_memory(std::size_t bytes) {
   // CUDA packs allocations in steps of 512 bytes. One that fills its last step touches the next,
   // where a checker takes a stray read for a good one.
   const std::size_t lead = bytes % (2 * alignment) == 0 ? alignment : 0;
-  const std::shared_ptr<std::byte> memory = gpu().allocate(lead + bytes);
+  std::shared_ptr<std::byte> memory = gpu().allocate(lead + bytes);
   return {memory, memory.get() + lead};
 }
 

@@ -56,9 +56,10 @@ Shape shape_in(std::string_view text) {
     const auto [stop, error] = std::from_chars(at, end, shape.emplace_back());
     if (error == std::errc::result_out_of_range) refuse("its header claims an extent past 2^63");
     at = stop + (stop != end && *stop == 'L' ? 1 : 0);  // Python 2's long integers
-    if (error != std::errc() || shape.back() < 0 || (at != end && *at++ != ',')) {
+    if (error != std::errc() || shape.back() < 0 || (at != end && *at != ',')) {
       refuse("its header has no valid shape");
     }
+    if (at != end) ++at;
   }
   return shape;
 }

@@ -35,7 +35,7 @@ double size_on_disk(const std::string& path) {
 }
 
 template <class ReadSome>
-auto read_fully(ReadSome read_some) {
+auto read_fully(const ReadSome& read_some) {
   return [read_some](void* buffer, std::size_t size) {
     std::size_t done = 0;
     for (std::size_t step = 1; step > 0 && done < size; done += step) {
