@@ -17,6 +17,8 @@ constexpr double patience_ms = 25;
 constexpr int attempts = 3;
 // The shortest kernel or copy takes longer than this, and events jitter by less.
 constexpr double least_work_ms = 0.0005;
+// Waiting for all streams varies by less than this.
+constexpr double least_escape_ms = 0.0015;
 // What starting work and learning of its end can add to the wall clock.
 constexpr double wall_clock_latency_ms = 0.03;
 
@@ -85,7 +87,9 @@ class EventTimer {
   EventSample time(Run& run) const {
     auto sample = time_by_events(run, launch_of(run), usual_dispatch_ms_);
     if (!sample) throw BackendError(run.name() + " blocks in some launches only");
-    sample->device_ms += escaped_ms(*sample);
+    // A single sample jitters far more than the least of several.
+    if (escaped_ms(*sample) > usual_elsewhere_ms() + least_work_ms)
+      sample->device_ms += escaped_ms(*sample);
     return *sample;
   }
 
@@ -94,17 +98,17 @@ class EventTimer {
     return [&run] { run.launch(); };
   }
 
+  double usual_elsewhere_ms() const { return empty_->elsewhere_ms.value_or(0); }
+
   /// Work that went on elsewhere after the harness's stream had finished.
   double escaped_ms(const EventSample& sample) const {
-    const double usual = empty_->elsewhere_ms.value_or(0);
-    const double extra = sample.elsewhere_ms.value_or(0) - usual;
-    return extra > usual + least_work_ms ? extra : 0;
+    return sample.elsewhere_ms.value_or(0) - usual_elsewhere_ms();
   }
 
   const char* obstacle(Run& run, const EventSample& wall) const {
     const auto events = least_by_events(run, launch_of(run), wall.dispatch_ms);
     if (!events || !empty_) return "waits for the device";
-    if (escaped_ms(*events) > 0) return "another stream";
+    if (escaped_ms(*events) > least_escape_ms) return "another stream";
     if (events->device_ms < empty_->device_ms + least_work_ms) return "no device work";
     // Where the driver cannot watch every stream, only the wall clock can vouch for the events.
     const bool vouched = wall.device_ms < 1.05 * events->device_ms + wall_clock_latency_ms;
