@@ -16,7 +16,7 @@ if(PARITY_CUDA)
   # Code for every GPU that this nvcc knows, since the traced programs are built elsewhere.
   set(code "${CMAKE_CURRENT_BINARY_DIR}/fingerprint.fatbin")
   add_custom_command(OUTPUT "${code}"
-    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 -fatbin -arch=all-major
+    COMMAND "${CMAKE_CUDA_COMPILER}" -std=c++17 -fatbin -arch=all-major
             -Wno-deprecated-gpu-targets "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
             "-I${CMAKE_CURRENT_SOURCE_DIR}/../.." "${CMAKE_CURRENT_SOURCE_DIR}/cuda/fingerprint.cu" -o "${code}"
     DEPENDS cuda/fingerprint.cu cuda/batch.hpp ../fingerprint.hpp
