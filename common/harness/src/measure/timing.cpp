@@ -17,8 +17,6 @@ constexpr double patience_ms = 25;
 constexpr int attempts = 3;
 // The shortest kernel or copy takes longer than this, and events jitter by less.
 constexpr double least_work_ms = 0.0005;
-// Waiting for all streams varies by less than this.
-constexpr double least_escape_ms = 0.0015;
 // What starting work and learning of its end can add to the wall clock.
 constexpr double wall_clock_latency_ms = 0.03;
 
@@ -108,7 +106,7 @@ class EventTimer {
   const char* obstacle(Run& run, const EventSample& wall) const {
     const auto events = least_by_events(run, launch_of(run), wall.dispatch_ms);
     if (!events || !empty_) return "waits for the device";
-    if (escaped_ms(*events) > least_escape_ms) return "another stream";
+    if (escaped_ms(*events) > least_work_ms) return "another stream";
     if (events->device_ms < empty_->device_ms + least_work_ms) return "no device work";
     // Where the driver cannot watch every stream, only the wall clock can vouch for the events.
     const bool vouched = wall.device_ms < 1.05 * events->device_ms + wall_clock_latency_ms;
