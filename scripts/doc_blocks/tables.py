@@ -40,6 +40,7 @@ GAIN_TARGETS = {
     "jagged/many": 20,
     "jagged/long": 20,
 }
+LEAST_EXPERT_GENES = 25
 VERSIONS = ("kokkos-3.4", "kokkos-4.7", "kokkos-5.0-pre")
 
 
@@ -110,6 +111,7 @@ def expert() -> str:
             f"{time_of(row, 'kokkos') / time_of(row, 'cuda-expert'):.2f}",
         ]
         for row in rows("expert")
+        if int(row["parameters"]["n"]) >= LEAST_EXPERT_GENES
     ]
     heading = ["`qap/evaluate`, `n`", "tuned CUDA, ms", "tuned Kokkos, ms", "`cuda-expert`, ms"]
     return table([*heading, "Kokkos over expert"], body) + source("expert")
