@@ -2,21 +2,21 @@
 
 import textwrap
 
-from .results import Row, figure, find, load, rows, source, table, time_of
+from .results import FOLDER, Row, figure, find, load, rows, source, table, time_of
 
-SEVERAL = ("thin teams", "more-for-each-team", "8 times the work for each team")
-ALIGNED = ("narrow scratch", "aligned-scratch", "`alignas(16)` structs in aligned scratch")
-# For each case: a cause, the patch of benchmarks/advice that follows its advice, and that in words.
+SEVERAL = ("more-for-each-team", "8 times the work for each team")
+ALIGNED = ("aligned-scratch", "`alignas(16)` structs in aligned scratch")
+# For each case: the patch of benchmarks/advice that follows the advice, and that in words.
 CHANGES = {
     "particles/cell": ALIGNED,
     "particles/neighbours": ALIGNED,
-    "particles/neighbours-f64": ("register limit", "launch-bounds", "`LaunchBounds<256, 4>`"),
-    "factor/semiprime": ("system loads", "read-seldom", "read the flag at every 32nd trial"),
+    "particles/neighbours-f64": ("launch-bounds", "`LaunchBounds<256, 4>`"),
+    "factor/semiprime": ("read-seldom", "read the flag at every 32nd trial"),
     "stencil/f32": SEVERAL,
     "fcm/membership-3": SEVERAL,
     "fcm/membership-32": SEVERAL,
     "fcm/cluster": SEVERAL,
-    "jagged/many": ("crowded cache", "state-in-registers", "a thread's state in variables"),
+    "jagged/many": ("state-in-registers", "a thread's state in variables"),
 }
 
 
@@ -84,18 +84,27 @@ def cloverleaf() -> str:
     )
 
 
+def first_cause(case: str) -> str:
+    name = "own-gaps/" + case.replace("/", "-")
+    if not (FOLDER / f"{name}.json").exists():
+        return "not recorded"
+    return f"`{blamed_on(rows(name)[0], 'kokkos')[0]}`"
+
+
 def followed_advice() -> str:
     body = []
     for row in rows("followed-advice"):
         sides = row["backends"].items()
         ratios = {name: side["ratio"]["median"] for name, side in sides if name != "cuda"}
-        change = ["", "none found", ""]
+        change = ["not tried", ""]
         if row["case"] in CHANGES:
-            cause, patch, words = CHANGES[row["case"]]
+            patch, words = CHANGES[row["case"]]
             path = f"../benchmarks/advice/{row['case'].split('/')[0]}.{patch}.patch"
-            change = [f"`{cause}`", f"[{words}]({path})", f"{ratios[patch]:.2f}"]
+            change = [f"[{words}]({path})", f"{ratios[patch]:.2f}"]
         best = min(ratios, key=ratios.__getitem__)
-        figures = [f"{ratios['kokkos']:.2f}", change[2], f"{ratios[best]:.2f}, `{best}`"]
-        body.append([f"`{row['case']}`", *change[:2], *figures])
+        figures = [f"{ratios['kokkos']:.2f}", change[1], f"{ratios[best]:.2f}, `{best}`"]
+        body.append([f"`{row['case']}`", first_cause(row["case"]), change[0], *figures])
+    causes_source = source("own-gaps/stencil-f32").replace("stencil-f32", "*").lstrip()
+    causes_source = "The causes: " + causes_source
     heading = ["case", "cause", "change", "ratio", "after it", "best patch tried"]
-    return table(heading, body, 3) + source("followed-advice")
+    return table(heading, body, 3) + source("followed-advice") + causes_source
