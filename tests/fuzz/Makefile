@@ -5,7 +5,8 @@ TARGET := tests/fuzz/fuzz.cpp
 HARNESS := common/harness/src
 FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,system model npy trace analyse analyse/* report report/*)
 SOURCES := $(filter-out %/trace/folder.cpp,$(wildcard $(addsuffix /*.cpp,$(FOLDERS)))) \
-  $(addprefix $(HARNESS)/,measure/problems.cpp measure/saved_problem.cpp contestant/workspace.cpp device/absent.cpp)
+  $(addprefix $(HARNESS)/,measure/problems.cpp measure/saved_problem.cpp contestant/workspace.cpp contestant/shared_kokkos.cpp \
+    device/absent.cpp device/gpu.cpp device/profiler_none.cpp)
 OBJECTS := $(patsubst %.cpp,$(OUT)/%.o,$(TARGET) $(SOURCES))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
