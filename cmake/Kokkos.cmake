@@ -54,6 +54,13 @@ else()
                       "name one that was built with nvcc or Clang")
 endif()
 
+# Kokkos 4 made them the default, and 4.1 the only choice.
+if(parity_kokkos_compiler MATCHES "nvcc_wrapper|cuda_language" AND Kokkos_VERSION VERSION_LESS 4.1
+   AND NOT "CUDA_LAMBDA" IN_LIST Kokkos_OPTIONS)
+  message(FATAL_ERROR " The Kokkos in ${Kokkos_DIR} has no CUDA lambdas: "
+                      "name one that was built with -DKokkos_ENABLE_CUDA_LAMBDA=ON")
+endif()
+
 if(PARITY_CUDA)
   get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
   if(kokkos_options MATCHES "arch=sm_([0-9]+)")

@@ -44,12 +44,13 @@ message(STATUS "chose \${parity_kokkos_compiler} for \${CMAKE_CUDA_ARCHITECTURES
 END
 echo 'set(PACKAGE_VERSION 4.7.1)' >kokkos/KokkosConfigVersion.cmake
 
-# Usage: configure PARITY_CUDA DEVICES COMPILER LANGUAGE [OPTIONS]
+# Usage: configure PARITY_CUDA DEVICES COMPILER LANGUAGE [COMPILE_OPTIONS [KOKKOS_OPTIONS]]
 configure() {
   cat >kokkos/KokkosConfig.cmake <<END
 set(Kokkos_DEVICES $2)
 set(Kokkos_CXX_COMPILER_ID $3)
 set(Kokkos_COMPILE_LANGUAGE $4)
+set(Kokkos_OPTIONS ${6:-})
 set(Kokkos_CUDA_ARCHITECTURES 89)
 add_library(Kokkos::kokkoscore INTERFACE IMPORTED)
 target_compile_options(Kokkos::kokkoscore INTERFACE ${5:-})
@@ -65,3 +66,7 @@ expect 0 'chose host' configure OFF OPENMP Clang CXX
 expect 0 'chose nvcc_wrapper for 80' configure ON CUDA NVIDIA CXX -arch=sm_80
 expect 0 'chose clang for 86' configure ON CUDA Clang CXX --cuda-gpu-arch=sm_86
 expect 0 'chose cuda_language for 89' configure ON CUDA NVIDIA CUDA
+
+echo 'set(PACKAGE_VERSION 3.4.1)' >kokkos/KokkosConfigVersion.cmake
+expect 1 'no CUDA lambdas: name.*Kokkos_ENABLE_CUDA_LAMBDA=ON' configure ON CUDA NVIDIA CXX -arch=sm_80
+expect 0 'chose nvcc_wrapper for 80' configure ON CUDA NVIDIA CXX -arch=sm_80 CUDA_LAMBDA
