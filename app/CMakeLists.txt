@@ -4,12 +4,16 @@ add_custom_target(parity_stamp
           -P "${PROJECT_SOURCE_DIR}/cmake/StampBuild.cmake"
   BYPRODUCTS "${stamp}" VERBATIM)
 
-add_library(parity_catalogue STATIC catalogue.cpp "${stamp}")
-add_dependencies(parity_catalogue parity_stamp)
+add_library(parity_stamped STATIC "${stamp}")
+add_dependencies(parity_stamped parity_stamp)
+target_include_directories(parity_stamped PUBLIC "${PROJECT_SOURCE_DIR}")
+
+add_library(parity_catalogue STATIC catalogue.cpp)
 parity_target_options(parity_catalogue)
 target_compile_definitions(parity_catalogue PRIVATE
   PARITY_WITH_CUDA=$<BOOL:${PARITY_CUDA}> PARITY_FAST_MATH=$<BOOL:${PARITY_FAST_MATH}>)
-target_link_libraries(parity_catalogue PUBLIC parity_kokkos $<TARGET_NAME_IF_EXISTS:parity_native_cuda>)
+target_link_libraries(parity_catalogue PUBLIC parity_stamped parity_kokkos
+                                             $<TARGET_NAME_IF_EXISTS:parity_native_cuda>)
 
 add_executable(parity main.cpp)
 parity_target_options(parity)
