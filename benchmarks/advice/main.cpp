@@ -1,5 +1,4 @@
-// The `direct` cases whose port is over 5% slower, each beside the port with one patch of this
-// folder. The patches are for a GPU alone.
+// The `direct` cases, and beside each port the same with one patch of this folder.
 #include "app/stamp.hpp"
 #include "factor/contract.hpp"
 #include "fcm/contract.hpp"
@@ -58,13 +57,14 @@ Catalogue advice_catalogue() {
       {{"cell", {{"cells", "32,32,16"}}}, {"neighbours", lattice}, {"neighbours-f64", lattice}});
   add(catalogue, factor::scenario(), factor::cuda_direct, factor::kokkos_direct,
       {{"semiprime", {{"n", "1000000016000000063"}}}});
-  add(catalogue, qap::scenario(), qap::cuda_direct, qap::kokkos_direct, {{"crossover", {}}});
+  add(catalogue, qap::scenario(), qap::cuda_direct, qap::kokkos_direct,
+      {{"crossover", {}}, {"evaluate", {{"islands", "512"}}}, {"replace", {{"islands", "2048"}}}});
   add(catalogue, stencil::scenario(), stencil::cuda_direct, stencil::kokkos_direct,
       {{"f32", {{"n", "33554432"}}}});
   add(catalogue, fcm::scenario(), fcm::cuda_direct, fcm::kokkos_direct,
-      {{"membership-3", {{"rows", "4194304"}}},
-       {"membership-32", {{"rows", "524288"}}},
-       {"cluster", {{"rows", "524288"}}}});
+      {{"membership-3", {{"rows", "16777216"}}},
+       {"membership-32", {{"rows", "4194304"}}},
+       {"cluster", {{"rows", "2097152"}}}});
   add(catalogue, jagged::scenario(), jagged::cuda_direct, jagged::kokkos_direct, {{"many", {}}});
   return catalogue;
 }

@@ -33,6 +33,12 @@ PARITY_FUNCTION std::uint32_t integer_root(Number n) {
   return static_cast<std::uint32_t>(root * root > n ? root - 1 : root);
 }
 
+/// The last divisor that a `direct` thread at `d` tries before it reads the flag again. That is at
+/// every 32nd trial, but sooner at first, so that a small factor still ends the search at once.
+PARITY_FUNCTION Number end_of_run(Number d, Number stride, Number root) {
+  return smaller(d + smaller(d, 31 * stride), root);
+}
+
 /// The blocks that search one number, and the threads of each.
 struct Grid {
   int blocks;

@@ -35,11 +35,6 @@ PARITY_FUNCTION bool child_wins(Cost child_cost, Cost cost) {
   return child_cost != not_evaluated && child_cost < cost;
 }
 
-/// Whether individual `a` ranks before individual `b`.
-PARITY_FUNCTION bool precedes(const Cost* cost, std::int64_t a, std::int64_t b) {
-  return cost[a] < cost[b] || (cost[a] == cost[b] && a < b);
-}
-
 /// Steps of (n, 1) read a row-major matrix, and steps of (1, n) its transpose.
 struct Matrix {
   const std::int32_t* entry;

@@ -5,39 +5,35 @@ namespace parity::factor {
 namespace {
 
 template <class Space>
-struct FactorDirectStart {
-  BufferView<const Number*, Space> number;
-  BufferView<Number*, Space> factor;
-
-  KOKKOS_FUNCTION void operator()(int i) const {
+void factor_direct_start(const Space& space, const BufferView<const Number*, Space>& number,
+                         const BufferView<Number*, Space>& factor, int count) {
+  const auto kernel = KOKKOS_LAMBDA(int i) {
     // Start each flag at the number itself, which is the answer for a prime.
     factor(i) = number(i);
-  }
-};
+  };
+  Kokkos::parallel_for("factor_direct_start", Kokkos::RangePolicy<Space>(space, 0, count), kernel);
+}
 
+/// Threads share nothing but the flag, so a flat range takes the place of CUDA's grid.
 template <class Space>
-struct FactorDirectSearch {
-  BufferView<const Number*, Space> number;
-  BufferView<Number*, Space> factor;
-  int count;
-  int threads;
-
-  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    const Number stride = static_cast<Number>(team.league_size()) * threads;
-    const Number team_first = 2 + static_cast<Number>(team.league_rank()) * threads;
-
+void factor_direct_search(const Space& space, const BufferView<const Number*, Space>& number,
+                          const BufferView<Number*, Space>& factor, int count, Grid grid) {
+  const Number stride = static_cast<Number>(grid.blocks) * grid.threads;
+  const auto kernel = KOKKOS_LAMBDA(Number first) {
     // Try divisors up to the root, and only those below the smallest found so far.
     for (int i = 0; i < count; ++i) {
       const Number n = number(i);
       const Number root = integer_root(n);
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, threads), [&](int thread) {
-        for (Number d = team_first + thread; d <= root && d < poll_flag(factor(i)); d += stride) {
-          if (n % d == 0) Kokkos::atomic_fetch_min(&factor(i), d);
+      for (Number d = first; d <= root && d < poll_flag(factor(i));) {
+        for (const Number last = end_of_run(d, stride, root); d <= last; d += stride) {
+          if (n % d == 0) lower_flag(factor(i), d);
         }
-      });
+      }
     }
-  }
-};
+  };
+  const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> firsts(space, 2, 2 + stride);
+  Kokkos::parallel_for("factor_direct_search", firsts, kernel);
+}
 
 template <class Space>
 Launch prepare(Workspace& workspace, const Space& space) {
@@ -46,15 +42,10 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const auto count = static_cast<int>(number.size());
   const Grid grid = direct_grid(workspace);
 
-  const FactorDirectStart<Space> start{number, factor};
-  const FactorDirectSearch<Space> search{number, factor, count, grid.threads};
-  const Kokkos::RangePolicy<Space> numbers(space, 0, count);
-  const Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<most_threads>> teams(
-      space, grid.blocks, team_size_for<Space>(workspace, grid.threads));
   return [=] {
     if (count == 0) return;
-    Kokkos::parallel_for("factor_direct_start", numbers, start);
-    Kokkos::parallel_for("factor_direct_search", teams, search);
+    factor_direct_start(space, number, factor, count);
+    factor_direct_search(space, number, factor, count, grid);
   };
 }
 

@@ -8,12 +8,16 @@
 
 namespace parity::factor {
 
-/// Cheap enough for every trial.
+/// For every thread.
 KOKKOS_INLINE_FUNCTION Number poll_flag(const volatile Number& flag) { return flag; }
 
-/// An atomic read in every Kokkos version. Once a chunk, it costs no more than a load.
+/// For one thread of a team. It is an atomic read in every Kokkos version.
 KOKKOS_INLINE_FUNCTION Number read_flag(Number& flag) {
   return Kokkos::atomic_fetch_or(&flag, Number{0});
+}
+
+KOKKOS_INLINE_FUNCTION void lower_flag(Number& flag, Number divisor) {
+  Kokkos::atomic_fetch_min(&flag, divisor);
 }
 
 }  // namespace parity::factor

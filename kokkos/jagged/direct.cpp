@@ -8,58 +8,46 @@ namespace {
 constexpr int team_rows = 256;
 
 template <class Space>
-struct JaggedDirect {
-  using Integers = ScratchView<std::int64_t*, Space>;
-  using Reals = ScratchView<double*, Space>;
-
-  BufferView<const std::int64_t*, Space> offset;
-  BufferView<const std::int64_t*, Space> time;
-  BufferView<const double*, Space> value;
-  BufferView<const double*, Space> weight;
-  BufferView<double**, Space> covariance;
-  BufferView<double**, Space> overlap;
-  int rows;
-
-  static std::size_t scratch_bytes() {
-    return Integers::shmem_size(direct_tile + 1) + 2 * Reals::shmem_size(direct_tile + 1) +
-           Integers::shmem_size(team_rows) + 2 * Reals::shmem_size(team_rows);
-  }
-
-  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    const Integers tile_time(team.team_scratch(0), direct_tile + 1);
-    const Reals tile_increment(team.team_scratch(0), direct_tile + 1);
-    const Reals tile_weight(team.team_scratch(0), direct_tile + 1);
-    // A thread may have several rows, so what CUDA keeps in registers between tiles is here.
-    const Integers cursor(team.team_scratch(0), team_rows);
-    const Reals value_sum(team.team_scratch(0), team_rows);
-    const Reals weight_sum(team.team_scratch(0), team_rows);
+void jagged_direct(Kokkos::TeamPolicy<Space> teams,
+                   const BufferView<const std::int64_t*, Space>& offset,
+                   const BufferView<const std::int64_t*, Space>& time,
+                   const BufferView<const double*, Space>& value,
+                   const BufferView<const double*, Space>& weight,
+                   const BufferView<double**, Space>& covariance,
+                   const BufferView<double**, Space>& overlap, int rows) {
+  using Times = ScratchView<std::int64_t[direct_tile + 1], Space>;
+  using Reals = ScratchView<double[direct_tile + 1], Space>;
+  const auto kernel = KOKKOS_LAMBDA(const Team<Space>& team) {
+    const Times tile_time(team.team_scratch(0));
+    const Reals tile_increment(team.team_scratch(0));
+    const Reals tile_weight(team.team_scratch(0));
     const int j = team.league_rank() % rows;
     const int first_row = team.league_rank() / rows * team_rows;
-    const int own_rows = rows - first_row < team_rows ? rows - first_row : team_rows;
+    const int end_row = rows - first_row < team_rows ? rows : first_row + team_rows;
 
-    // Start each row at its first interval. A thread without a row still meets every barrier.
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own_rows), [&](int slot) {
-      cursor(slot) = offset(first_row + slot) + 1;
-      value_sum(slot) = weight_sum(slot) = 0;
-    });
+    // A host's smaller team takes several rounds. They hold barriers, which a nested range may not,
+    // so a thread finds its row by its rank.
+    for (int round_row = first_row; round_row < end_row; round_row += team.team_size()) {
+      const int i = round_row + team.team_rank();
 
-    const std::int64_t last = offset(j + 1) - 1;
-    for (std::int64_t first = offset(j); first < last; first += direct_tile) {
-      const int count = last - first < direct_tile ? static_cast<int>(last - first) : direct_tile;
+      // Start each row at its first interval. A thread without a row still meets every barrier.
+      const std::int64_t end = i < end_row ? offset(i + 1) : 0;
+      std::int64_t k = i < end_row ? offset(i) + 1 : 0;
+      Amounts sum{0, 0};
 
-      // Load the tile together. The team decides when, never a thread inside its own loop.
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count + 1), [&](int m) {
-        tile_time(m) = time(first + m);
-        tile_increment(m) = m > 0 ? value(first + m) - value(first + m - 1) : 0;
-        tile_weight(m) = weight(first + m);
-      });
-      team.team_barrier();
+      const std::int64_t last = offset(j + 1) - 1;
+      for (std::int64_t first = offset(j); first < last; first += direct_tile) {
+        const int count = last - first < direct_tile ? static_cast<int>(last - first) : direct_tile;
 
-      // Walk to the tile's end. An interval that reaches past it goes on in the next tile.
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own_rows), [&](int slot) {
-        const std::int64_t end = offset(first_row + slot + 1);
-        std::int64_t k = cursor(slot);
-        Amounts sum{value_sum(slot), weight_sum(slot)};
+        // Load the tile together. The team decides when, never a thread inside its own loop.
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count + 1), [&](int m) {
+          tile_time(m) = time(first + m);
+          tile_increment(m) = m > 0 ? value(first + m) - value(first + m - 1) : 0;
+          tile_weight(m) = weight(first + m);
+        });
+        team.team_barrier();
+
+        // Walk to the tile's end. An interval that reaches past it goes on in the next tile.
         for (int behind = 1; k < end; ++k) {
           const std::int64_t start = time(k - 1);
           const std::int64_t stop = time(k);
@@ -70,22 +58,19 @@ struct JaggedDirect {
           }
           if (stop >= tile_time(count)) break;
         }
-        cursor(slot) = k;
-        value_sum(slot) = sum.value;
-        weight_sum(slot) = sum.weight;
-      });
-      team.team_barrier();
-    }
+        team.team_barrier();
+      }
 
-    // Write the sums.
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, own_rows), [&](int slot) {
-      // Kokkos 5 finds an offset in the indices' type, and an int's ends at 46,340 rows.
-      const std::int64_t i = first_row + slot;
-      covariance(i, j) = value_sum(slot);
-      overlap(i, j) = weight_sum(slot);
-    });
-  }
-};
+      // Write the sums. Kokkos 5 finds an offset in the indices' type, too short in an int.
+      if (i < end_row) {
+        covariance(std::int64_t{i}, j) = sum.value;
+        overlap(std::int64_t{i}, j) = sum.weight;
+      }
+    }
+  };
+  teams.set_scratch_size(0, Kokkos::PerTeam(Times::shmem_size() + 2 * Reals::shmem_size()));
+  Kokkos::parallel_for("jagged_direct", teams, kernel);
+}
 
 template <class Space>
 Launch prepare(Workspace& workspace, const Space& space) {
@@ -96,12 +81,10 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const auto covariance = output_view<BufferView<double**, Space>>(workspace, "covariance");
   const auto overlap = output_view<BufferView<double**, Space>>(workspace, "overlap");
   const int rows = static_cast<int>(offset.size()) - 1;
-  const int teams = rows * divide_up(rows, team_rows);
+  const Kokkos::TeamPolicy<Space> teams(space, rows * divide_up(rows, team_rows),
+                                        team_size_for<Space>(workspace, team_rows));
 
-  const JaggedDirect<Space> kernel{offset, time, value, weight, covariance, overlap, rows};
-  Kokkos::TeamPolicy<Space> policy(space, teams, team_size_for<Space>(workspace, team_rows));
-  policy.set_scratch_size(0, Kokkos::PerTeam(JaggedDirect<Space>::scratch_bytes()));
-  return [=] { Kokkos::parallel_for("jagged_direct", policy, kernel); };
+  return [=] { jagged_direct(teams, offset, time, value, weight, covariance, overlap, rows); };
 }
 
 }  // namespace

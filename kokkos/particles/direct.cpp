@@ -5,19 +5,12 @@ namespace parity::particles {
 namespace {
 
 template <class Real, bool neighbours, class Space>
-struct ParticlesDirect {
+void particles_direct(Kokkos::TeamPolicy<Space> teams, const KokkosBuffers<Real, Space>& buffers,
+                      Grid<Real> grid, int threads) {
   using Positions = ScratchView<Vector<Real>*, Space>;
-  using AllSums = ScratchView<Sums<Real>*, Space>;
   using Bounds = ScratchView<int[2], Space>;
-
-  KokkosBuffers<Real, Space> buffers;
-  Grid<Real> grid;
-  int threads;
-
-  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+  const auto kernel = KOKKOS_LAMBDA(const Team<Space>& team) {
     const Positions staged(team.team_scratch(0), threads);
-    // A nested range keeps nothing from one call to the next, so the sums live in scratch.
-    const AllSums all_sums(team.team_scratch(0), threads);
     const Bounds bounds(team.team_scratch(0));
     const int cell = team.league_rank();
     const Vector<int> place = grid.place(cell);
@@ -33,10 +26,12 @@ struct ParticlesDirect {
     const int begin = bounds(0);
     const int end = bounds(1);
 
-    // A cell with more particles than threads takes several rounds.
-    for (int first = begin; first < end; first += threads) {
-      const auto owned = Kokkos::TeamThreadRange(team, min(threads, end - first));
-      Kokkos::parallel_for(owned, [&](int thread) { all_sums(thread) = {}; });
+    // A cell with more particles than threads takes several rounds. They hold barriers, which a
+    // nested range may not, so a thread finds its particle by its rank.
+    for (int first = begin; first < end; first += team.team_size()) {
+      const int particle = first + team.team_rank();
+      const Vector<Real> own = particle < end ? buffers.position(particle) : Vector<Real>{};
+      Sums<Real> sums{};
 
       const auto visit = [&](int other_begin, int other_end) {
         for (int chunk = other_begin; chunk < other_end; chunk += threads) {
@@ -44,16 +39,12 @@ struct ParticlesDirect {
 
           // Stage a chunk of the cell. Every thread reaches the barrier, with a particle or
           // without.
-          Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int thread) {
-            staged(thread) = buffers.position(chunk + thread);
-          });
+          Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count),
+                               [&](int slot) { staged(slot) = buffers.position(chunk + slot); });
           team.team_barrier();
 
           // Add the staged particles, then wait until everyone has read them.
-          Kokkos::parallel_for(owned, [&](int thread) {
-            const int particle = first + thread;
-            const Vector<Real> own = buffers.position(particle);
-            Sums<Real> sums = all_sums(thread);
+          if (particle < end) {
             for (int other = 0; other < count; ++other) {
               if (chunk + other == particle) continue;
               if (neighbours) {
@@ -62,8 +53,7 @@ struct ParticlesDirect {
                 add_pair(sums, own - staged(other));
               }
             }
-            all_sums(thread) = sums;
-          });
+          }
           team.team_barrier();
         }
       };
@@ -84,32 +74,24 @@ struct ParticlesDirect {
         visit(begin, end);
       }
 
-      // Store the results in input order. The next round's range may give a slot to another thread,
-      // which takes a barrier that CUDA does not need.
-      Kokkos::parallel_for(owned, [&](int thread) {
-        if (!neighbours) all_sums(thread).partners = end - begin - 1;
-        buffers.store(first + thread, all_sums(thread));
-      });
-      team.team_barrier();
+      // Store the results in input order.
+      if (!neighbours) sums.partners = end - begin - 1;
+      if (particle < end) buffers.store(particle, sums);
     }
-  }
-};
+  };
+  teams.set_scratch_size(0, Kokkos::PerTeam(Positions::shmem_size(threads) + Bounds::shmem_size()));
+  Kokkos::parallel_for("particles_direct", teams, kernel);
+}
 
 template <class Real, bool neighbours, class Space>
 Launch prepare(Workspace& workspace, const Space& space) {
-  using Kernel = ParticlesDirect<Real, neighbours, Space>;
   const KokkosBuffers<Real, Space> buffers(workspace);
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
   const int cells = grid.cells.x * grid.cells.y * grid.cells.z;
   const int threads = direct_threads(workspace.problem());
-  const std::size_t scratch_bytes = Kernel::Positions::shmem_size(threads) +
-                                    Kernel::AllSums::shmem_size(threads) +
-                                    Kernel::Bounds::shmem_size();
+  const Kokkos::TeamPolicy<Space> teams(space, cells, team_size_for<Space>(workspace, threads));
 
-  const Kernel kernel{buffers, grid, threads};
-  Kokkos::TeamPolicy<Space> policy(space, cells, team_size_for<Space>(workspace, threads));
-  policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
-  return [=] { Kokkos::parallel_for("particles_direct", policy, kernel); };
+  return [=] { particles_direct<Real, neighbours>(teams, buffers, grid, threads); };
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace parity::qap {
 Launch kokkos_tuned(Workspace& workspace) {
   return with_space(workspace, [&](const auto& space) {
     const auto queue = queue_of(workspace, space);
-    Kernels kernels = evolve_kernels(queue);
+    Kernels kernels = evolve_kernels(space);
     kernels.crossover = [=](const Crossover& job) { crossover_tuned(job, queue); };
     kernels.evaluate = [=](const Evaluation& job) { evaluate_tuned(job, queue); };
     kernels.replace = [=](const Replacement& job) { replace_tuned(job, queue); };

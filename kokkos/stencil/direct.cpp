@@ -6,16 +6,11 @@ namespace parity::stencil {
 namespace {
 
 template <class Real, class Space>
-struct StencilDirect {
+void stencil_direct(Kokkos::TeamPolicy<Space> teams, const BufferView<const Real*, Space>& x,
+                    const BufferView<Real*, Space>& y, int tile, Weights<Real> weights) {
   using Staged = ScratchView<Real*, Space>;
-
-  BufferView<const Real*, Space> x;
-  BufferView<Real*, Space> y;
-  std::int64_t n;
-  int tile;
-  Weights<Real> weights;
-
-  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+  const auto n = static_cast<std::int64_t>(x.size());
+  const auto kernel = KOKKOS_LAMBDA(const Team<Space>& team) {
     const Staged staged(team.team_scratch(0), tile + 2 * halo);
     const std::int64_t first = std::int64_t{team.league_rank()} * tile;
 
@@ -30,24 +25,21 @@ struct StencilDirect {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile), [&](int slot) {
       if (first + slot < n) y(first + slot) = weighted_sum(weights, &staged(slot));
     });
-  }
-};
+  };
+  teams.set_scratch_size(0, Kokkos::PerTeam(Staged::shmem_size(tile + 2 * halo)));
+  Kokkos::parallel_for("stencil_direct", teams, kernel);
+}
 
 template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space) {
-  using Kernel = StencilDirect<Real, Space>;
   const auto x = input_view<BufferView<const Real*, Space>>(workspace, "x");
   const auto y = output_view<BufferView<Real*, Space>>(workspace, "y");
   const auto weights = weights_of<Real>(workspace.parameters());
   const int tile = tile_of(workspace.parameters(), direct_default_tile);
-  const auto n = static_cast<std::int64_t>(x.size());
-  const int tiles = league_of(divide_up<std::int64_t>(n, tile));
-  const std::size_t scratch_bytes = Kernel::Staged::shmem_size(tile + 2 * halo);
+  const int tiles = league_of(divide_up<std::int64_t>(x.size(), tile));
+  const Kokkos::TeamPolicy<Space> teams(space, tiles, team_size_for<Space>(workspace, tile));
 
-  const Kernel kernel{x, y, n, tile, weights};
-  Kokkos::TeamPolicy<Space> policy(space, tiles, team_size_for<Space>(workspace, tile));
-  policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
-  return [=] { Kokkos::parallel_for("stencil_direct", policy, kernel); };
+  return [=] { stencil_direct<Real, Space>(teams, x, y, tile, weights); };
 }
 
 }  // namespace

@@ -23,8 +23,10 @@ __global__ void __launch_bounds__(most_threads)
   for (int i = 0; i < count; ++i) {
     const Number n = number[i];
     const Number root = integer_root(n);
-    for (Number d = first; d <= root && d < read_flag(factor[i]); d += stride) {
-      if (n % d == 0) lower_flag(factor[i], d);
+    for (Number d = first; d <= root && d < poll_flag(factor[i]);) {
+      for (const Number last = end_of_run(d, stride, root); d <= last; d += stride) {
+        if (n % d == 0) lower_flag(factor[i], d);
+      }
     }
   }
 }

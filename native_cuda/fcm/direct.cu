@@ -73,8 +73,8 @@ __global__ void fcm_sums_direct(Clustering<Real> job, const Real* d, Real* sums,
   __syncthreads();
 
   // Add the lanes as a tree.
-  for (int half = side / 2; half > 0; half /= 2) {
-    if (lane < half) lanes[lane][x] += lanes[lane + half][x];
+  for (int pairs = side / 2; pairs > 0; pairs /= 2) {
+    if (lane < pairs) lanes[lane][x] += lanes[lane + pairs][x];
     __syncthreads();
   }
   if (lane == 0 && column < columns) sums[std::int64_t{column} * job.chunks + chunk] = lanes[0][x];

@@ -1,6 +1,8 @@
 // The two small kernels of `evolve` that both variants use.
 #pragma once
 
+#include <climits>
+
 #include "parity/cuda.hpp"
 #include "qap/draws.hpp"
 
@@ -17,24 +19,32 @@ static __global__ void qap_draw(Draw job, Chance chance) {
 }
 
 static __global__ void qap_select(Selection job) {
-  __shared__ std::int64_t leaders[block_size];
-
-  // Find the cheapest of every 128th individual.
-  std::int64_t leader = 0;
-  for (std::int64_t other = threadIdx.x; other < job.individuals; other += block_size) {
-    if (precedes(job.cost, other, leader)) leader = other;
-  }
-  leaders[threadIdx.x] = leader;
+  __shared__ long long least;
+  __shared__ long long leader;
+  if (threadIdx.x == 0) least = leader = LLONG_MAX;
   __syncthreads();
 
-  // Copy out the cheapest of those.
-  if (threadIdx.x == 0) {
-    for (const std::int64_t other : leaders) {
-      if (precedes(job.cost, other, leader)) leader = other;
-    }
-    for (int j = 0; j < job.n; ++j) job.best_permutation[j] = job.population[leader * job.n + j];
-    *job.best_cost = job.cost[leader];
+  // Find the least cost.
+  long long found = LLONG_MAX;
+  for (std::int64_t other = threadIdx.x; other < job.individuals; other += block_size) {
+    if (job.cost[other] < found) found = job.cost[other];
   }
+  atomicMin(&least, found);
+  __syncthreads();
+
+  // Find the first individual that has it.
+  found = LLONG_MAX;
+  for (std::int64_t other = threadIdx.x; other < job.individuals; other += block_size) {
+    if (job.cost[other] == least && other < found) found = other;
+  }
+  atomicMin(&leader, found);
+  __syncthreads();
+
+  // Copy it out.
+  for (int j = threadIdx.x; j < job.n; j += block_size) {
+    job.best_permutation[j] = job.population[leader * job.n + j];
+  }
+  if (threadIdx.x == 0) *job.best_cost = least;
 }
 
 /// Kernels with only `draw` and `select` filled in.
