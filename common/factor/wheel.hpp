@@ -25,6 +25,9 @@ inline constexpr std::uint32_t lead_turns = 2 * lap_turns;
 inline constexpr int group_spokes = 5;
 inline constexpr int groups = spokes / group_spokes;
 
+// From here up, n / d changes so smoothly along a band that a cubic can follow it.
+inline constexpr std::uint32_t smooth_divisors = 1U << 29;
+
 static_assert(spokes % group_spokes == 0);
 static_assert(lap_length % 2048 == 0, "Candidate needs lap_length^3 to vanish modulo 2^32");
 
@@ -52,15 +55,21 @@ PARITY_FUNCTION Chunk chunk_at(std::uint32_t index, std::uint32_t root, Number b
           static_cast<std::uint32_t>(smaller<Number>(best - 1, smaller(end, root)))};
 }
 
+/// Modulo 2^32.
+PARITY_FUNCTION std::uint32_t inverse_of(std::uint32_t odd) {
+  // The guess has 5 correct bits, and each of Newton's steps doubles them.
+  std::uint32_t inverse = (3 * odd) ^ 2;
+  PARITY_UNROLL
+  for (int step = 0; step < 3; ++step) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
 /// An odd divisor d with its inverse modulo 2^32, which turns a division into three
 /// multiplications.
 class Candidate {
  public:
   PARITY_FUNCTION explicit Candidate(std::uint32_t divisor)
-      : divisor_(divisor), inverse_((3 * divisor) ^ 2) {
-    // The guess has 5 correct bits, and each of Newton's steps doubles them.
-    PARITY_UNROLL
-    for (int step = 0; step < 3; ++step) inverse_ *= 2 - divisor * inverse_;
+      : divisor_(divisor), inverse_(inverse_of(divisor)) {
     // With e = lap_length / d, the inverse k laps on is (1 - k e + k^2 e^2) / d: a quadratic in k.
     const std::uint32_t e = lap_length * inverse_;
     const auto at = [&](std::uint32_t k) { return inverse_ * (1 - k * e + k * k * (e * e)); };
@@ -131,6 +140,54 @@ PARITY_FUNCTION bool may_divide(Number n, Candidate candidate) {
   return least * first <= n >> 32;
 }
 
+/// A cheaper `may_divide`, for candidates from `smooth_divisors` up. If d divides n, then n times
+/// the inverse of d equals n / d modulo 2^32. Along a band the first is a quadratic in the lap, and
+/// the second is close to a cubic. So it is enough to see whether their difference comes near zero.
+class SmoothFilter {
+ public:
+  /// For candidates above `start`.
+  PARITY_FUNCTION SmoothFilter(Number n, std::uint32_t start)
+      : low_word_(static_cast<std::uint32_t>(n)), n_(static_cast<float>(n)) {
+    const float reciprocal = 1 / static_cast<float>(start);
+    const float span = half_band * lap_length * reciprocal;
+    // The series' remainder, the floats' roundings, and the coefficients' lost fractions.
+    const float error = n_ * reciprocal * (span * span * (span * span) + 0x1p-21F);
+    tolerance_ = static_cast<std::uint32_t>(error) + 2 * half_band * half_band * half_band;
+  }
+
+  PARITY_FUNCTION bool may_divide(std::uint32_t first) const {
+    // Both series are in powers of minus the lap, counted from the middle of the band.
+    const std::uint32_t inverse = inverse_of(first + half_band * lap_length);
+    const float reciprocal = 1 / (static_cast<float>(first) + half_band * lap_length);
+    std::uint32_t modular = low_word_ * inverse;
+    float real = n_ * reciprocal;
+    std::uint32_t gap[4] = {modular - static_cast<std::uint32_t>(static_cast<Number>(real))};
+    PARITY_UNROLL
+    for (int power = 1; power < 4; ++power) {
+      modular = power < 3 ? modular * (lap_length * inverse) : 0;
+      real *= lap_length * reciprocal;
+      gap[power] = modular - static_cast<std::uint32_t>(real);
+    }
+
+    std::uint32_t least = gap[0] + tolerance_;
+    PARITY_UNROLL
+    for (std::uint32_t k = 1; k <= half_band; ++k) {
+      const std::uint32_t even = gap[0] + tolerance_ + k * k * gap[2];
+      const std::uint32_t odd = k * (gap[1] + k * k * gap[3]);
+      least = smaller(least, even + odd);
+      if (k < half_band) least = smaller(least, even - odd);
+    }
+    return least <= 2 * tolerance_;
+  }
+
+ private:
+  static constexpr std::uint32_t half_band = band_laps / 2;
+
+  std::uint32_t low_word_;
+  float n_;
+  std::uint32_t tolerance_;
+};
+
 /// The first divisor of n among `first` and the same spoke on its band's later laps, up to `last`.
 /// Gives 0 if there is none.
 PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, std::uint32_t last) {
@@ -147,7 +204,14 @@ PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, st
 PARITY_FUNCTION std::uint32_t divisor_in_group(Number n, Chunk chunk, const std::uint16_t* group) {
   // One bit for each spoke that needs the exact test. The filter pays if most laps are to be tried.
   unsigned suspects = (1U << group_spokes) - 1;
-  if (chunk.last - chunk.start >= band_laps / 2 * lap_length) {
+  if (chunk.start >= smooth_divisors) {
+    const SmoothFilter filter(n, chunk.start);
+    suspects = 0;
+    PARITY_UNROLL
+    for (int k = 0; k < group_spokes; ++k) {
+      if (filter.may_divide(chunk.start + group[k])) suspects |= 1U << k;
+    }
+  } else if (chunk.last - chunk.start >= band_laps / 2 * lap_length) {
     suspects = 0;
     PARITY_UNROLL
     for (int k = 0; k < group_spokes; ++k) {

@@ -79,7 +79,8 @@ TEST_P(FactorKernels, FindsFactorsAtTheEndsOfLapsAndBands) {
   Numbers primes = {prime_from(lead - 100), prime_from(lead), prime_from(lead + lap_length)};
   if (on_gpu() || GetParam().variant == "tuned") {
     primes.insert(primes.end(),
-                  {prime_from(lead + band_length - lap_length), prime_from(lead + band_length)});
+                  {prime_from(lead + band_length - lap_length), prime_from(lead + band_length),
+                   prime_from(smooth_divisors + band_length)});
   }
   if (on_gpu()) {
     primes.insert(primes.end(),
@@ -147,6 +148,32 @@ TEST(FactorArithmetic, FilterRejectsNearlyEverySpoke) {
     passed += may_divide(prime, Candidate(first)) ? 1 : 0;
   }
   EXPECT_LT(passed, 20);
+}
+
+TEST(FactorArithmetic, SmoothFilterMissesNoDivisor) {
+  const Random random(3, 0);
+  for (std::uint64_t k = 0; k < 100000; ++k) {
+    const Random::Words words = random.words(k);
+    // The series is at its worst for the smallest candidates and the largest numbers.
+    const std::uint32_t room = (largest_root - smooth_divisors - turn_length - 2) >> k % 24;
+    const std::uint32_t start = smooth_divisors + Random::scale(words.v[0], room);
+    const std::uint32_t first = (start + 1 + words.v[1] % turn_length) | 1U;
+    const Number divisor = first + Number{lap_length} * (k / 24 % band_laps);
+    if (divisor > largest_root) continue;
+    const Number near = k / 768 % 2 == 0 ? ~Number{words.v[2]} : Number{words.v[2]} * words.v[3];
+    const Number n = std::max(near - near % divisor, divisor * divisor);
+    ASSERT_TRUE(SmoothFilter(n, start).may_divide(first)) << n << " / " << divisor;
+  }
+}
+
+TEST(FactorArithmetic, SmoothFilterRejectsMostSpokes) {
+  constexpr Number prime = 18446744073709551557ULL;
+  const SmoothFilter filter(prime, 2 * smooth_divisors);
+  int passed = 0;
+  for (std::uint32_t spoke = 1; spoke < turn_length; spoke += 2) {
+    passed += filter.may_divide(2 * smooth_divisors + spoke) ? 1 : 0;
+  }
+  EXPECT_LT(passed, 5);
 }
 
 TEST(FactorArithmetic, WheelAndChunksCoverTheRange) {
