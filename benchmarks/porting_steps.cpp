@@ -22,15 +22,15 @@ struct NumbersByRank {
   Weights<float> weights;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    auto* staged = aligned_scratch<float>(team, tile + 2 * halo);
+    const auto staged = aligned_scratch<float>(team, tile + 2 * halo);
     const std::int64_t first = std::int64_t{team.league_rank()} * tile;
     const int thread = team.team_rank();
     for (int slot = thread; slot < tile + 2 * halo; slot += team_size) {
       const std::int64_t source = first + slot - halo;
-      staged[slot] = source >= 0 && source < n ? x[source] : 0;
+      staged(slot) = source >= 0 && source < n ? x[source] : 0;
     }
     team.team_barrier();
-    y[first + thread] = weighted_sum(weights, &staged[thread]);
+    y[first + thread] = weighted_sum(weights, &staged(thread));
   }
 };
 
@@ -46,17 +46,17 @@ struct PacksByNestedRange {
   Weights<float> weights;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    auto* staged = aligned_scratch<Pack<float>>(team, packs + 2);
+    const auto staged = aligned_scratch<Pack<float>>(team, packs + 2);
     const std::int64_t first = std::int64_t{team.league_rank()} * packs;
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, packs + 2), [&](int slot) {
       const std::int64_t source = first + slot - 1;
       const bool inside = source >= 0 && source < n / Pack<float>::size;
-      staged[slot] = inside ? reinterpret_cast<const Pack<float>*>(x)[source] : Pack<float>{};
+      staged(slot) = inside ? reinterpret_cast<const Pack<float>*>(x)[source] : Pack<float>{};
     });
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, packs), [&](int pack) {
       reinterpret_cast<Pack<float>*>(y)[first + pack] =
-          weighted_sums(weights, staged[pack], staged[pack + 1], staged[pack + 2]);
+          weighted_sums(weights, staged(pack), staged(pack + 1), staged(pack + 2));
     });
   }
 };

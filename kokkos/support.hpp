@@ -28,11 +28,14 @@ constexpr std::size_t aligned_scratch_bytes(std::size_t count) {
   return divide_up<std::size_t>(count * sizeof(T), 8) * 8 + alignof(T);
 }
 
-/// Level-0 scratch for wide accesses. A scratch View alone is aligned to 8 bytes at most.
+/// A View of level-0 scratch for wide accesses. One that is made from `team_scratch` itself is
+/// aligned to 8 bytes at most.
 template <class T, class Member>
-KOKKOS_INLINE_FUNCTION T* aligned_scratch(const Member& team, int count) {
+KOKKOS_INLINE_FUNCTION ScratchView<T*, typename Member::execution_space> aligned_scratch(
+    const Member& team, int count) {
   const int bytes = divide_up(count * static_cast<int>(sizeof(T)), 8) * 8;
-  return static_cast<T*>(team.team_scratch(0).get_shmem_aligned(bytes, alignof(T), 0));
+  void* const memory = team.team_scratch(0).get_shmem_aligned(bytes, alignof(T), 0);
+  return ScratchView<T*, typename Member::execution_space>(static_cast<T*>(memory), count);
 }
 
 /// `gpu_team_size` on a GPU, and the parameter `team_size` on a host.
@@ -69,11 +72,11 @@ struct Threads {
 };
 
 /// `league` teams, of `gpu_team_size` on a GPU, each with `scratch_bytes` of level-0 scratch.
-/// `resident` teams on a multiprocessor set the compiler's budget of registers.
-template <int gpu_team_size, int resident = 0, class... Traits, class Space>
+/// `resident` teams of `most_threads` on a multiprocessor set the compiler's budget of registers.
+template <int most_threads, int resident = 0, class... Traits, class Space>
 auto teams(const Workspace& workspace, const Space& space, std::int64_t league,
-           std::size_t scratch_bytes) {
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<gpu_team_size, resident>, Traits...> policy(
+           std::size_t scratch_bytes, int gpu_team_size = most_threads) {
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<most_threads, resident>, Traits...> policy(
       space, league_of(league), team_size_for<Space>(workspace, gpu_team_size));
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
   return policy;

@@ -50,6 +50,14 @@ using ClusterValues = Quads<Real, block_quads>;
 template <class Real>
 using CentreBlock = ClusterValues<Real>[block_features];
 
+inline constexpr int slab_blocks = 8;
+inline constexpr int slab_clusters = slab_blocks * block_clusters;
+/// The centres that the search for the rows' scales stages at once.
+template <class Real>
+struct Slab {
+  CentreBlock<Real> blocks[slab_blocks];
+};
+
 /// What turns a row's distances into memberships: u = closeness(nearest, d) * scale.
 template <class Real>
 struct alignas(2 * sizeof(Real)) RowScale {
@@ -130,8 +138,36 @@ struct RowSum {
     nearest = nearest_now;
     sum = to_closeness(values, nearest, count, rescaled);
   }
+  /// Takes in a slab, or its first `count` centres. Whole blocks need no test for each cluster.
+  PARITY_FUNCTION void measure(const Point<Real>& point, const Slab<Real>& slab, int count,
+                               bool is_first) {
+    const auto take = [&](int block, int clusters) {
+      ClusterValues<Real> values{};
+      add_squares(values, point, slab.blocks[block], clusters);
+      add(values, clusters, is_first && block == 0);
+    };
+    const int whole = smaller(count / block_clusters, slab_blocks);
+    PARITY_NO_UNROLL
+    for (int block = 0; block < whole; ++block) take(block, block_clusters);
+    if (count < slab_clusters && count % block_clusters != 0) take(whole, count % block_clusters);
+  }
   PARITY_FUNCTION RowScale<Real> finish() const { return {nearest, 1 / sum}; }
 };
+
+/// A row's closenesses to a block of centres, given its least distance to any. A whole block needs
+/// no test for each quad.
+template <class Real>
+PARITY_FUNCTION ClusterValues<Real> closenesses(const Point<Real>& point,
+                                                const CentreBlock<Real>& centres, Real nearest,
+                                                int count) {
+  const auto first = [&](int clusters) {
+    ClusterValues<Real> values{};
+    add_squares(values, point, centres, clusters);
+    to_closeness(values, nearest, clusters);
+    return values;
+  };
+  return count >= block_clusters ? first(block_clusters) : first(count);
+}
 
 /// For each cluster of a quad: the sums of weight * coordinate, then the sum of the weights.
 template <class Real>

@@ -28,7 +28,7 @@ std::vector<Settings> edges() {
   const Settings zeros = {{"zeros", "0.2"}};
   // Direct's blocks have 16 rows and clusters. A tuned tile has 1,280 rows of 3 clusters, 128 of
   // 32 and 4 of 1,024, and holds no longer row. Clustering takes rows by 128 and by 2,048, clusters
-  // by 4 and 16, and features by 4 and 8.
+  // by 4, 16 and 128, and features by 4 and 8.
   return {membership(0, 3),
           membership(1, 1),
           membership(15, 2, zeros),
@@ -59,6 +59,8 @@ std::vector<Settings> edges() {
           clustering(130, 3, 17),
           clustering(131, 9, 5),
           clustering(140, 12, 18, {{"iterations", "1"}}),
+          clustering(130, 2, 128, {{"iterations", "1"}}),
+          clustering(513, 2, 145, {{"iterations", "1"}}),
           clustering(2047, 1, 2),
           clustering(2048, 2, 4, f64),
           clustering(2049, 2, 3),

@@ -17,7 +17,7 @@ bool product_below(double a, double b, double c, double d) {
 }
 
 /// floor(a * b / c), exactly. Particles two cells apart are then never nearer than the cutoff,
-/// even after rounding, which the tuned kernel relies on.
+/// even after rounding.
 int floor_of_ratio(double a, double b, double c) {
   const int guess = static_cast<int>(a * b / c);
   if (product_below(a, b, guess, c)) return guess - 1;
@@ -129,9 +129,7 @@ double cut_tiles(Problem& problem) {
   std::array<std::vector<int>, 16> by_length;
   double pairs = 0;
   for (int begin = 0, end = 0; begin < n; begin = end) {
-    // With neighbours a tile stays in one row of cells, whose partners lie in nine rows.
-    const int limit = own_cell ? n : start[(cell[begin] / cells[0] + 1) * cells[0]];
-    end = std::min(begin + size, limit);
+    end = std::min(begin + size, n);
     int longest = 1;
     for (int from = begin, to = 0; from < end; from = to) {
       const int index = cell[from];

@@ -15,7 +15,7 @@ inline constexpr std::int64_t most_cells = std::int64_t{1} << 28;
 
 /// The bytes of one back end's buffers.
 inline double buffer_bytes(double particles, double cells, Type type) {
-  return particles * (8 * size_of(type) + 3 * sizeof(int)) + cells * sizeof(int);
+  return particles * (8 * size_of(type) + 4 * sizeof(int)) + cells * sizeof(int);
 }
 
 double footprint(const Parameters& parameters);

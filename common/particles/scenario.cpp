@@ -26,8 +26,8 @@ Settings filled(const char* range, const char* cells, int least, int most, Setti
 
 std::vector<Settings> edges() {
   const Settings f64 = {{"precision", "f64"}};
-  // Tiles own 128 particles in tuned and up to 256 in direct. Tuned stages 512 particles of a cell
-  // or 256 of a row of cells, and lists up to 64 at a time.
+  // Tiles own 128 particles in tuned and up to 256 in direct. Tuned stages 512 particles of a cell.
+  // It sifts neighbours 32 to a mask, and lists up to 18 masks at a time.
   std::vector<Settings> edges = {
       {{"n", "0"}},
       {{"n", "1"}},
@@ -36,6 +36,7 @@ std::vector<Settings> edges() {
       {{"n", "500"}},
       filled("neighbours", "3,3,3", 0, 5, f64),
       filled("neighbours", "5,4,3", 0, 2),
+      filled("neighbours", "3,3,3", 40, 50),
       filled("neighbours", "4,2,1", 3, 12),
       filled("neighbours", "1,3,3", 0, 9, {{"threads", "5"}}),
       filled("neighbours", "2,1,1", 0, 9, {{"crowd", "257"}}),
@@ -52,7 +53,7 @@ std::vector<Settings> edges() {
   for (const int population : {127, 128, 129, 255, 256, 257, 511, 512, 513}) {
     edges.push_back(filled("cell", "1,1,1", population, population));
   }
-  for (const int population : {63, 64, 255, 256}) {
+  for (const int population : {31, 32, 33, 256}) {
     edges.push_back(filled("neighbours", "3,3,3", 0, 0, {{"crowd", concat(population)}}));
   }
   return edges;

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "qap/host.hpp"
-#include "qap/tiles.hpp"
+#include "qap/slices.hpp"
 
 namespace parity::qap {
 namespace {
@@ -124,6 +124,23 @@ Array transposed(const std::int32_t* matrix, int n) {
   return array;
 }
 
+/// Flow, then the transposed distances, as `SlicedShape` lays them out.
+Array sliced(const std::int32_t* flow, const std::int32_t* distance, int n) {
+  const SlicedShape shape(n);
+  Array array = Array::of<std::uint8_t>({2, n, row_slices, chunk_bytes});
+  auto* entry = array.data<std::uint8_t>();
+  const int size = n * row_slices * chunk_bytes;
+  for (int k = 0; k < size; ++k) {
+    const int row = k / chunk_bytes / row_slices;
+    const int byte = k % chunk_bytes;
+    const int place = shape.place(k / chunk_bytes, byte);
+    const int gene = shape.gene(k / chunk_bytes, byte);
+    entry[k] = byte < shape.width && place < n ? flow[row * n + place] - entry_bias : 0;
+    entry[size + k] = gene < n ? distance[gene * n + row] - entry_bias : 0;
+  }
+  return array;
+}
+
 void define_matrices(Problem& problem, int n) {
   constexpr Cost most_entry = std::numeric_limits<std::int32_t>::max();
   const auto* flow = require_within<std::int32_t>(problem, "flow", {n, n}, 0, most_entry);
@@ -141,6 +158,12 @@ void define_matrices(Problem& problem, int n) {
   const int entry_bytes = largest <= 0xff ? 1 : largest <= 0xffff ? 2 : 4;
   problem.derived["packed_flow"] = packed(flow, n, entry_bytes, 1);
   problem.derived["packed_distance"] = packed(distance, n, entry_bytes, PackedShape::row_batch);
+  if (entry_bytes == 1 && n <= most_sliced_genes) {
+    const Cost all_entries = std::accumulate(distance, distance + n * n, all_flow);
+    problem.derived["sliced"] = sliced(flow, distance, n);
+    problem.derived["sliced_excess"] =
+        Array::from<Cost>({entry_bias * (Cost{entry_bias} * n * n - all_entries)});
+  }
   problem.derived["flow_transposed"] = transposed(flow, n);
   problem.derived["distance_transposed"] = transposed(distance, n);
 }

@@ -32,6 +32,13 @@ PARITY_FUNCTION void mutate(const Improvement& job, Chance chance, std::int64_t 
   }
 }
 
+/// The instance, for a kernel that is given the transposes as copies. Steps that the compiler knows
+/// leave it nothing to multiply by in the search's loop.
+PARITY_FUNCTION Instance row_major(const Improvement& job) {
+  const auto& [a, b, at, bt] = job.instance;
+  return {{a.entry, job.n, 1}, {b.entry, job.n, 1}, {at.entry, job.n, 1}, {bt.entry, job.n, 1}};
+}
+
 /// The place at which a child's local search starts.
 PARITY_FUNCTION int search_start(const Improvement& job, Chance chance, std::int64_t individual) {
   return Random::scale(random_words(chance, search_stream, individual, 0).v[0], job.n);

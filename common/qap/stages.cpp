@@ -10,12 +10,16 @@ int setting(const Workspace& workspace, const std::string& name) {
 Evaluation evaluation_of(Workspace& workspace, const Sizes& sizes, const Gene* population,
                          Cost* cost) {
   const Array& packed = workspace.problem().array("packed_flow");
+  const Arrays& derived = workspace.problem().derived;
+  const bool is_sliced = derived.count("sliced") != 0;
   return {sizes,
           workspace.input<std::int32_t>("flow"),
           workspace.input<std::int32_t>("distance"),
           workspace.input<std::uint8_t>("packed_flow").data,
           workspace.input<std::uint8_t>("packed_distance").data,
           static_cast<int>(packed.extent(2)),
+          is_sliced ? workspace.input<std::uint8_t>("sliced").data : nullptr,
+          is_sliced ? *derived.at("sliced_excess").data<Cost>() : 0,
           population,
           cost};
 }

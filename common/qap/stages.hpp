@@ -28,6 +28,9 @@ struct Evaluation : Sizes {
   const void* packed_flow;
   const void* packed_distance;
   int entry_bytes;
+  /// Or as `SlicedShape` says, if it takes them; else null.
+  const void* sliced;
+  Cost sliced_excess;
   const Gene* population;
   Cost* cost;
 };

@@ -59,19 +59,22 @@ struct CrossoverTile {
 struct ReplacementTile {
   static constexpr int rows = 128;
   static constexpr int threads = 128;
-  static constexpr int chunk_batch = 4;
+  /// Chunks that a thread has in flight: the fewer if that covers the tile, to save registers.
+  static constexpr int short_batch = 4;
+  static constexpr int long_batch = 7;
   /// Device memory is written in sectors of two chunks.
   static constexpr int sector_chunks = 2;
   static constexpr unsigned whole_chunk = 0xffff;
 
-  explicit ReplacementTile(int n)
-      : by_n(n), scratch_bytes(rows + rows * n / chunk_bytes * static_cast<int>(sizeof(Mask))) {}
+  explicit ReplacementTile(int n) : by_n(n), chunks(rows * n / chunk_bytes) {}
+
+  bool is_short() const { return chunks <= short_batch * threads; }
 
   /// One bit for each byte of a chunk.
   using Mask = std::uint16_t;
 
   Divisor by_n;
-  int scratch_bytes;
+  int chunks;
 };
 
 /// The bytes of `chosen` whose bits are set in `mask`, and the rest from `other`.

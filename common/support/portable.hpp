@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "parity/workspace.hpp"
 
@@ -41,6 +42,25 @@ struct alignas(bytes) Pack {
 template <class Integer>
 PARITY_FUNCTION constexpr Integer divide_up(Integer count, Integer divisor) {
   return (count + divisor - 1) / divisor;
+}
+
+/// C++20's `std::bit_cast`, for kernels too.
+template <class To, class From>
+PARITY_FUNCTION To bits_as(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  ::memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+using FourBytes = Pack<std::int8_t, 4>;
+
+/// `sum` plus four products. nvcc makes one instruction of this, as it does of `__dp4a`, but does
+/// not always see unsigned bytes for what they are.
+PARITY_FUNCTION int add_dot(int sum, FourBytes a, FourBytes b) {
+  PARITY_UNROLL
+  for (int k = 0; k < FourBytes::size; ++k) sum += a.element[k] * b.element[k];
+  return sum;
 }
 
 /// a * b + c with one rounding. The build never fuses on its own.

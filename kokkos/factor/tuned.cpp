@@ -76,14 +76,13 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const FactorTunedStart<Space> start{number, factor, next_chunk};
   const Search search{number, factor, next_chunk, wheel, static_cast<unsigned>(count)};
   const Kokkos::RangePolicy<Space> numbers(space, 0, count);
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<most_threads>> teams(
-      space, grid.blocks * count, team_size_for<Space>(workspace, grid.threads));
-  teams.set_scratch_size(
-      0, Kokkos::PerTeam(Search::Staged::shmem_size() + Search::Claimed::shmem_size()));
+  const auto searches = teams<most_threads>(
+      workspace, space, grid.blocks * count,
+      Search::Staged::shmem_size() + Search::Claimed::shmem_size(), grid.threads);
   return [=] {
     if (count == 0) return;
     Kokkos::parallel_for("factor_tuned_start", numbers, start);
-    Kokkos::parallel_for("factor_tuned_search", teams, search);
+    Kokkos::parallel_for("factor_tuned_search", searches, search);
   };
 }
 

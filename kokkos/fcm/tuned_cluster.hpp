@@ -26,11 +26,11 @@ KOKKOS_INLINE_FUNCTION Point<Real> load_point(const Clustering<Real>& job, std::
 
 /// Stages one coordinate of a block of centres, padded as `load_point` pads.
 template <class Real>
-KOKKOS_INLINE_FUNCTION void stage_centre(const Clustering<Real>& job, Staged<Real>& staged,
+KOKKOS_INLINE_FUNCTION void stage_centre(const Clustering<Real>& job, CentreBlock<Real>& centres,
                                          int thread, int first_cluster, int first_feature) {
   const int k = smaller(first_cluster + thread % block_clusters, job.clusters - 1);
   const int f = first_feature + thread / block_clusters;
-  staged.centres[thread / block_clusters][thread % block_clusters] =
+  centres[thread / block_clusters][thread % block_clusters] =
       f < job.features ? job.centres[k * job.features + f] : 0;
 }
 
@@ -91,7 +91,7 @@ struct FcmSumsTuned {
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    Staged<Real>& staged = *aligned_scratch<Staged<Real>>(team, 1);
+    Staged<Real>& staged = aligned_scratch<Staged<Real>>(team, 1)(0);
     if (job.running[iteration] == 0) return;
     constexpr bool whole_row = source == Source::one_block || source == Source::full_block;
     const int feature_blocks =
@@ -107,10 +107,12 @@ struct FcmSumsTuned {
 
     // Stage the centres, and load the first tile's points.
     Point<Real> point[Tile::most_owned];
+    RowScale<Real> found[Tile::most_owned]{};
     Moments<Real> moments[Tile::most_owned];
     Tile::each(team, [&](int thread, int own) {
-      if (source != Source::stored) stage_centre(job, staged, thread, first_cluster, 0);
+      if (source != Source::stored) stage_centre(job, staged.centres, thread, first_cluster, 0);
       point[own] = load_point(job, first + thread, first_feature);
+      if (source == Source::row_scales) found[own] = scales[smaller(first + thread, job.rows - 1)];
       moments[own] = {};
     });
     team.team_barrier();
@@ -123,15 +125,16 @@ struct FcmSumsTuned {
           for_memberships(
               job, staged, thread, first + tile, first_cluster,
               [](Real& number, const Real* stored, bool exists) { number = exists ? *stored : 0; });
+        } else if (source == Source::row_scales) {
+          stage_memberships(staged, thread,
+                            closenesses(point[own], staged.centres, found[own].nearest, count),
+                            tile + thread < rows ? found[own].scale : 0);
+          found[own] = scales[smaller(row + tile_rows, job.rows - 1)];
         } else {
-          RowScale<Real> found{};
-          if (source == Source::row_scales) found = scales[smaller(row, job.rows - 1)];
           ClusterValues<Real> values{};
           add_squares(values, point[own], staged.centres, count);
-          if (whole_row) found.nearest = nearest_in(values, count);
-          const Real sum = to_closeness(values, found.nearest, count);
-          if (whole_row) found.scale = 1 / sum;
-          stage_memberships(staged, thread, values, tile + thread < rows ? found.scale : 0);
+          const Real scale = 1 / to_closeness(values, nearest_in(values, count), count);
+          stage_memberships(staged, thread, values, tile + thread < rows ? scale : 0);
         }
         staged.points[0][thread] = point[own].quads[0];
         staged.points[1][thread] = point[own].quads[1];
@@ -177,21 +180,67 @@ struct FcmSumsTuned {
   }
 };
 
-/// One team for each span. Writes the rows' scales if `scales` is given, else their memberships
-/// and the span's part of the objective.
+/// One team for each tile. Finds the scales of rows that have more than a block of clusters.
 template <class Real, class Space>
-struct FcmRowsTuned {
+struct FcmScalesTuned {
   using Tile = Threads<Space, tile_rows>;
 
   Clustering<Real> job;
   RowScale<Real>* scales;
+  int iteration;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    Slab<Real>& slab = aligned_scratch<Slab<Real>>(team, 1)(0);
+    if (job.running[iteration] == 0) return;
+    const std::int64_t first_row = std::int64_t{team.league_rank()} * tile_rows;
+    Point<Real> point[Tile::most_owned];
+    Tile::each(team,
+               [&](int thread, int own) { point[own] = load_point(job, first_row + thread, 0); });
+    RowSum<Real> row_sum[Tile::most_owned]{};
+
+    for (int first = 0; first < job.clusters; first += slab_clusters) {
+      // Stage a slab of centres.
+      if (first > 0) team.team_barrier();
+      Tile::each(team, [&](int thread, int /*own*/) {
+        PARITY_UNROLL
+        for (int block = 0; block < slab_blocks; ++block) {
+          const int k = first + block * block_clusters;
+          if (k < job.clusters) stage_centre(job, slab.blocks[block], thread, k, 0);
+        }
+      });
+      team.team_barrier();
+
+      // Take it into each row's sum.
+      Tile::each(team, [&](int /*thread*/, int own) {
+        row_sum[own].measure(point[own], slab, job.clusters - first, first == 0);
+      });
+    }
+    Tile::each(team, [&](int thread, int own) {
+      if (first_row + thread < job.rows) scales[first_row + thread] = row_sum[own].finish();
+    });
+  }
+};
+
+/// Writes the memberships, and each span's part of the objective. One team for each span or, given
+/// the rows' `scales`, for each span and block of clusters.
+template <class Real, class Space, bool scaled>
+struct FcmRowsTuned {
+  using Tile = Threads<Space, tile_rows>;
+
+  Clustering<Real> job;
+  const RowScale<Real>* scales;
   BufferView<Real*, Space> parts;
   int iteration;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    Staged<Real>& staged = *aligned_scratch<Staged<Real>>(team, 1);
+    Staged<Real>& staged = aligned_scratch<Staged<Real>>(team, 1)(0);
     if (job.running[iteration] == 0) return;
-    std::int64_t first = std::int64_t{team.league_rank()} * span_rows;
+    const int cluster_blocks = divide_up(job.clusters, block_clusters);
+    const int block = team.league_rank();
+    const int span = scaled ? block / cluster_blocks : block;
+    const int lowest = scaled ? block % cluster_blocks * block_clusters : 0;
+    const int highest = scaled ? lowest : (cluster_blocks - 1) * block_clusters;
+    std::int64_t first = std::int64_t{span} * span_rows;
     const std::int64_t end = smaller(first + span_rows, job.rows);
     ClusterValues<Real> values[Tile::most_owned];
     Real objective[Tile::most_owned]{};
@@ -203,7 +252,7 @@ struct FcmRowsTuned {
         Point<Real> point[Tile::most_owned];
         Tile::each(team, [&](int thread, int own) {
           point[own] = load_point(job, first + thread, first_feature);
-          stage_centre(job, staged, thread, first_cluster, first_feature);
+          stage_centre(job, staged.centres, thread, first_cluster, first_feature);
         });
         team.team_barrier();
         Tile::each(team, [&](int /*thread*/, int own) {
@@ -216,7 +265,7 @@ struct FcmRowsTuned {
     for (; first < end; first += tile_rows) {
       // Find each row's nearest centre and its sum.
       RowSum<Real> row_sum[Tile::most_owned]{};
-      for (int k = 0; k < job.clusters; k += block_clusters) {
+      for (int k = 0; k < job.clusters && !scaled; k += block_clusters) {
         measure(k);
         Tile::each(team, [&](int /*thread*/, int own) {
           row_sum[own].add(values[own], job.clusters - k, k == 0);
@@ -224,20 +273,16 @@ struct FcmRowsTuned {
       }
       RowScale<Real> found[Tile::most_owned];
       Tile::each(team, [&](int thread, int own) {
-        found[own] = row_sum[own].finish();
-        if (first + thread < end) {
-          objective[own] += found[own].nearest * found[own].scale;
-          if (scales != nullptr) scales[first + thread] = found[own];
-        }
+        found[own] = scaled ? scales[smaller(first + thread, end - 1)] : row_sum[own].finish();
+        if (first + thread < end) objective[own] += found[own].nearest * found[own].scale;
       });
-      if (scales != nullptr) continue;
 
-      // Write the memberships, starting with the last block, which is still in registers.
-      const int last = (job.clusters - 1) / block_clusters * block_clusters;
-      for (int k = last; k >= 0; k -= block_clusters) {
-        if (k != last) measure(k);
+      // Write the memberships, starting with the last block, which that has left in registers.
+      for (int k = highest; k >= lowest; k -= block_clusters) {
+        if (scaled || k != highest) measure(k);
         Tile::each(team, [&](int thread, int own) {
-          if (k != last) to_closeness(values[own], found[own].nearest, block_clusters);
+          if (scaled || k != highest)
+            to_closeness(values[own], found[own].nearest, job.clusters - k);
           stage_memberships(staged, thread, values[own], found[own].scale);
         });
         team.team_barrier();
@@ -251,10 +296,10 @@ struct FcmRowsTuned {
     }
 
     // Add the rows' shares of the objective.
-    if (iteration < job.iterations) return;
+    if (iteration < job.iterations || lowest > 0) return;
     Tile::each(team, [&](int thread, int own) { staged.objectives[thread] = objective[own]; });
     const Real part = tree_sum<tile_rows, Space>(team, staged.objectives, tile_rows);
-    Kokkos::single(Kokkos::PerTeam(team), [&] { parts(team.league_rank()) = part; });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { parts(span) = part; });
   }
 };
 
@@ -263,28 +308,42 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const Clustering<Real> job(workspace);
   const Source source = source_for(job);
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
-  const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
-                     divide_up(job.features, block_features);
+  const auto tiles = divide_up<std::int64_t>(job.rows, tile_rows);
+  const int cluster_blocks = divide_up(job.clusters, block_clusters);
+  const int blocks = job.chunks * cluster_blocks * divide_up(job.features, block_features);
   const auto parts =
       as_view<BufferView<Real*, Space>>(workspace.temporary<Real>("objective_parts", spans));
   RowScale<Real>* scales = source == Source::row_scales
                                ? workspace.temporary<RowScale<Real>>("row_scales", job.rows).data
                                : nullptr;
   const std::size_t scratch_bytes = aligned_scratch_bytes<Staged<Real>>(1);
-  const auto span_teams =
-      teams<tile_rows, resident_rows<Real>>(workspace, space, spans, scratch_bytes);
+  const auto tile_teams = teams<tile_rows, resident_rows<Real>>(
+      workspace, space, tiles, aligned_scratch_bytes<Slab<Real>>(1));
+  const auto span_teams = teams<tile_rows, resident_rows<Real>>(
+      workspace, space, scales == nullptr ? spans : spans * cluster_blocks, scratch_bytes);
   const auto block_teams =
       teams<tile_rows, resident_sums<Real>>(workspace, space, blocks, scratch_bytes);
 
-  const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
-    Kokkos::parallel_for("fcm_rows_tuned", span_teams,
-                         FcmRowsTuned<Real, Space>{job, wanted_scales, parts, iteration});
+  const auto find_scales = [=](int iteration) {
+    if (scales == nullptr) return;
+    Kokkos::parallel_for("fcm_scales_tuned", tile_teams,
+                         FcmScalesTuned<Real, Space>{job, scales, iteration});
+  };
+  const auto write_rows = [=](int iteration) {
+    if (scales == nullptr) {
+      Kokkos::parallel_for("fcm_rows_tuned", span_teams,
+                           FcmRowsTuned<Real, Space, false>{job, scales, parts, iteration});
+    } else {
+      Kokkos::parallel_for("fcm_rows_tuned", span_teams,
+                           FcmRowsTuned<Real, Space, true>{job, scales, parts, iteration});
+    }
   };
   const auto sum_chunks = [=](int iteration) {
     const auto launch = [&](const auto& sums) {
       Kokkos::parallel_for("fcm_sums_tuned", block_teams, sums);
     };
-    if (source == Source::row_scales || source == Source::stored) launch_rows(scales, iteration);
+    find_scales(iteration);
+    if (source == Source::stored) write_rows(iteration);
     if (source == Source::one_block) {
       launch(FcmSumsTuned<Real, Space, Source::one_block>{job, scales, iteration});
     } else if (source == Source::full_block) {
@@ -295,8 +354,10 @@ Launch prepare_cluster(Workspace& workspace, const Space& space) {
       launch(FcmSumsTuned<Real, Space, Source::row_scales>{job, scales, iteration});
     }
   };
-  return iterate(workspace, space, job, parts, sum_chunks,
-                 [=] { launch_rows(nullptr, job.iterations); });
+  return iterate(workspace, space, job, parts, sum_chunks, [=] {
+    find_scales(job.iterations);
+    write_rows(job.iterations);
+  });
 }
 
 }  // namespace parity::fcm::kokkos

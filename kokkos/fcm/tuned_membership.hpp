@@ -45,11 +45,14 @@ KOKKOS_INLINE_FUNCTION void normalise_narrow_rows(const Team<Space>& team, Item*
   }
 }
 
+template <class Real, class Space>
+using LaneValues = ScratchView<Real[tile_threads], Space>;
+
 template <class Real, class Space, class Item>
 KOKKOS_INLINE_FUNCTION void normalise_wide_rows(const Team<Space>& team, const Item* d, Item* u,
                                                 int rows, const RowLayout& layout) {
-  Real* nearests = aligned_scratch<Real>(team, 2 * tile_threads);
-  Real* sums = nearests + tile_threads;
+  const LaneValues<Real, Space> nearests(team.team_scratch(0));
+  const LaneValues<Real, Space> sums(team.team_scratch(0));
   const int lanes = 1 << layout.lane_bits;
   const auto for_lanes = [&](const auto& body) {
     Threads<Space, tile_threads>::each(team, [&](int thread, int /*own*/) {
@@ -62,21 +65,21 @@ KOKKOS_INLINE_FUNCTION void normalise_wide_rows(const Team<Space>& team, const I
   };
 
   // Find each lane's least distance.
-  for_lanes([&](int thread, int /*row*/, const auto& lane) { nearests[thread] = lane.nearest(); });
+  for_lanes([&](int thread, int /*row*/, const auto& lane) { nearests(thread) = lane.nearest(); });
   team.team_barrier();
 
   // Weigh each distance against the least of its row.
   for_lanes([&](int thread, int row, const auto& lane) {
     Real nearest = HUGE_VALF;
-    for (int i = 0; i < lanes; ++i) nearest = smaller(nearest, nearests[row * lanes + i]);
-    sums[thread] = lane.weigh(nearest);
+    for (int i = 0; i < lanes; ++i) nearest = smaller(nearest, nearests(row * lanes + i));
+    sums(thread) = lane.weigh(nearest);
   });
   team.team_barrier();
 
   // Divide the weights by the sum of their row.
   for_lanes([&](int /*thread*/, int row, const auto& lane) {
     Real sum = 0;
-    for (int i = 0; i < lanes; ++i) sum += sums[row * lanes + i];
+    for (int i = 0; i < lanes; ++i) sum += sums(row * lanes + i);
     lane.normalise(sum);
   });
 }
@@ -91,8 +94,8 @@ struct FcmMembershipTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     constexpr int width = Pack<Real>::size;
     constexpr bool packed = !std::is_same_v<Item, Real>;
-    auto* staged = aligned_scratch<Pack<Real>>(team, staged_packs);
-    auto* tile = reinterpret_cast<Item*>(staged);
+    const auto staged = aligned_scratch<Pack<Real>>(team, staged_packs);
+    auto* tile = reinterpret_cast<Item*>(staged.data());
     const std::int64_t first_row = std::int64_t{team.league_rank()} * layout.tile_rows;
     const auto rows =
         static_cast<int>(smaller<std::int64_t>(all_rows - first_row, layout.tile_rows));
@@ -116,10 +119,10 @@ struct FcmMembershipTuned {
       PARITY_UNROLL
       for (int step = 0; step < lane_packs; ++step) {
         const int pack = step * tile_threads + thread;
-        if (pack < packs) staged[slot(pack)] = own[step];
+        if (pack < packs) staged(slot(pack)) = own[step];
       }
       const int last = packs * width + thread;
-      if (!packed && last < numbers) reinterpret_cast<Real*>(staged)[last] = source[last];
+      if (!packed && last < numbers) reinterpret_cast<Real*>(staged.data())[last] = source[last];
     });
     team.team_barrier();
 
@@ -142,10 +145,10 @@ struct FcmMembershipTuned {
       PARITY_UNROLL
       for (int step = 0; step < lane_packs; ++step) {
         const int pack = step * tile_threads + thread;
-        if (pack < packs) reinterpret_cast<Pack<Real>*>(target)[pack] = staged[slot(pack)];
+        if (pack < packs) reinterpret_cast<Pack<Real>*>(target)[pack] = staged(slot(pack));
       }
       const int last = packs * width + thread;
-      if (!packed && last < numbers) target[last] = reinterpret_cast<Real*>(staged)[last];
+      if (!packed && last < numbers) target[last] = reinterpret_cast<Real*>(staged.data())[last];
     });
   }
 };
@@ -173,7 +176,7 @@ Launch membership_launch(Workspace& workspace, const Space& space, const RowLayo
   const auto u = output_view<BufferView<Real**, Space>>(workspace, "membership");
   const auto rows = static_cast<std::int64_t>(d.extent(0));
   const std::size_t scratch_bytes =
-      aligned_scratch_bytes<Real>(2 * tile_threads) +
+      2 * LaneValues<Real, Space>::shmem_size() +
       (layout.fits_tile ? aligned_scratch_bytes<Pack<Real>>(staged_packs) : 0);
   const auto policy = teams<tile_threads, resident_tiles>(
       workspace, space, divide_up<std::int64_t>(rows, layout.tile_rows), scratch_bytes);

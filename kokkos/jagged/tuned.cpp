@@ -22,8 +22,14 @@ struct JaggedPairs {
   Matrices out;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    Tile& tile = *aligned_scratch<Tile>(team, 1);
+    Tile& tile = aligned_scratch<Tile>(team, 1)(0);
     const Job job = plan.jobs[team.league_rank()];
+
+    // Rows with no interval give zeros, however long the table rows are.
+    if (!has_intervals(ticks, plan.order[job.first_asking])) {
+      return Lanes::each(team,
+                         [&](int lane, int /*own*/) { write_sums(out, plan, job, lane, {}); });
+    }
 
     // Find where the segment starts in each table row and each asking row.
     const std::int64_t opening = boundary(ticks, plan, job, job.segment);
@@ -46,13 +52,14 @@ struct JaggedPairs {
       Lanes::each(team, [&](int lane, int /*own*/) { stage(tile, ticks, window, lane); });
       team.team_barrier();
 
-      // Cut each column at the horizon, and sum its weights.
+      // Cut each column at the horizon, while another warp sums its weights.
       if (team.team_rank() == 0) {
         tile.window = window;
         tile.more = more;
       }
       Lanes::each(team, [&](int lane, int /*own*/) {
-        if (lane < group_rows) finish_column(tile, ticks, lane);
+        if (lane < group_rows) cut_column(tile, ticks, lane);
+        if (lane >= lanes - group_rows) sum_column(tile, lane % group_rows);
       });
       team.team_barrier();
 

@@ -24,6 +24,10 @@ KOKKOS_INLINE_FUNCTION void write_pair(const Matrices& out, const Plan& plan, co
   out.overlap[i * plan.rows + j] = out.overlap[j * plan.rows + i] = sum.weight;
 }
 
+KOKKOS_INLINE_FUNCTION bool has_intervals(const Ticks& ticks, int row) {
+  return ticks.offset[row + 1] - ticks.offset[row] > 1;
+}
+
 /// The time at which `segment` opens: that of a tick of the group's longest row. The last one
 /// closes at the group's latest time.
 KOKKOS_INLINE_FUNCTION std::int64_t boundary(const Ticks& ticks, const Plan& plan, const Job& job,

@@ -74,8 +74,8 @@ KOKKOS_INLINE_FUNCTION void stage(Tile& tile, const Ticks& ticks, const Window& 
   }
 }
 
-/// Finds the column's last tick by the horizon, and turns its weights into running sums.
-KOKKOS_INLINE_FUNCTION void finish_column(Tile& tile, const Ticks& ticks, int column) {
+/// Finds the column's last tick by the horizon.
+KOKKOS_INLINE_FUNCTION void cut_column(Tile& tile, const Ticks& ticks, int column) {
   int count = 0;
   for (int step = 64; step > 0; step /= 2) {
     const int slot = count + step;
@@ -83,7 +83,10 @@ KOKKOS_INLINE_FUNCTION void finish_column(Tile& tile, const Ticks& ticks, int co
   }
   tile.count[column] = count;
   aim(tile, ticks, column, tile.next_top[column] + count);
+}
 
+/// Turns the column's weights into running sums.
+KOKKOS_INLINE_FUNCTION void sum_column(Tile& tile, int column) {
   double running = tile.level[0][column].weight = 0;
   for (int slot = 1; slot < tile_ticks; ++slot) {
     running += tile.level[slot][column].weight;

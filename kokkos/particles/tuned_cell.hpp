@@ -52,15 +52,14 @@ KOKKOS_INLINE_FUNCTION Particle<Real> start_particle(const KokkosBuffers<Real, S
 }
 
 /// Adds the groups that start in this chunk. A thread steps over its own group without a branch.
-template <class Real>
-KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle,
-                                                 const Staged<Real>* staged) {
+template <class Real, class Scratch>
+KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle, const Scratch& staged) {
   const int end = min(particle.groups_end, chunk_size);
   int slot = particle.next_group;
   PARITY_NO_UNROLL
   while (slot < end) {
     add_group(particle.sums, [&](int k) {
-      const Staged<Real> other = staged[slot + k];
+      const Staged<Real> other = staged(slot + k);
       return particle.own - other.position;
     });
     slot += slot == particle.own_group - group_size ? 2 * group_size : group_size;
@@ -72,13 +71,12 @@ KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle,
 template <class Real, class Space>
 struct ParticlesTunedCell {
   using Tile = Threads<Space, tuned_tile_size, /*masked=*/false>;
-  static constexpr std::size_t scratch_bytes = aligned_scratch_bytes<Staged<Real>>(staged_size);
 
   KokkosBuffers<Real, Space> buffers;
   KokkosTiles<Space> tiles;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    auto* staged = aligned_scratch<Staged<Real>>(team, staged_size);
+    const auto staged = aligned_scratch<Staged<Real>>(team, staged_size);
     const int team_size = Tile::team_size(team);
     const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
     const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
@@ -99,7 +97,7 @@ struct ParticlesTunedCell {
       const int count = min(cells_end - chunk, staged_size);
       PARITY_NO_UNROLL
       for (int slot = team.team_rank(); slot < count; slot += team_size) {
-        staged[slot] = {buffers.position(chunk + slot), 0};
+        staged(slot) = {buffers.position(chunk + slot), 0};
       }
       team.team_barrier();
 
@@ -115,5 +113,14 @@ struct ParticlesTunedCell {
     });
   }
 };
+
+template <class Real, class Space>
+Launch prepare(Workspace& workspace, const Space& space, int league) {
+  const ParticlesTunedCell<Real, Space> kernel{KokkosBuffers<Real, Space>(workspace),
+                                               KokkosTiles<Space>(workspace)};
+  const auto policy = teams<tuned_tile_size>(workspace, space, league,
+                                             aligned_scratch_bytes<Staged<Real>>(staged_size));
+  return [=] { Kokkos::parallel_for("particles_tuned_cell", policy, kernel); };
+}
 
 }  // namespace parity::particles::kokkos_cell

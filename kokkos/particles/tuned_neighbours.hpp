@@ -1,234 +1,169 @@
-// range=neighbours. A team owns a run of sorted particles from one row of cells. Most candidates
-// lie beyond the cutoff, so a thread first lists the near ones and then computes only those.
+// range=neighbours. Most candidates lie beyond the cutoff, so a thread first lists those that pass
+// a sieve, from all 27 cells, and then computes only them. The lists of a warp are about equally
+// long.
 #pragma once
 
 #include "kokkos/particles/buffers.hpp"
+#include "particles/sieve.hpp"
 
 namespace parity::particles::kokkos_neighbours {
 
-// A slot fits a byte.
-constexpr int chunk_size = 256;
-// Three cells of a liquid fit one list.
-constexpr int list_size = 64;
-// Nine rows, each in up to three images.
-constexpr int most_runs = 27;
-// Pads the last pack of a chunk, beyond any box and cutoff.
-constexpr float far_away = 1e18F;
+constexpr int tag_team_size = 256;
 
-/// A half-open range of cells, of sorted particles, or of slots in a chunk.
-struct Span {
-  int begin;
-  int end;
-};
-
-/// The cells of one adjacent row, in one image of the box, that touch the tile.
-template <class Real>
-struct Run {
-  Span cells;
-  Span particles;
-  int offset;  ///< from a cell of the tile to the one beside it in this run
-  Vector<Real> own_shift;
-  Vector<Real> other_shift;
-};
-
-/// An array for each axis, so that one wide load serves several candidates.
-template <class Real>
-struct alignas(16) Scratch {
-  Real x[chunk_size];
-  Real y[chunk_size];
-  Real z[chunk_size];
-  std::uint8_t lists[list_size * tuned_tile_size];
-  Run<Real> runs[most_runs];
-  int run_count;
-
-  KOKKOS_FUNCTION Vector<Real> position(int slot) const { return {x[slot], y[slot], z[slot]}; }
-};
-
-template <class Real>
-struct Particle {
-  Vector<Real> own;
-  Sums<Real> sums;
-  int cell;
-};
-
-/// What a position loses where the other particle lies in the image `side`. Only a coordinate in
-/// the last cell ever moves, and that subtraction is exact.
-template <class Real>
-KOKKOS_INLINE_FUNCTION Vector<Real> shift_of(const Grid<Real>& grid, const Vector<int>& image,
-                                             int side) {
-  if (grid.narrow()) return {};
-  return {image.x == side ? grid.box.x : 0, image.y == side ? grid.box.y : 0,
-          image.z == side ? grid.box.z : 0};
-}
-
-/// Writes the k-th run of a tile, if it has one. A tile at an end of its row also touches the other
-/// end of each row.
 template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION void plan_run(Scratch<Real>& scratch, int k,
-                                     const KokkosBuffers<Real, Space>& buffers,
-                                     const Grid<Real>& grid, int first_cell, int last_cell) {
-  const int cells = grid.cells.x;
-  const Vector<int> first = grid.place(first_cell);
-  const int last_x = first.x + last_cell - first_cell;
-  const int first_image = cells >= 3 && first.x == 0 ? -1 : 0;
-  const int last_image = cells >= 3 && last_x == cells - 1 ? 1 : 0;
-  const int images = last_image - first_image + 1;
-  const int rows_y = adjacent_count(grid.cells.y);
-  const int run_count = images * rows_y * adjacent_count(grid.cells.z);
-  if (k == 0) scratch.run_count = run_count;
-  if (k >= run_count) return;
+struct Job {
+  KokkosBuffers<Real, Space> buffers;
+  KokkosTiles<Space> tiles;
+  BufferView<std::uint32_t*, Space> tags;
+  int count;
+  Grid<Real> grid;
+  Sieve sieve;
+};
 
-  const Adjacent y = adjacent(first.y, k / images % rows_y, grid.cells.y);
-  const Adjacent z = adjacent(first.z, k / images / rows_y, grid.cells.z);
-  const Vector<int> image{first_image + k % images, y.image, z.image};
-  const int row = grid.index(0, y.cell, z.cell);
-  const int offset = row - image.x * cells - (first_cell - first.x);
-  const Span touching{max(first_cell + offset - 1, row), min(last_cell + offset + 2, row + cells)};
-  scratch.runs[k] = {touching,
-                     {buffers.start(touching.begin), buffers.start(touching.end)},
-                     offset,
-                     shift_of(grid, image, 1),
-                     shift_of(grid, image, -1)};
-}
-
-/// The particles of a run that lie in the three cells beside `cell`.
+/// The tags go on for a batch past the last particle, so that every load is whole.
 template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION Span candidates_of(const KokkosBuffers<Real, Space>& buffers,
-                                          const Run<Real>& run, int cell) {
-  const int low = max(cell + run.offset - 1, run.cells.begin);
-  const int high = min(cell + run.offset + 2, run.cells.end);
-  if (low >= high) return {0, 0};
-  return {buffers.start(low), buffers.start(high)};
+struct ParticlesTags {
+  Job<Real, Space> job;
+
+  KOKKOS_FUNCTION void operator()(int index) const {
+    // Tag each particle.
+    job.tags(index) = Sieve::tag(job.sieve.fixed(job.buffers.position(min(index, job.count - 1))));
+  }
+};
+
+/// Which of `count` particles pass the sieve, or of 32 if there are more. Higher bits are junk.
+template <class Real, class Space>
+KOKKOS_INLINE_FUNCTION std::uint32_t sift(const Job<Real, Space>& job, std::uint32_t probe,
+                                          int from, int count) {
+  const auto* tags = reinterpret_cast<const Tags*>(&job.tags(from));
+  std::uint32_t mask = 0;
+  PARITY_UNROLL
+  for (int batch = mask_bits / sift_batch - 1; batch >= 0; --batch) {
+    if (batch > 0 && batch * sift_batch >= count) continue;
+    mask = job.sieve.sift(job.sieve.sift(mask, tags[2 * batch + 1], probe), tags[2 * batch], probe);
+  }
+  return mask;
 }
 
-template <class Real>
-KOKKOS_INLINE_FUNCTION Sums<Real> add_near(Sums<Real> sums, Vector<Real> own, int own_slot,
-                                           Span slots, Scratch<Real>& scratch, int thread,
-                                           Real cutoff_squared) {
-  constexpr int width = 4;
-  using Coordinates = Pack<Real>;
-  // The lists are interleaved so that each thread of a warp has a bank to itself.
-  std::uint8_t* const list = &scratch.lists[thread % 32 * 4 + thread / 32];
-
+/// Adds the listed candidates in order. A thread's entries lie a team's width apart.
+template <class Real, class Space>
+KOKKOS_INLINE_FUNCTION void add_listed(const Job<Real, Space>& job, Particle<Real>& particle,
+                                       const Passed* entry, const Passed* end) {
+  if (entry == end) return;
+  Passed passed = *entry;
+  entry += tuned_tile_size;
   PARITY_NO_UNROLL
-  for (int from = slots.begin & -width; from < slots.end; from += list_size) {
-    // List the near candidates without a branch. Whole packs also bring in particles from two
-    // cells away, which always fail the test.
-    const int to = min(from + list_size, slots.end);
-    std::uint8_t* list_end = list;
+  do {
+    bool exists[partner_batch<Real>];
+    Vector<Real> position[partner_batch<Real>];
+    PARITY_UNROLL
+    for (int k = 0; k < partner_batch<Real>; ++k) {
+      // Past the end of the list, any particle will do.
+      exists[k] = k == 0 || passed.mask != 0;
+      if (!exists[k]) passed = Passed::from(0, 1);
+      position[k] = job.buffers.position(passed.take());
+      if (passed.mask == 0 && entry != end) {
+        passed = *entry;
+        entry += tuned_tile_size;
+      }
+    }
+    PARITY_UNROLL
+    for (int k = 0; k < partner_batch<Real>; ++k) {
+      if (exists[k]) particle.add_candidate(position[k], job.grid);
+    }
+  } while (passed.mask != 0);
+}
+
+template <class Real, class Space>
+KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, int index,
+                                                 Passed* list) {
+  const Vector<int>& cells = job.grid.cells;
+  const Vector<int> place = job.grid.place(job.tiles.cell(index));
+  Particle<Real> particle{job.buffers.position(index), {}, on_surface(job.grid, place)};
+  const Sieve::Fixed own = job.sieve.fixed(particle.own);
+  // A cell at an end of its row also touches the other end of each row.
+  const int first_image = cells.x >= 3 && place.x == 0 ? -1 : 0;
+  const int last_image = cells.x >= 3 && place.x == cells.x - 1 ? 1 : 0;
+  Passed* listed = list;
+
+  // Sift the adjacent cells of each row together, since their particles lie side by side.
+  PARITY_NO_UNROLL
+  for (int kz = 0; kz < adjacent_count(cells.z); ++kz) {
+    const Adjacent z = adjacent(place.z, kz, cells.z);
     PARITY_NO_UNROLL
-    for (int slot = from; slot < to; slot += width) {
-      PARITY_UNROLL
-      for (int part = 0; part < width; part += Coordinates::size) {
-        const auto x = *reinterpret_cast<const Coordinates*>(&scratch.x[slot + part]);
-        const auto y = *reinterpret_cast<const Coordinates*>(&scratch.y[slot + part]);
-        const auto z = *reinterpret_cast<const Coordinates*>(&scratch.z[slot + part]);
-        PARITY_UNROLL
-        for (int k = 0; k < Coordinates::size; ++k) {
-          const Vector<Real> other{x.element[k], y.element[k], z.element[k]};
-          *list_end = static_cast<std::uint8_t>(slot + part + k);
-          if (squared(own - other) < cutoff_squared) list_end += tuned_tile_size;
+    for (int ky = 0; ky < adjacent_count(cells.y); ++ky) {
+      const Adjacent y = adjacent(place.y, ky, cells.y);
+      const int row = job.grid.index(0, y.cell, z.cell);
+      PARITY_NO_UNROLL
+      for (int image = first_image; image <= last_image; ++image) {
+        const int x = place.x - image * cells.x;
+        const int begin = job.buffers.start(row + max(x - 1, 0));
+        const int end = job.buffers.start(row + min(x + 2, cells.x));
+        const std::uint32_t probe = job.sieve.probe(own, {image, y.image, z.image});
+        PARITY_NO_UNROLL
+        for (int from = begin & -Tags::size; from < end; from += mask_bits) {
+          const std::uint32_t mask =
+              sift(job, probe, from, end - from) & wanted_bits(from, begin, end, index);
+          if (mask == 0) continue;
+          if (listed == list + list_size * tuned_tile_size) {
+            add_listed(job, particle, list, listed);
+            listed = list;
+          }
+          *listed = Passed::from(from, mask);
+          listed += tuned_tile_size;
         }
       }
     }
-
-    // Add the listed partners.
-    PARITY_NO_UNROLL
-    for (const std::uint8_t* entry = list; entry < list_end; entry += tuned_tile_size) {
-      const int slot = *entry;
-      if (slot == own_slot) continue;
-      add_pair(sums, own - scratch.position(slot));
-      ++sums.partners;
-    }
   }
-  return sums;
-}
 
-/// In a narrow box each pair finds its own nearest image.
-template <class Real>
-KOKKOS_INLINE_FUNCTION void add_nearest_images(Sums<Real>& sums, const Vector<Real>& own,
-                                               int own_slot, Span slots,
-                                               const Scratch<Real>& scratch,
-                                               const Grid<Real>& grid) {
-  PARITY_NO_UNROLL
-  for (int slot = slots.begin; slot < slots.end; ++slot) {
-    if (slot == own_slot) continue;
-    add_if_near(sums, nearest_image(own, scratch.position(slot), grid.box), grid.cutoff_squared);
-  }
+  // Add the partners among those that passed.
+  add_listed(job, particle, list, listed);
+  return particle.sums;
 }
 
 template <class Real, class Space>
 struct ParticlesTunedNeighbours {
   using Tile = Threads<Space, tuned_tile_size, /*masked=*/false>;
-  static constexpr std::size_t scratch_bytes = aligned_scratch_bytes<Scratch<Real>>(1);
+  using Lists = ScratchView<Passed[list_size][tuned_tile_size], Space>;
 
-  KokkosBuffers<Real, Space> buffers;
-  KokkosTiles<Space> tiles;
-  Grid<Real> grid;
+  Job<Real, Space> job;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    Scratch<Real>& scratch = *aligned_scratch<Scratch<Real>>(team, 1);
-    const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
-    const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
+    const Lists lists(team.team_scratch(0));
+    const int begin = job.tiles.bounds(2 * std::int64_t{team.league_rank()});
+    const int end = job.tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
 
-    // Hold each particle in registers.
-    Particle<Real> particles[Tile::most_owned] = {};
-    Tile::each(team, [&](int thread, int own) {
-      const int index = begin + thread;
-      if (index < end) particles[own] = {buffers.position(index), {}, tiles.cell(index)};
-    });
-
-    // Plan the runs once, so that the loop over them has little to work out.
+    // Store the results in input order. Each thread has its own list, so none waits for another.
     Tile::each(team, [&](int thread, int /*own*/) {
-      if (thread < most_runs) {
-        plan_run(scratch, thread, buffers, grid, tiles.cell(begin), tiles.cell(end - 1));
-      }
-    });
-    team.team_barrier();
-
-    for (int k = 0; k < scratch.run_count; ++k) {
-      const Run<Real>& run = scratch.runs[k];
-      for (int chunk = run.particles.begin; chunk < run.particles.end; chunk += chunk_size) {
-        const int count = min(run.particles.end - chunk, chunk_size);
-
-        // Stage a chunk of the run, already moved to its image.
-        Tile::each(team, [&](int thread, int /*own*/) {
-          PARITY_UNROLL
-          for (int base = 0; base < chunk_size; base += tuned_tile_size) {
-            const int slot = base + thread;
-            Vector<Real> other{far_away, 0, 0};
-            if (slot < count) other = buffers.position(chunk + slot) - run.other_shift;
-            scratch.x[slot] = other.x;
-            scratch.y[slot] = other.y;
-            scratch.z[slot] = other.z;
-          }
-        });
-        team.team_barrier();
-
-        // Search the three cells beside each particle's own.
-        Tile::each(team, [&](int thread, int own) {
-          const int index = begin + thread;
-          if (index >= end) return;
-          Particle<Real>& particle = particles[own];
-          const Span near = candidates_of(buffers, run, particle.cell);
-          const Span slots{max(near.begin - chunk, 0), min(near.end - chunk, count)};
-          const Vector<Real> shifted = particle.own - run.own_shift;
-          if (grid.narrow()) {
-            add_nearest_images(particle.sums, shifted, index - chunk, slots, scratch, grid);
-          } else {
-            particle.sums = add_near(particle.sums, shifted, index - chunk, slots, scratch, thread,
-                                     grid.cutoff_squared);
-          }
-        });
-        team.team_barrier();
-      }
-    }
-
-    // Store the results in input order.
-    Tile::each(team, [&](int thread, int own) {
-      if (begin + thread < end) buffers.store(begin + thread, particles[own].sums);
+      const int index = begin + thread;
+      if (index < end)
+        job.buffers.store(index, add_neighbours(job, index, &lists(0, team.team_rank())));
     });
   }
 };
+
+template <class Real, class Space>
+Launch prepare(Workspace& workspace, const Space& space, int league) {
+  using Kernel = ParticlesTunedNeighbours<Real, Space>;
+  const Grid<Real> grid = grid_of<Real>(workspace.problem());
+  const auto count = static_cast<int>(workspace.size("n"));
+  const auto tags = flat<Space>(workspace.temporary<std::uint32_t>("tags", count + sift_batch));
+  const Job<Real, Space> job{KokkosBuffers<Real, Space>(workspace),
+                             KokkosTiles<Space>(workspace),
+                             tags,
+                             count,
+                             grid,
+                             Sieve(grid)};
+  const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::LaunchBounds<tag_team_size>>
+      particles(space, 0, count + sift_batch);
+  const auto tiles =
+      teams<tuned_tile_size, resident_lists>(workspace, space, league, Kernel::Lists::shmem_size());
+
+  return [=] {
+    if (league == 0) return;
+    Kokkos::parallel_for("particles_tags", particles, ParticlesTags<Real, Space>{job});
+    Kokkos::parallel_for("particles_tuned_neighbours", tiles, Kernel{job});
+  };
+}
 
 }  // namespace parity::particles::kokkos_neighbours

@@ -4,18 +4,25 @@
 #include "kokkos/qap/tuned_evaluate.hpp"
 #include "kokkos/qap/tuned_improve.hpp"
 #include "kokkos/qap/tuned_replace.hpp"
+#include "kokkos/qap/tuned_sliced.hpp"
 
 namespace parity::qap {
 
 Launch kokkos_tuned(Workspace& workspace) {
   return with_space(workspace, [&](const auto& space) {
-    const auto queue = queue_of(workspace, space);
     Kernels kernels = evolve_kernels(space);
-    kernels.crossover = [=](const Crossover& job) { crossover_tuned(job, queue); };
-    kernels.evaluate = [=](const Evaluation& job) { evaluate_tuned(job, queue); };
-    kernels.replace = [=](const Replacement& job) { replace_tuned(job, queue); };
-    kernels.improve = [=](const Improvement& job, Chance chance) {
-      improve_tuned(job, chance, queue);
+    kernels.crossover = [&workspace, space](const Crossover& job) {
+      crossover_tuned(job, workspace, space);
+    };
+    kernels.evaluate = [&workspace, space](const Evaluation& job) {
+      if (job.sliced != nullptr) return evaluate_sliced(job, workspace, space);
+      evaluate_tuned(job, workspace, space);
+    };
+    kernels.replace = [&workspace, space](const Replacement& job) {
+      replace_tuned(job, workspace, space);
+    };
+    kernels.improve = [&workspace, space](const Improvement& job, Chance chance) {
+      improve_tuned(job, chance, workspace, space);
     };
     kernels.transposed_copies = true;
     return prepare_stage(workspace, kernels);

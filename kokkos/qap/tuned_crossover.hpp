@@ -1,7 +1,7 @@
 // Crossover in scratch, with a table of each gene's place instead of a search.
 #pragma once
 
-#include "kokkos/queue.hpp"
+#include "kokkos/support.hpp"
 #include "qap/tiles.hpp"
 
 namespace parity::qap {
@@ -93,11 +93,12 @@ struct CrossoverTuned {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const int threads = Threads<Space, CrossoverTile::rows>::team_size(team);
-    Chunk* children = aligned_scratch<Chunk>(team, tile.chunks);
-    Chunk* mates = children + tile.mates_at;
-    auto* child_genes = reinterpret_cast<Gene*>(children);
-    auto* places = reinterpret_cast<Gene*>(children + tile.places_at);
-    auto* sources = reinterpret_cast<std::int64_t*>(children + tile.sources_at);
+    // The same scratch is moved as chunks and read as bytes.
+    const auto children = aligned_scratch<Chunk>(team, tile.chunks);
+    Chunk* mates = &children(tile.mates_at);
+    auto* child_genes = reinterpret_cast<Gene*>(children.data());
+    auto* places = reinterpret_cast<Gene*>(&children(tile.places_at));
+    auto* sources = reinterpret_cast<std::int64_t*>(&children(tile.sources_at));
     const int thread = team.team_rank();
     const std::int64_t first = std::int64_t{team.league_rank()} * CrossoverTile::rows;
     const int rows = rows_from(job, first, CrossoverTile::rows);
@@ -108,7 +109,7 @@ struct CrossoverTuned {
 
     // Stage the parents, which lie one after another, as the children's first state.
     const Gene* parents = job.population + first * job.n;
-    stage_chunks(children, chunks, thread, threads,
+    stage_chunks(children.data(), chunks, thread, threads,
                  [&](int chunk) { return reinterpret_cast<const Chunk*>(parents)[chunk]; });
     PARITY_NO_UNROLL
     for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
@@ -154,7 +155,7 @@ struct CrossoverTuned {
     Gene* output = job.child + first * job.n;
     PARITY_NO_UNROLL
     for (int chunk = thread; chunk < chunks; chunk += threads) {
-      reinterpret_cast<Chunk*>(output)[chunk] = children[chunk];
+      reinterpret_cast<Chunk*>(output)[chunk] = children(chunk);
     }
     PARITY_NO_UNROLL
     for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
@@ -164,11 +165,12 @@ struct CrossoverTuned {
 };
 
 template <class Space>
-void crossover_tuned(const Crossover& job, const Queue<Space>& queue) {
+void crossover_tuned(const Crossover& job, const Workspace& workspace, const Space& space) {
   const CrossoverTile tile(job.n);
-  queue.template launch<CrossoverTile::rows>(
-      "qap_crossover_tuned", tiles_of(job, CrossoverTile::rows),
-      aligned_scratch_bytes<Chunk>(tile.chunks), CrossoverTuned<Space>{job, tile});
+  const auto policy =
+      teams<CrossoverTile::rows>(workspace, space, tiles_of(job, CrossoverTile::rows),
+                                 aligned_scratch_bytes<Chunk>(tile.chunks));
+  Kokkos::parallel_for("qap_crossover_tuned", policy, CrossoverTuned<Space>{job, tile});
 }
 
 }  // namespace parity::qap

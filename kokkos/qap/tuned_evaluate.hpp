@@ -3,7 +3,7 @@
 // so all threads look into the same rows of `distance` at once, and read `flow` in whole chunks.
 #pragma once
 
-#include "kokkos/queue.hpp"
+#include "kokkos/support.hpp"
 #include "qap/tiles.hpp"
 
 namespace parity::qap {
@@ -17,7 +17,7 @@ struct EvaluateTuned {
     using Tile = EvaluationTile<Entry>;
     using Sum = typename Tile::Sum;
     const int threads = Threads<Space, Tile::threads>::team_size(team);
-    auto& scratch = *aligned_scratch<typename Tile::Scratch>(team, 1);
+    auto& scratch = aligned_scratch<typename Tile::Scratch>(team, 1)(0);
     const auto* flow = static_cast<const Pack<Entry>*>(job.packed_flow);
     const auto* distance = static_cast<const Pack<Entry>*>(job.packed_distance);
     const int thread = team.team_rank();
@@ -99,14 +99,15 @@ struct EvaluateTuned {
 };
 
 template <class Space>
-void evaluate_tuned(const Evaluation& job, const Queue<Space>& queue) {
+void evaluate_tuned(const Evaluation& job, const Workspace& workspace, const Space& space) {
   with_entry_type(job.entry_bytes, [&](auto entry) {
     using Tile = EvaluationTile<decltype(entry)>;
     const Tile tile(job.n);
-    queue.template launch<Tile::threads, Tile::resident>(
-        "qap_evaluate_tuned", tiles_of(job, tile.individuals),
-        aligned_scratch_bytes<typename Tile::Scratch>(1),
-        EvaluateTuned<decltype(entry), Space>{job, tile});
+    const auto policy =
+        teams<Tile::threads, Tile::resident>(workspace, space, tiles_of(job, tile.individuals),
+                                             aligned_scratch_bytes<typename Tile::Scratch>(1));
+    Kokkos::parallel_for("qap_evaluate_tuned", policy,
+                         EvaluateTuned<decltype(entry), Space>{job, tile});
   });
 }
 

@@ -1,13 +1,16 @@
 // Replacement as a masked copy of aligned chunks, whatever the rows' length.
 #pragma once
 
-#include "kokkos/queue.hpp"
+#include "kokkos/support.hpp"
 #include "qap/tiles.hpp"
 
 namespace parity::qap {
 
-template <class Space>
+template <int gpu_batch, class Space>
 struct ReplaceTuned {
+  using Wins = ScratchView<std::uint8_t[ReplacementTile::rows], Space>;
+  using Masks = ScratchView<ReplacementTile::Mask*, Space>;
+
   Replacement job;
   ReplacementTile tile;
 
@@ -15,9 +18,9 @@ struct ReplaceTuned {
     using Tile = ReplacementTile;
     const int threads = Threads<Space, Tile::threads>::team_size(team);
     // A host gains nothing from a batch.
-    constexpr int batch = is_gpu<Space> ? Tile::chunk_batch : 1;
-    auto* wins = aligned_scratch<std::uint8_t>(team, tile.scratch_bytes);
-    auto* masks = reinterpret_cast<Tile::Mask*>(wins + Tile::rows);
+    constexpr int batch = is_gpu<Space> ? gpu_batch : 1;
+    const Wins wins(team.team_scratch(0));
+    const Masks masks(team.team_scratch(0), tile.chunks);
     const int thread = team.team_rank();
     const std::int64_t first = std::int64_t{team.league_rank()} * Tile::rows;
     const int rows = rows_from(job, first, Tile::rows);
@@ -31,7 +34,7 @@ struct ReplaceTuned {
       const Cost child_cost = job.child_cost[first + row];
       const Cost cost = job.cost[first + row];
       const bool won = child_wins(child_cost, cost);
-      wins[row] = won;
+      wins(row) = won;
       job.cost[first + row] = won ? child_cost : cost;
     }
     team.team_barrier();
@@ -42,16 +45,16 @@ struct ReplaceTuned {
     for (int row = thread; row < rows; row += threads) {
       const int end = (row + 1) * job.n;
       const int last = (end - 1) / chunk_bytes;
-      unsigned mask = wins[row] * Tile::whole_chunk;
+      unsigned mask = wins(row) * Tile::whole_chunk;
       int chunk = divide_up(row * job.n, chunk_bytes);
       PARITY_NO_UNROLL
-      for (; chunk < last; ++chunk) masks[chunk] = mask;
+      for (; chunk < last; ++chunk) masks(chunk) = mask;
       if (chunk > last || last >= chunks) continue;
       for (int next = row + 1, byte = end - last * chunk_bytes; byte < chunk_bytes;
            byte += job.n, ++next) {
-        mask ^= (wins[next - 1] ^ wins[next]) * Tile::whole_chunk << byte;
+        mask ^= (wins(next - 1) ^ wins(next)) * Tile::whole_chunk << byte;
       }
-      masks[last] = mask;
+      masks(last) = mask;
     }
     team.team_barrier();
 
@@ -64,8 +67,8 @@ struct ReplaceTuned {
       PARITY_UNROLL
       for (int k = 0; k < batch; ++k) {
         const int chunk = start + k * threads;
-        mask[k] = chunk < chunks ? masks[chunk] : 0;
-        touched[k] = chunk < chunks && (mask[k] | masks[chunk ^ 1]) != 0;
+        mask[k] = chunk < chunks ? masks(chunk) : 0;
+        touched[k] = chunk < chunks && (mask[k] | masks(chunk ^ 1)) != 0;
         if (mask[k] != 0) won[k] = reinterpret_cast<const Chunk*>(child)[chunk];
         if (touched[k] && mask[k] != Tile::whole_chunk) {
           kept[k] = reinterpret_cast<const Chunk*>(parent)[chunk];
@@ -80,17 +83,22 @@ struct ReplaceTuned {
     }
     PARITY_NO_UNROLL
     for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
-      if (wins[tile.by_n.quotient(byte)] != 0) parent[byte] = child[byte];
+      if (wins(tile.by_n.quotient(byte)) != 0) parent[byte] = child[byte];
     }
   }
 };
 
 template <class Space>
-void replace_tuned(const Replacement& job, const Queue<Space>& queue) {
-  const ReplacementTile tile(job.n);
-  queue.template launch<ReplacementTile::threads>(
-      "qap_replace_tuned", tiles_of(job, ReplacementTile::rows),
-      aligned_scratch_bytes<std::uint8_t>(tile.scratch_bytes), ReplaceTuned<Space>{job, tile});
+void replace_tuned(const Replacement& job, const Workspace& workspace, const Space& space) {
+  using Tile = ReplacementTile;
+  using Short = ReplaceTuned<Tile::short_batch, Space>;
+  using Long = ReplaceTuned<Tile::long_batch, Space>;
+  const Tile tile(job.n);
+  const auto policy =
+      teams<Tile::threads>(workspace, space, tiles_of(job, Tile::rows),
+                           Short::Wins::shmem_size() + Short::Masks::shmem_size(tile.chunks));
+  if (tile.is_short()) return Kokkos::parallel_for("qap_replace_tuned", policy, Short{job, tile});
+  Kokkos::parallel_for("qap_replace_tuned", policy, Long{job, tile});
 }
 
 }  // namespace parity::qap

@@ -45,7 +45,7 @@ struct StencilTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     constexpr int width = Pack<Real>::size;
     constexpr int steps = divide_up(most_packs, team_size);
-    auto* staged = aligned_scratch<Pack<Real>>(team, most_packs + 2);
+    const auto staged = aligned_scratch<Pack<Real>>(team, most_packs + 2);
     const int thread = team.team_rank();
     const std::int64_t first = std::int64_t{team.league_rank()} * packs * width;
 
@@ -58,12 +58,12 @@ struct StencilTuned {
     }
 
     // Stage the tile between one pack of halo on each side.
-    if (thread == 0) staged[0] = load_pack(x.data(), first - width, n);
-    if (thread == team_size - 1) staged[packs + 1] = load_pack(x.data(), first + packs * width, n);
+    if (thread == 0) staged(0) = load_pack(x.data(), first - width, n);
+    if (thread == team_size - 1) staged(packs + 1) = load_pack(x.data(), first + packs * width, n);
     PARITY_UNROLL
     for (int step = 0; step < steps; ++step) {
       const int pack = step * team_size + thread;
-      if (pack < packs) staged[pack + 1] = own[step];
+      if (pack < packs) staged(pack + 1) = own[step];
     }
     team.team_barrier();
 
@@ -72,7 +72,7 @@ struct StencilTuned {
     for (int step = 0; step < steps; ++step) {
       const int pack = step * team_size + thread;
       if (pack >= packs) break;
-      const Pack<Real> sums = weighted_sums(weights, staged[pack], own[step], staged[pack + 2]);
+      const Pack<Real> sums = weighted_sums(weights, staged(pack), own[step], staged(pack + 2));
       store_pack(y.data(), first + pack * width, n, sums);
     }
   }

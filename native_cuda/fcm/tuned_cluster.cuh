@@ -26,11 +26,11 @@ __device__ Point<Real> load_point(const Clustering<Real>& job, std::int64_t row,
 
 /// Stages one coordinate of a block of centres, padded as `load_point` pads.
 template <class Real>
-__device__ void stage_centre(const Clustering<Real>& job, Staged<Real>& staged, int thread,
+__device__ void stage_centre(const Clustering<Real>& job, CentreBlock<Real>& centres, int thread,
                              int first_cluster, int first_feature) {
   const int k = smaller(first_cluster + thread % block_clusters, job.clusters - 1);
   const int f = first_feature + thread / block_clusters;
-  staged.centres[thread / block_clusters][thread % block_clusters] =
+  centres[thread / block_clusters][thread % block_clusters] =
       f < job.features ? job.centres[k * job.features + f] : 0;
 }
 
@@ -99,8 +99,10 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
   const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, chunk_rows));
 
   // Stage the centres, and load the first tile's points.
-  if (source != Source::stored) stage_centre(job, staged, thread, first_cluster, 0);
+  if (source != Source::stored) stage_centre(job, staged.centres, thread, first_cluster, 0);
   Point<Real> point = load_point(job, first + thread, first_feature);
+  RowScale<Real> found{};
+  if (source == Source::row_scales) found = scales[smaller(first + thread, job.rows - 1)];
   Moments<Real> moments{};
   __syncthreads();
 
@@ -111,15 +113,15 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
       for_memberships(
           job, staged, thread, first + tile, first_cluster,
           [](Real& number, const Real* stored, bool exists) { number = exists ? *stored : 0; });
+    } else if (source == Source::row_scales) {
+      stage_memberships(staged, thread, closenesses(point, staged.centres, found.nearest, count),
+                        tile + thread < rows ? found.scale : 0);
+      found = scales[smaller(row + tile_rows, job.rows - 1)];
     } else {
-      RowScale<Real> found{};
-      if (source == Source::row_scales) found = scales[smaller(row, job.rows - 1)];
       ClusterValues<Real> values{};
       add_squares(values, point, staged.centres, count);
-      if (whole_row) found.nearest = nearest_in(values, count);
-      const Real sum = to_closeness(values, found.nearest, count);
-      if (whole_row) found.scale = 1 / sum;
-      stage_memberships(staged, thread, values, tile + thread < rows ? found.scale : 0);
+      const Real scale = 1 / to_closeness(values, nearest_in(values, count), count);
+      stage_memberships(staged, thread, values, tile + thread < rows ? scale : 0);
     }
     staged.points[0][thread] = point.quads[0];
     staged.points[1][thread] = point.quads[1];
@@ -159,15 +161,47 @@ __global__ void __launch_bounds__(tile_rows, resident_sums<Real>)
   }
 }
 
-/// One block for each span. Writes the rows' scales if `scales` is given, else their memberships
-/// and the span's part of the objective.
+/// One block for each tile. Finds the scales of rows that have more than a block of clusters.
 template <class Real>
 __global__ void __launch_bounds__(tile_rows, resident_rows<Real>)
-    fcm_rows_tuned(Clustering<Real> job, RowScale<Real>* scales, Real* parts, int iteration) {
+    fcm_scales_tuned(Clustering<Real> job, RowScale<Real>* scales, int iteration) {
+  __shared__ Slab<Real> slab;
+  if (job.running[iteration] == 0) return;
+  const int thread = threadIdx.x % tile_rows;  // tells the compiler its range
+  const std::int64_t row = std::int64_t{blockIdx.x} * tile_rows + thread;
+  const Point<Real> point = load_point(job, row, 0);
+  RowSum<Real> row_sum{};
+
+  for (int first = 0; first < job.clusters; first += slab_clusters) {
+    // Stage a slab of centres.
+    if (first > 0) __syncthreads();
+    PARITY_UNROLL
+    for (int block = 0; block < slab_blocks; ++block) {
+      const int k = first + block * block_clusters;
+      if (k < job.clusters) stage_centre(job, slab.blocks[block], thread, k, 0);
+    }
+    __syncthreads();
+
+    // Take it into each row's sum.
+    row_sum.measure(point, slab, job.clusters - first, first == 0);
+  }
+  if (row < job.rows) scales[row] = row_sum.finish();
+}
+
+/// Writes the memberships, and each span's part of the objective. One block for each span or, given
+/// the rows' `scales`, for each span and block of clusters.
+template <class Real, bool scaled>
+__global__ void __launch_bounds__(tile_rows, resident_rows<Real>)
+    fcm_rows_tuned(Clustering<Real> job, const RowScale<Real>* scales, Real* parts, int iteration) {
   __shared__ Staged<Real> staged;
   if (job.running[iteration] == 0) return;
   const int thread = threadIdx.x % tile_rows;  // tells the compiler its range
-  std::int64_t first = std::int64_t{blockIdx.x} * span_rows;
+  const int cluster_blocks = divide_up(job.clusters, block_clusters);
+  const int block = blockIdx.x;
+  const int span = scaled ? block / cluster_blocks : block;
+  const int lowest = scaled ? block % cluster_blocks * block_clusters : 0;
+  const int highest = scaled ? lowest : (cluster_blocks - 1) * block_clusters;
+  std::int64_t first = std::int64_t{span} * span_rows;
   const std::int64_t end = smaller(first + span_rows, job.rows);
   ClusterValues<Real> values;
   Real objective = 0;
@@ -177,7 +211,7 @@ __global__ void __launch_bounds__(tile_rows, resident_rows<Real>)
     values = {};
     for (int first_feature = 0; first_feature < job.features; first_feature += block_features) {
       const Point<Real> point = load_point(job, first + thread, first_feature);
-      stage_centre(job, staged, thread, first_cluster, first_feature);
+      stage_centre(job, staged.centres, thread, first_cluster, first_feature);
       __syncthreads();
       add_squares(values, point, staged.centres, job.clusters - first_cluster);
       __syncthreads();
@@ -187,23 +221,19 @@ __global__ void __launch_bounds__(tile_rows, resident_rows<Real>)
   for (; first < end; first += tile_rows) {
     // Find each row's nearest centre and its sum.
     RowSum<Real> row_sum{};
-    for (int k = 0; k < job.clusters; k += block_clusters) {
+    for (int k = 0; k < job.clusters && !scaled; k += block_clusters) {
       measure(k);
       row_sum.add(values, job.clusters - k, k == 0);
     }
-    const RowScale<Real> found = row_sum.finish();
-    if (first + thread < end) {
-      objective += found.nearest * found.scale;
-      if (scales != nullptr) scales[first + thread] = found;
-    }
-    if (scales != nullptr) continue;
+    const RowScale<Real> found =
+        scaled ? scales[smaller(first + thread, end - 1)] : row_sum.finish();
+    if (first + thread < end) objective += found.nearest * found.scale;
 
-    // Write the memberships, starting with the last block, which is still in registers.
-    const int last = (job.clusters - 1) / block_clusters * block_clusters;
-    for (int k = last; k >= 0; k -= block_clusters) {
-      if (k != last) {
+    // Write the memberships, starting with the last block, which that has left in registers.
+    for (int k = highest; k >= lowest; k -= block_clusters) {
+      if (scaled || k != highest) {
         measure(k);
-        to_closeness(values, found.nearest, block_clusters);
+        to_closeness(values, found.nearest, job.clusters - k);
       }
       stage_memberships(staged, thread, values, found.scale);
       __syncthreads();
@@ -215,10 +245,10 @@ __global__ void __launch_bounds__(tile_rows, resident_rows<Real>)
   }
 
   // Add the rows' shares of the objective.
-  if (iteration < job.iterations) return;
+  if (iteration < job.iterations || lowest > 0) return;
   staged.objectives[thread] = objective;
   const Real part = tree_sum<tile_rows>(staged.objectives, tile_rows);
-  if (thread == 0) parts[blockIdx.x] = part;
+  if (thread == 0) parts[span] = part;
 }
 
 template <class Real>
@@ -226,8 +256,9 @@ Launch prepare_cluster(Workspace& workspace) {
   const Clustering<Real> job(workspace);
   const Source source = source_for(job);
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
-  const int blocks = job.chunks * divide_up(job.clusters, block_clusters) *
-                     divide_up(job.features, block_features);
+  const auto tiles = static_cast<int>(divide_up<std::int64_t>(job.rows, tile_rows));
+  const int cluster_blocks = divide_up(job.clusters, block_clusters);
+  const int blocks = job.chunks * cluster_blocks * divide_up(job.features, block_features);
   const auto parts = workspace.temporary<Real>("objective_parts", spans);
   RowScale<Real>* scales = source == Source::row_scales
                                ? workspace.temporary<RowScale<Real>>("row_scales", job.rows).data
@@ -238,16 +269,30 @@ Launch prepare_cluster(Workspace& workspace) {
                                                    : fcm_sums_tuned<Real, Source::row_scales>;
   cudaStream_t stream = workspace.stream();
 
-  const auto launch_rows = [=](RowScale<Real>* wanted_scales, int iteration) {
-    fcm_rows_tuned<Real><<<spans, tile_rows, 0, stream>>>(job, wanted_scales, parts, iteration);
+  const auto find_scales = [=](int iteration) {
+    if (scales == nullptr) return;
+    fcm_scales_tuned<Real><<<tiles, tile_rows, 0, stream>>>(job, scales, iteration);
+    check_launch("fcm_scales_tuned");
+  };
+  const auto write_rows = [=](int iteration) {
+    if (scales == nullptr) {
+      fcm_rows_tuned<Real, false><<<spans, tile_rows, 0, stream>>>(job, scales, parts, iteration);
+    } else {
+      fcm_rows_tuned<Real, true>
+          <<<spans * cluster_blocks, tile_rows, 0, stream>>>(job, scales, parts, iteration);
+    }
     check_launch("fcm_rows_tuned");
   };
   const auto sum_chunks = [=](int iteration) {
-    if (source == Source::row_scales || source == Source::stored) launch_rows(scales, iteration);
+    find_scales(iteration);
+    if (source == Source::stored) write_rows(iteration);
     sums<<<blocks, tile_rows, 0, stream>>>(job, scales, iteration);
     check_launch("fcm_sums_tuned");
   };
-  return iterate(job, parts, stream, sum_chunks, [=] { launch_rows(nullptr, job.iterations); });
+  return iterate(job, parts, stream, sum_chunks, [=] {
+    find_scales(job.iterations);
+    write_rows(job.iterations);
+  });
 }
 
 }  // namespace parity::fcm::cuda

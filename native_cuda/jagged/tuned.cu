@@ -20,6 +20,10 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
   const int lane = threadIdx.x;
   const Job job = plan.jobs[blockIdx.x];
 
+  // Rows with no interval give zeros, however long the table rows are.
+  if (!has_intervals(ticks, plan.order[job.first_asking]))
+    return write_sums(out, plan, job, lane, {});
+
   // Find where the segment starts in each table row and each asking row.
   const std::int64_t opening = boundary(ticks, plan, job, job.segment);
   if (lane == 0) {
@@ -38,12 +42,13 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
     stage(tile, ticks, window, lane);
     __syncthreads();
 
-    // Cut each column at the horizon, and sum its weights.
+    // Cut each column at the horizon, while another warp sums its weights.
     if (lane == 0) {
       tile.window = window;
       tile.more = more;
     }
-    if (lane < group_rows) finish_column(tile, ticks, lane);
+    if (lane < group_rows) cut_column(tile, ticks, lane);
+    if (lane >= lanes - group_rows) sum_column(tile, lane % group_rows);
     __syncthreads();
 
     // Sweep each asking row to the horizon, at its own pace.

@@ -24,6 +24,10 @@ __device__ inline void write_pair(const Matrices& out, const Plan& plan, const J
   out.overlap[i * plan.rows + j] = out.overlap[j * plan.rows + i] = sum.weight;
 }
 
+__device__ inline bool has_intervals(const Ticks& ticks, int row) {
+  return ticks.offset[row + 1] - ticks.offset[row] > 1;
+}
+
 /// The time at which `segment` opens: that of a tick of the group's longest row. The last one
 /// closes at the group's latest time.
 __device__ inline std::int64_t boundary(const Ticks& ticks, const Plan& plan, const Job& job,

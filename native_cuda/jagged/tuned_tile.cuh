@@ -73,8 +73,8 @@ __device__ inline void stage(Tile& tile, const Ticks& ticks, const Window& windo
   }
 }
 
-/// Finds the column's last tick by the horizon, and turns its weights into running sums.
-__device__ inline void finish_column(Tile& tile, const Ticks& ticks, int column) {
+/// Finds the column's last tick by the horizon.
+__device__ inline void cut_column(Tile& tile, const Ticks& ticks, int column) {
   int count = 0;
   for (int step = 64; step > 0; step /= 2) {
     const int slot = count + step;
@@ -82,7 +82,10 @@ __device__ inline void finish_column(Tile& tile, const Ticks& ticks, int column)
   }
   tile.count[column] = count;
   aim(tile, ticks, column, tile.next_top[column] + count);
+}
 
+/// Turns the column's weights into running sums.
+__device__ inline void sum_column(Tile& tile, int column) {
   double running = tile.level[0][column].weight = 0;
   for (int slot = 1; slot < tile_ticks; ++slot) {
     running += tile.level[slot][column].weight;

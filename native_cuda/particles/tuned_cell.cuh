@@ -101,4 +101,16 @@ __global__ void __launch_bounds__(tuned_tile_size)
   if (index < end) buffers.store(index, particle.sums);
 }
 
+template <class Real>
+Launch prepare(Workspace& workspace, int blocks) {
+  const CudaBuffers<Real> buffers(workspace);
+  const CudaTiles tiles(workspace);
+
+  return [=, stream = workspace.stream()] {
+    if (blocks == 0) return;
+    particles_tuned_cell<<<blocks, tuned_tile_size, 0, stream>>>(buffers, tiles);
+    check_launch("particles_tuned_cell");
+  };
+}
+
 }  // namespace parity::particles::cuda_cell

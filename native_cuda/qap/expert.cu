@@ -1,5 +1,6 @@
 // The tuned kernels, but for those that gain from what portable Kokkos lacks.
 #include "native_cuda/qap/expert.hpp"
+#include "native_cuda/qap/expert_crossover.cuh"
 #include "native_cuda/qap/expert_evaluate.cuh"
 #include "native_cuda/qap/tuned.cuh"
 
@@ -14,7 +15,8 @@ Launch cuda_expert(Workspace& workspace) {
       "finding the size of shared memory");
   cudaStream_t stream = workspace.stream();
   const int multiprocessors = workspace.multiprocessors();
-  Kernels kernels = tuned_kernels(stream);
+  Kernels kernels = tuned_kernels(workspace);
+  kernels.crossover = [=](const Crossover& job) { expert::crossover(job, stream); };
   kernels.evaluate = [=, tuned = kernels.evaluate](const Evaluation& job) {
     if (!expert::takes(job, most_shared_bytes)) return tuned(job);
     expert::evaluate(job, multiprocessors, stream);

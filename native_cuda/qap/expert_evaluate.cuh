@@ -20,7 +20,7 @@ inline constexpr int piece_bytes = 16;  // of each row
 /// once.
 inline constexpr int copies = 8;
 inline constexpr int piece_stride = copies * piece_bytes;
-inline constexpr int least_groups = 4;  // shorter rows leave most of a warp idle, and tuned wins
+inline constexpr int least_groups = 5;  // shorter rows leave most of a warp idle, and tuned wins
 inline constexpr int most_groups = 14;
 inline constexpr int place_bytes = 128;  // a warp's inverse permutation
 

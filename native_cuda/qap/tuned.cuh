@@ -4,6 +4,6 @@
 
 namespace parity::qap {
 
-Kernels tuned_kernels(CUstream_st* stream);
+Kernels tuned_kernels(const Workspace& workspace);
 
 }  // namespace parity::qap

@@ -26,15 +26,19 @@ static __global__ void __launch_bounds__(most_genes, resident_improvements)
   for (int move = 0; move < job.moves; ++move, place = (place + 1) % job.n) {
     // Price every exchange with this place. Neighbouring threads read within one matrix row.
     if (thread < job.n) {
-      changes[thread] = exchange_change(job.instance, genes, job.n, place, thread);
+      changes[thread] = exchange_change(row_major(job), genes, job.n, place, thread);
     }
     __syncthreads();
 
     // Make the best one, if it lowers the cost.
     if (thread == 0) {
       int best = place;
+      Cost least = 0;
       for (int other = 0; other < job.n; ++other) {
-        if (changes[other] < changes[best]) best = other;
+        if (changes[other] < least) {
+          best = other;
+          least = changes[other];
+        }
       }
       exchange(genes, place, best);
     }

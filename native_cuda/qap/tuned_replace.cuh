@@ -6,13 +6,13 @@
 
 namespace parity::qap {
 
-static __global__ void __launch_bounds__(ReplacementTile::threads)
+template <int batch>
+__global__ void __launch_bounds__(ReplacementTile::threads)
     qap_replace_tuned(Replacement job, ReplacementTile tile) {
   using Tile = ReplacementTile;
   constexpr int threads = Tile::threads;
-  constexpr int batch = Tile::chunk_batch;
-  extern __shared__ std::uint8_t wins[];
-  auto* masks = reinterpret_cast<Tile::Mask*>(wins + Tile::rows);
+  __shared__ std::uint8_t wins[Tile::rows];
+  extern __shared__ Tile::Mask masks[];
   const int thread = threadIdx.x;
   const std::int64_t first = std::int64_t{blockIdx.x} * Tile::rows;
   const int rows = rows_from(job, first, Tile::rows);
@@ -80,9 +80,12 @@ static __global__ void __launch_bounds__(ReplacementTile::threads)
 }
 
 inline void replace_tuned(const Replacement& job, cudaStream_t stream) {
-  const ReplacementTile tile(job.n);
-  qap_replace_tuned<<<tiles_of(job, ReplacementTile::rows), ReplacementTile::threads,
-                      tile.scratch_bytes, stream>>>(job, tile);
+  using Tile = ReplacementTile;
+  const Tile tile(job.n);
+  const auto kernel =
+      tile.is_short() ? qap_replace_tuned<Tile::short_batch> : qap_replace_tuned<Tile::long_batch>;
+  kernel<<<tiles_of(job, Tile::rows), Tile::threads, tile.chunks * sizeof(Tile::Mask), stream>>>(
+      job, tile);
   check_launch("qap_replace_tuned");
 }
 

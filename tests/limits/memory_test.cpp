@@ -35,7 +35,7 @@ double spare_for_qap(const Problem& problem) {
   const std::string& stage = problem.parameters.text("stage");
   if (stage == "crossover" || stage == "replace") return 0;
   const double n = problem.parameters.integer("n");
-  const double copies = 16 * (n + 3) * (n + 3);
+  const double copies = 16 * (n + 11) * (n + 11);
   if (stage == "evaluate") return copies;
   const double swaps = problem.parameters.integer("swaps");
   return copies + problem.array("population").extent(0) * (n + 4 * swaps + 12);
@@ -45,7 +45,8 @@ double spare_for_particles(const Problem& problem, bool tuned) {
   const double particles = problem.array("position").extent(0);
   const double cells = problem.array("start").size();
   const double tiles = problem.array("tile").extent(0);
-  return 4 * (cells + particles) + (tuned ? 4 * particles + 8 * tiles : 0);
+  const double tags = problem.parameters.text("range") == "cell" ? 0 : 4 * particles + 32;
+  return 4 * (cells + particles) + (tuned ? 4 * particles + 8 * tiles + tags : 0);
 }
 
 /// The bytes that a run may take beyond its inputs and outputs.

@@ -1,4 +1,4 @@
-// The expert evaluation has a kernel for each 8 genes from 25 to 112, and elsewhere falls back.
+// The expert evaluation has a kernel for each 8 genes from 33 to 112, and elsewhere falls back.
 #include "tests/support.hpp"
 
 namespace parity::testing {

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <numeric>
 
+#include "qap/slices.hpp"
 #include "support/random.hpp"
 #include "tests/qap/samples.hpp"
 
@@ -45,6 +46,18 @@ TEST_P(QapKernels, RandomSizesMatchTheReference) {
     ASSERT_FALSE(reference.empty());
     EXPECT_TRUE(agrees(outputs, reference)) << "trial " << trial;
     EXPECT_TRUE(agrees(outputs, qap().audit(problem, outputs))) << "trial " << trial;
+  }
+}
+
+TEST_P(QapKernels, EveryLengthThatIsSlicedMatchesTheReference) {
+  for (int n = 1; n <= most_sliced_genes + 1; ++n) {
+    const Settings settings = {{"stage", "evaluate"},
+                               {"n", concat(n)},
+                               {"largest", "255"},
+                               {"islands", "1"},
+                               {"population", "3"}};
+    const Problem problem = make_problem(qap(), settings, n);
+    EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem))) << n << " genes";
   }
 }
 
