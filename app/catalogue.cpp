@@ -13,16 +13,25 @@
 
 // A host build does not link native_cuda/, so it must not name its functions.
 #if PARITY_WITH_CUDA
-#define PARITY_VARIANT(scenario, variant) \
-  Variant { #variant, scenario::cuda_##variant, scenario::kokkos_##variant }
+#define PARITY_CUDA_SIDE(function) Prepare(function)
 #else
-#define PARITY_VARIANT(scenario, variant) \
-  Variant { #variant, {}, scenario::kokkos_##variant }
+#define PARITY_CUDA_SIDE(function) Prepare()
 #endif
+#define PARITY_VARIANT(scenario, variant) \
+  Variant { #variant, PARITY_CUDA_SIDE(scenario::cuda_##variant), scenario::kokkos_##variant }
 #define PARITY_BOTH_VARIANTS(scenario) \
-  { PARITY_VARIANT(scenario, direct), PARITY_VARIANT(scenario, tuned) }
+  PARITY_VARIANT(scenario, direct), PARITY_VARIANT(scenario, tuned)
 
 namespace parity {
+namespace {
+
+/// With no `expert`, the tuned kernels are the best CUDA that is known, and stand in for it.
+std::vector<Variant> steps(const Variant& direct, Variant tuned, const Prepare& expert = {}) {
+  if (tuned.cuda) tuned.others = {{"cuda-expert", Side::cuda, expert ? expert : tuned.cuda}};
+  return {direct, tuned};
+}
+
+}  // namespace
 
 Catalogue make_catalogue() {
   Catalogue catalogue;
@@ -31,15 +40,13 @@ Catalogue make_catalogue() {
   catalogue.fast_math = PARITY_FAST_MATH != 0;
   add_built_in_kokkos_backends(catalogue);
 
-  catalogue.add(particles::scenario(), PARITY_BOTH_VARIANTS(particles));
-  catalogue.add(factor::scenario(), PARITY_BOTH_VARIANTS(factor));
-  [[maybe_unused]] Entry& genetic = catalogue.add(qap::scenario(), PARITY_BOTH_VARIANTS(qap));
-#if PARITY_WITH_CUDA
-  genetic.variants.back().others = {{"cuda-expert", Side::cuda, qap::cuda_expert}};
-#endif
-  catalogue.add(stencil::scenario(), PARITY_BOTH_VARIANTS(stencil));
-  catalogue.add(fcm::scenario(), PARITY_BOTH_VARIANTS(fcm));
-  catalogue.add(jagged::scenario(), PARITY_BOTH_VARIANTS(jagged));
+  catalogue.add(particles::scenario(), steps(PARITY_BOTH_VARIANTS(particles)));
+  catalogue.add(factor::scenario(), steps(PARITY_BOTH_VARIANTS(factor)));
+  catalogue.add(qap::scenario(),
+                steps(PARITY_BOTH_VARIANTS(qap), PARITY_CUDA_SIDE(qap::cuda_expert)));
+  catalogue.add(stencil::scenario(), steps(PARITY_BOTH_VARIANTS(stencil)));
+  catalogue.add(fcm::scenario(), steps(PARITY_BOTH_VARIANTS(fcm)));
+  catalogue.add(jagged::scenario(), steps(PARITY_BOTH_VARIANTS(jagged)));
   catalogue.add(overheads::scenario(), {PARITY_VARIANT(overheads, direct)}).by_default = false;
   return catalogue;
 }
