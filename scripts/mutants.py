@@ -14,7 +14,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from edited_copy import EditedCopy, add_commands
+from edited_copy import ROOT, EditedCopy, add_commands
 from planted_bugs.catching import checks_of, symptom
 from planted_bugs.planting import all_bugs, plant
 
@@ -25,6 +25,9 @@ def build(folder: Path, host: bool, cmake_options: list[str]) -> int:
     bugs = [bug for bug in all_bugs() if not host or bug.file.startswith("kokkos")]
     copy = EditedCopy(folder / "source", "host" if host else "cuda", cmake_options)
     plant(bugs, copy.source)
+    # The program would call itself dirty, for the bugs in it.
+    describe = ["git", "describe", "--always", "--abbrev=12", "--dirty", "--exclude=*"]
+    (folder / "commit").write_bytes(subprocess.check_output(describe, cwd=ROOT))
     shutil.copy(copy.build(), folder / "parity")
     planted = [{"file": bug.file, "bug": bug.bug} for bug in bugs]
     (folder / "planted.json").write_text(json.dumps(planted), "utf-8")
@@ -60,6 +63,7 @@ def run(folder: Path, host: bool, jobs: int, result: Path) -> int:
         [program, "check", "stencil/f32", "--size", "small", "--json", clean], check=True
     )
     environment = json.loads(clean.read_text("utf-8"))["environment"]
+    environment["commit"] = (folder / "commit").read_text("utf-8").strip()
     environment["command"] = shlex.join(sys.argv)
     result.write_text(json.dumps({"environment": environment, "mutants": rows}, indent=1) + "\n")
     return 0 if all(row["caught_by"] for row in rows) else 1
