@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "parity/cuda.hpp"
+#include "tests/harness/fake_gpu.hpp"
 #include "tests/support.hpp"
 
 namespace parity {
@@ -40,21 +41,6 @@ __global__ void chain(unsigned* y, int steps) {
   y[i] = value;
 }
 
-/// Native CUDA under the other side's name.
-class SecondSide final : public Backend {
- public:
-  std::string name() const override { return "kokkos"; }
-  Side side() const override { return Side::kokkos; }
-  bool on_gpu() const override { return true; }
-  std::string space() const override { return "Cuda"; }
-  std::string version() const override { return "0"; }
-  std::shared_ptr<std::byte> allocate(const std::string& /*label*/, std::size_t bytes) override {
-    void* memory = nullptr;
-    check_cuda(cudaMalloc(&memory, bytes), "cudaMalloc");
-    return {static_cast<std::byte*>(memory), cudaFree};
-  }
-};
-
 using Body = std::function<void(unsigned*, cudaStream_t)>;
 
 Prepare launching(const Body& body) {
@@ -80,7 +66,7 @@ class ExplainPlanted : public ::testing::Test {
       problem.outputs["y"] = {Type::u32, {blocks * block_size}};
     };
     Catalogue catalogue;
-    catalogue.add(std::make_shared<SecondSide>());
+    catalogue.add(std::make_shared<testing::FakeKokkosOnGpu>());
     catalogue.add(scenario, {{"only", launching(plain), launching(planted)}});
     Request request;
     request.explain = true;
