@@ -74,6 +74,42 @@ TEST_F(ExplainCauses, ASpillIsBlamedOnlyIfItCanCostThatMuch) {
   EXPECT_THAT(words("spills"), HasSubstr("Spills, in Scale: up to 100% of the gap (1.00 ms)"));
 }
 
+TEST_F(ExplainCauses, VectorRangesAreToldFromTheSetUpOfTheirTeam) {
+  constexpr double warps = 1 << 22;
+  for (const char* side : {"cuda", "kokkos"}) {
+    kernel(side).grid = {1 << 19, 1, 1};
+    kernel(side).counters->threads = kernel(side).counters->working_threads = 32 * warps;
+    kernel(side).counters->by_warps = {{"f32 fma", 200 * warps}};
+  }
+  kernel("kokkos").symbol = "cuda_parallel_launch 10TeamPolicy";
+  kernel("kokkos").device_ms = 1.25;
+  Tally& executed = kernel("kokkos").counters->by_warps;
+  executed["integer 32"] = 60 * warps;
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "thin teams"));
+  executed["warp sync"] = warps;
+  executed["division 32"] = 2 * warps;
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "vector ranges"));
+  EXPECT_THAT(words("vector ranges"), HasSubstr("63 more for each ThreadVectorRange"));
+}
+
+TEST_F(ExplainCauses, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
+  constexpr double warps = 1 << 22;
+  for (const char* side : {"cuda", "kokkos"}) {
+    kernel(side).grid = {1 << 19, 1, 1};
+    kernel(side).counters->threads = kernel(side).counters->working_threads = 32 * warps;
+    kernel(side).counters->by_warps = {{"f32 fma", 200 * warps}};
+  }
+  kernel("kokkos").symbol = "cuda_parallel_launch 13MDRangePolicy 4RankILj2";
+  kernel("kokkos").grid = {1, 65535, 1};
+  kernel("kokkos").device_ms = 1.25;
+  Tally& executed = kernel("kokkos").counters->by_warps;
+  executed["integer 64"] = 50 * warps;
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "mdrange overhead"));
+  EXPECT_THAT(words("mdrange overhead"), HasSubstr("50 more for each index"));
+  executed["integer 64"] = 100 * warps;
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "wide indices"));
+}
+
 TEST_F(ExplainCauses, WithoutCountersMachineCodeIsOnlyALead) {
   for (const char* side : {"cuda", "kokkos"}) {
     kernel(side).counters.reset();

@@ -98,6 +98,8 @@ TEST(ExplainInstructions, AreToldApartByModifierAndAddress) {
            {"I2F.U32.RP R4, R6", "division 32"},
            {"IADD3.X R5, R3, R7, RZ, P0, !PT", "integer 64"},
            {"IMAD.MOV.U32 R4, RZ, RZ, R2", "move"},
+           {"WARPSYNC R5", "warp sync"},
+           {"WARPSYNC.ALL", "other"},
            {"MUFU.SIN R0, R0", "approximation"},
            {"", "other"}}) {
     EXPECT_EQ(causes::class_of(text), kind) << text;

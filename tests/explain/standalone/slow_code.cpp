@@ -1,4 +1,5 @@
 // Slow because of what each thread executes, or of the room that it takes.
+#include "common/support/portable.hpp"
 #include "planted.hpp"
 
 namespace planted {
@@ -65,11 +66,11 @@ void digits(const Slow& job) {
 template <int count>
 KOKKOS_INLINE_FUNCTION unsigned churn(unsigned seed, int rounds, int step = 1) {
   unsigned state[count];
-#pragma unroll
+  PARITY_UNROLL
   for (int k = 0; k < count; ++k) state[k] = seed + k;
-#pragma unroll 1
+  PARITY_NO_UNROLL
   for (int round = 0; round < rounds; ++round) {
-#pragma unroll
+    PARITY_UNROLL
     for (int k = 0; k < count; ++k) state[k] = state[k] * state[(k + step) % count] + 1;
   }
   return state[0];
@@ -105,7 +106,7 @@ constexpr int streamers = n / 16;
 
 /// One load in flight for each thread, so that only more threads can hide its latency.
 KOKKOS_INLINE_FUNCTION void stream_through(const unsigned* x, unsigned* y, int first) {
-#pragma unroll 1
+  PARITY_NO_UNROLL
   for (int i = first; i < n; i += streamers) y[i] = 3 * x[i];
 }
 

@@ -132,6 +132,48 @@ void vector_length(const Slow& job) {
                        });
 }
 
+constexpr int brief_rounds = 48;
+
+template <int copy>
+void briefly_stirred_cuda(const Slow& job) {
+  cuda_for(job, n / 4,
+           [x = job.x, y = job.y] __device__(int i) { y[i] = stir(x[i], brief_rounds); });
+}
+
+/// Decoy: scratch that it does not use.
+template <bool planted>
+void vector_ranges(const Slow& job) {
+  constexpr int lanes = 16;
+  constexpr int each = lanes * lanes;
+  Teams teams(job.space, n / 4 / each, lanes, lanes);
+  teams.set_scratch_size(0, Kokkos::PerTeam(1024));
+  Kokkos::parallel_for("lanes", teams, [x = job.x, y = job.y] __device__(const Team& team) {
+    const int first = team.league_rank() * each;
+    const auto one = [&](int i) { y[first + i] = stir(x[first + i], brief_rounds); };
+    if (planted) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, int{lanes}), [&](int row) {
+        Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, row * lanes, (row + 1) * lanes), one);
+      });
+    } else {
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(team, int{each}), one);
+    }
+  });
+}
+
+/// Decoy: a tiny kernel.
+template <int each>
+void short_body(const Slow& job) {
+  constexpr int last = side / 4 / each;
+  tiny_kernel<int[each]>(job);
+  Kokkos::parallel_for("short", Square(job.space, {0, 0}, {side, last}, {128, 2}),
+                       [x = job.x, y = job.y] __device__(int i, int first) {
+                         for (int k = 0; k < each; ++k) {
+                           const int at = (first + k * last) * side + i;
+                           y[at] = stir(x[at], brief_rounds);
+                         }
+                       });
+}
+
 /// Decoy: no atomics, and no memset.
 void flat_sums(const Slow& job) {
   Kokkos::parallel_for("sums", range(job, side), [x = job.x, y = job.y] __device__(int row) {
@@ -240,6 +282,8 @@ std::vector<Plant<unsigned>> slow_launches() {
       {"small-blocks", triple_cuda<2>, range_block<1>, range_block<4>, n},
       {"idle-threads-auto", stirred_cuda<0>, auto_team<8>, auto_team<256>, items},
       {"idle-threads-vector", stirred_cuda<1>, vector_length<32>, vector_length<8>, items},
+      {"vector-ranges", briefly_stirred_cuda<0>, vector_ranges<true>, vector_ranges<false>, n / 4},
+      {"mdrange-overhead", briefly_stirred_cuda<1>, short_body<1>, short_body<8>, n / 4},
       {"nested-parallelism", sums_cuda<side, 256>, flat_sums, nested_sums, side},
       {"fences", steps_cuda, fenced_steps, plain_steps, small},
       {"allocations", steps_cuda, allocating_steps, plain_steps, small},

@@ -126,6 +126,7 @@ std::string class_of(const std::string& instruction) {
     if (!found.empty()) return found;
   }
   if (op.is({"BAR"})) return "barrier";
+  if (op.is({"WARPSYNC"}) && !op.has({"ALL"})) return "warp sync";
   if (op.is({"SHFL", "REDUX"})) return "shuffle";
   return op.is({"BRA", "BRX", "BSSY", "BSYNC", "CALL", "RET", "EXIT"}) ? "branch" : "other";
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <optional>
 
 #include "analyse/causes/slow.hpp"
 
@@ -28,6 +29,8 @@ constexpr double wide_division_length = 80;
 /// The most that league, scratch and nested ranges add to a thread. Each range divides once.
 constexpr double set_up_instructions = 200;
 constexpr double set_up_divisions = 4;
+/// The most that MDRangePolicy adds to an index for each dimension: a loop over tiles, and bounds.
+constexpr double dimension_instructions = 40;
 
 // A multiprocessor gives shared memory one of these sizes, in KiB, and its cache has the rest.
 constexpr double carve_outs[] = {0, 8, 16, 32, 64, 100, 132, 164, 196, 228};
@@ -213,6 +216,40 @@ class KernelRules {
     return most;
   }
 
+  /// A fixed cost of Kokkos's, and how many times warps pay it.
+  struct SetUp {
+    const char* kind;
+    const char* figure;
+    double times;
+  };
+
+  static double launched_warps(const Work& work) {
+    return work.blocks * work.block_threads() / warp_size;
+  }
+
+  /// The policy's own set-up, if that can account for `more` instructions.
+  std::optional<SetUp> set_up_within(double more) const {
+    const Dispatch& dispatch = slow_.dispatch;
+    const double divisions = extra({"division"});
+    const double warps = launched_warps(slow_);
+    if (dispatch.policy == "mdrange" && !dispatch.reduces && divisions <= 0) {
+      // A grid too large to launch is cut short, and each block then takes several tiles.
+      const double indices = std::max(warps, launched_warps(fast_));
+      if (more > dimension_instructions * dispatch.rank * indices) return std::nullopt;
+      return SetUp{"mdrange overhead", "each_index", indices};
+    }
+    if (dispatch.policy != "team") return std::nullopt;
+    // Kokkos ends each vector range with a wait, and divides to find the mask of its lanes.
+    const double ranges = extra({"warp sync"});
+    if (more <= set_up_instructions * ranges && divisions >= ranges) {
+      return SetUp{"vector ranges", "each_range", ranges};
+    }
+    if (more > set_up_instructions * warps || divisions > set_up_divisions * warps) {
+      return std::nullopt;
+    }
+    return SetUp{"thin teams", "each_thread", warps};
+  }
+
   void more_instructions() {
     const double more = extra({""});
     if (more < 0.05 * fast_.warps() || more <= 0 || busy(slow_) < 0.3) return;
@@ -221,10 +258,8 @@ class KernelRules {
     const auto blame = [&](const char* kind, double share) -> Finding& {
       return suspect(kind, ms * std::min(1.0, share), slow_.warps(), fast_.warps());
     };
-    const double warps = slow_.blocks * slow_.block_threads() / warp_size;
-    if (slow_.dispatch.policy == "team" && more <= set_up_instructions * warps &&
-        extra({"division"}) <= set_up_divisions * warps) {
-      blame("thin teams", 1).figures["each_thread"] = std::round(more / warps);
+    if (const std::optional<SetUp> set_up = set_up_within(more)) {
+      blame(set_up->kind, 1).figures[set_up->figure] = std::round(more / set_up->times);
       return;
     }
     const double dividing = extra_dividing() / more;

@@ -108,13 +108,22 @@ constexpr CausePhrases cause_phrases[] = {
     {"thin teams", "Too little work for a team's set-up",
      "Warps execute {#value} instructions against {#against}: {#each_thread} more for each thread, "
      "as league, scratch and nested ranges cost.",
-     "Give each team several tiles or rows, Kokkos::TeamPolicy<>(league / 8, team_size) with a "
-     "loop inside. That saves the team's part of the set-up, but not each nested range's."},
+     "Give each team a longer tile, so that its nested ranges take several steps: "
+     "Kokkos::TeamPolicy<>(league / 8, team_size)."},
+    {"vector ranges", "Short vector ranges",
+     "Warps execute {#value} instructions against {#against}: {#each_range} more for each "
+     "ThreadVectorRange, which ends with integer divisions unless there are 32 lanes.",
+     "Join it and the range around it into one Kokkos::TeamVectorRange(team, rows * columns), or "
+     "without scratch use an MDRangePolicy."},
+    {"mdrange overhead", "Too little work for MDRangePolicy's set-up",
+     "Warps execute {#value} instructions against {#against}: {#each_index} more for each index, "
+     "as its loops over tiles and their bounds cost.",
+     "Give each index several elements: shorten the last extent to m = (n + 7) / 8, with "
+     "for (int j = first; j < n; j += m) inside."},
     {"more instructions", "More instructions",
      "Warps execute {#value} against {#against}, and the class '{class}' is {%part} of the extra.",
      "Compare the inner loops. A nested range has a run-time stride, so it is not unrolled like a "
-     "loop of fixed length; and a short body feels MDRangePolicy's set-up, which a flat "
-     "Kokkos::RangePolicy lacks.",
+     "loop of fixed length.",
      "Compare the inner loops."},
     {"register limit", "Registers limit the resident threads",
      "With {#value} against {#against}, occupancy is {%occupancy} against {%other_occupancy}.",
