@@ -1,4 +1,4 @@
-// The `direct` cases, and beside each port the same with one patch of this folder.
+// The `direct` cases, and beside each pair one of its sides with a patch of this folder.
 #include "app/stamp.hpp"
 #include "factor/contract.hpp"
 #include "fcm/contract.hpp"
@@ -16,9 +16,9 @@
 #define PARITY_CHANGES
 #endif
 
-#define PARITY_CHANGE(scenario, function, name) \
-  namespace parity::scenario {                  \
-  Launch function(Workspace& workspace);        \
+#define PARITY_CHANGE(scenario, side, function, name) \
+  namespace parity::scenario {                        \
+  Launch function(Workspace& workspace);              \
   }
 PARITY_CHANGES
 #undef PARITY_CHANGE
@@ -28,8 +28,8 @@ namespace {
 
 std::vector<Contestant> changes_to(const std::string& name) {
   std::map<std::string, std::vector<Contestant>> changes;
-#define PARITY_CHANGE(scenario, function, name) \
-  changes[#scenario].push_back({name, Side::kokkos, scenario::function});
+#define PARITY_CHANGE(scenario, side, function, name) \
+  changes[#scenario].push_back({name, Side::side, scenario::function});
   PARITY_CHANGES
   return changes[name];
 }
@@ -62,10 +62,11 @@ Catalogue advice_catalogue() {
   add(catalogue, stencil::scenario(), stencil::cuda_direct, stencil::kokkos_direct,
       {{"f32", {{"n", "33554432"}}}});
   add(catalogue, fcm::scenario(), fcm::cuda_direct, fcm::kokkos_direct,
-      {{"membership-3", {{"rows", "16777216"}}},
-       {"membership-32", {{"rows", "4194304"}}},
+      {{"membership-3", {{"rows", "8388608"}}},
+       {"membership-32", {{"rows", "2097152"}}},
        {"cluster", {{"rows", "2097152"}}}});
-  add(catalogue, jagged::scenario(), jagged::cuda_direct, jagged::kokkos_direct, {{"many", {}}});
+  add(catalogue, jagged::scenario(), jagged::cuda_direct, jagged::kokkos_direct,
+      {{"many", {{"min_ticks", "64"}, {"max_ticks", "511"}}}, {"long", {{"max_ticks", "10000"}}}});
   return catalogue;
 }
 
