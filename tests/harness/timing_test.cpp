@@ -129,6 +129,14 @@ TEST_F(FakeTiming, ASharedGpuPassesNoGate) {
   EXPECT_THAT(to_junit(record), HasSubstr("<skipped"));
 }
 
+TEST_F(FakeTiming, OnASharedGpuLateWorkIsTimedButNoStreamIsBlamed) {
+  device.shared = true;
+  const Result& row = race([&] { device.enqueue_elsewhere(0.4); });
+  EXPECT_GE(row.backends.at("kokkos").median_ms, 0.4);
+  EXPECT_EQ(row.find("another stream"), nullptr);
+  EXPECT_THAT(to_table(record), HasSubstr("another process"));
+}
+
 TEST_F(FakeTiming, EveryContestantIsGatedAgainstTheBaseline) {
   pair.others = {{"teams", Side::kokkos, taking(0.4)}, {"expert", Side::cuda, taking(0.1)}};
   const Result& row = race([&] { device.enqueue(0.2); });

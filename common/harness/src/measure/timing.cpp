@@ -19,6 +19,7 @@ constexpr int attempts = 3;
 constexpr double least_work_ms = 0.0005;
 // What starting work and learning of its end can add to the wall clock.
 constexpr double wall_clock_latency_ms = 0.03;
+constexpr const char* another_stream = "another stream";
 
 void make_ready(Run& run) {
   run.reset();
@@ -106,7 +107,7 @@ class EventTimer {
   const char* obstacle(Run& run, const EventSample& wall) const {
     const auto events = least_by_events(run, launch_of(run), wall.dispatch_ms);
     if (!events || !empty_) return "waits for the device";
-    if (escaped_ms(*events) > least_work_ms) return "another stream";
+    if (escaped_ms(*events) > least_work_ms) return another_stream;
     if (events->device_ms < empty_->device_ms + least_work_ms) return "no device work";
     // Where the driver cannot watch every stream, only the wall clock can vouch for the events.
     const bool vouched = wall.device_ms < 1.05 * events->device_ms + wall_clock_latency_ms;
@@ -116,6 +117,13 @@ class EventTimer {
   std::optional<EventSample> empty_;  ///< of a launch that does nothing
   double usual_dispatch_ms_ = 0;
 };
+
+/// Another process's turn on the device looks just like late work on another stream.
+void note_sharing(std::vector<Finding>& findings) {
+  const auto unproven = [](const Finding& finding) { return finding.kind == another_stream; };
+  findings.erase(std::remove_if(findings.begin(), findings.end(), unproven), findings.end());
+  findings.push_back({shared_gpu});
+}
 
 }  // namespace
 
@@ -144,7 +152,7 @@ Turns time_in_turns(const std::vector<Run*>& runs, const Schedule& schedule) {
     if (round < schedule.fewest_rounds) continue;
     if (gpu().wall_clock_ms() > deadline || schedule.is_settled(turns.device_ms)) break;
   }
-  if (on_gpu > 0 && (shared_before || gpu().is_shared())) turns.findings.push_back({shared_gpu});
+  if (on_gpu > 0 && (shared_before || gpu().is_shared())) note_sharing(turns.findings);
   return turns;
 }
 
