@@ -110,6 +110,20 @@ TEST_F(ExplainCauses, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "wide indices"));
 }
 
+TEST_F(ExplainCauses, ASmallerCacheIsBlamedOnlyIfNoMoreThreadsShareIt) {
+  for (const char* side : {"cuda", "kokkos"}) {
+    kernel(side).occupancy = 1;
+    kernel(side).counters->sectors = 1e9;
+    kernel(side).counters->ideal_sectors = 1e8;
+    kernel(side).counters->stalls = {{"global memory", 0.9}};
+  }
+  kernel("kokkos").shared_bytes = 12 * 1024;
+  kernel("kokkos").device_ms = 1.25;
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "crowded cache"));
+  kernel("cuda").occupancy = 0.75;
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "unknown in kernel"));
+}
+
 TEST_F(ExplainCauses, WithoutCountersMachineCodeIsOnlyALead) {
   for (const char* side : {"cuda", "kokkos"}) {
     kernel(side).counters.reset();

@@ -56,7 +56,7 @@ class KernelRules {
       local_memory();
       bank_conflicts();
       narrower("narrow accesses", {"load", "store"}, 0.6, narrow_access_cycles);
-      narrower("narrow scratch", {"shared"}, 0.75, instruction_cycles);
+      narrower("narrow scratch", {"shared"}, 0.75, wavefront_cycles);
     }
     if (!waits_for_blocks && slow_.block_threads() <= 2 * warp_size) small_blocks();
     if (counted_) more_instructions();
@@ -322,6 +322,8 @@ class KernelRules {
     const double kept = cache_kib(slow_) / cache_kib(fast_);
     if (!reuses || !waits_for_memory() || kept > 0.85) return;
     if (slow_.total.sectors > 1.1 * fast_.total.sectors) return;
+    // Where more threads share the cache too, giving it room need not help.
+    if (slow_.longest.occupancy > fast_.longest.occupancy) return;
     suspect("crowded cache", slow_.ms * (1 - kept), cache_kib(slow_), cache_kib(fast_));
   }
 
