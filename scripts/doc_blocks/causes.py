@@ -2,21 +2,15 @@
 
 import textwrap
 
-from .results import FOLDER, Row, figure, find, load, rows, source, table, time_of
+from .results import Row, figure, find, load, rows, source, table, time_of
 
-SEVERAL = ("more-for-each-team", "8 times the work for each team")
-ALIGNED = ("aligned-scratch", "`alignas(16)` structs in aligned scratch")
-# For each case: the patch of benchmarks/advice that follows the advice, and that in words.
+LEAST_GAP = 1.05
+# For each first cause: the patch of benchmarks/advice that follows its advice, and that in words.
 CHANGES = {
-    "particles/cell": ALIGNED,
-    "particles/neighbours": ALIGNED,
-    "particles/neighbours-f64": ("launch-bounds", "`LaunchBounds<256, 4>`"),
-    "factor/semiprime": ("read-seldom", "read the flag at every 32nd trial"),
-    "stencil/f32": SEVERAL,
-    "fcm/membership-3": SEVERAL,
-    "fcm/membership-32": SEVERAL,
-    "fcm/cluster": SEVERAL,
-    "jagged/many": ("state-in-registers", "a thread's state in variables"),
+    "narrow scratch": ("aligned-scratch", "`alignas(16)` structs in aligned scratch"),
+    "thin teams": ("longer-ranges", "a tile 8 times as long for each team"),
+    "mdrange overhead": ("several-rows", "8 rows for each index"),
+    "more instructions": ("stepped-offsets", "step the offsets, not multiply them out"),
 }
 
 
@@ -43,8 +37,9 @@ def explained_tile() -> str:
 
 def planted_causes() -> str:
     body = []
-    for what in ("slow", "differing"):
-        pairs = rows(f"planted-{what}")
+    files = {"slow": ["planted-slow", "planted-set-up"], "differing": ["planted-differing"]}
+    for what, names in files.items():
+        pairs = [row for name in names for row in rows(name)]
         named = repaired = 0
         for row in pairs:
             first = blamed_on(row, "planted")[0]
@@ -58,7 +53,8 @@ def planted_causes() -> str:
         "another first",
         "still named once repaired",
     ]
-    return table(heading, body) + source("planted-slow") + source("planted-differing")
+    sources = (source(name) for names in files.values() for name in names)
+    return table(heading, body) + "".join(sources)
 
 
 def cloverleaf() -> str:
@@ -84,27 +80,44 @@ def cloverleaf() -> str:
     )
 
 
-def first_cause(case: str) -> str:
-    name = "own-gaps/" + case.replace("/", "-")
-    if not (FOLDER / f"{name}.json").exists():
-        return "not recorded"
-    return f"`{blamed_on(rows(name)[0], 'kokkos')[0]}`"
+def slowdown(row: Row, slower: str, faster: str) -> float:
+    """The ratio of any two contestants, from those to the baseline."""
+    sides = row["backends"]
+    over, under = (sides[name].get("ratio", {"median": 1})["median"] for name in (slower, faster))
+    return float(over / under)
+
+
+def advice_row(row: Row, slower: str, faster: str) -> list[str]:
+    scenario = row["case"].split("/")[0]
+    cause = blamed_on(find(row["case"], "direct", f"own-gaps/{scenario}"), slower)[0]
+    start = [f"`{row['case']}`", {"cuda": "CUDA", "kokkos": "Kokkos"}[slower]]
+    if cause.startswith("unknown"):
+        return [*start, "**not known**", "", f"{slowdown(row, slower, faster):.2f}", ""]
+    patch, words = CHANGES[cause]
+    return [
+        *start,
+        f"`{cause}`",
+        f"[{words}](../benchmarks/advice/{scenario}.{patch}.patch)",
+        *(f"{slowdown(row, name, faster):.2f}" for name in (slower, patch)),
+    ]
 
 
 def followed_advice() -> str:
     body = []
+    close = []
     for row in rows("followed-advice"):
-        sides = row["backends"].items()
-        ratios = {name: side["ratio"]["median"] for name, side in sides if name != "cuda"}
-        change = ["not tried", ""]
-        if row["case"] in CHANGES:
-            patch, words = CHANGES[row["case"]]
-            path = f"../benchmarks/advice/{row['case'].split('/')[0]}.{patch}.patch"
-            change = [f"[{words}]({path})", f"{ratios[patch]:.2f}"]
-        best = min(ratios, key=ratios.__getitem__)
-        figures = [f"{ratios['kokkos']:.2f}", change[1], f"{ratios[best]:.2f}, `{best}`"]
-        body.append([f"`{row['case']}`", first_cause(row["case"]), change[0], *figures])
-    causes_source = source("own-gaps/stencil-f32").replace("stencil-f32", "*").lstrip()
-    causes_source = "The causes: " + causes_source
-    heading = ["case", "cause", "change", "ratio", "after it", "best patch tried"]
-    return table(heading, body, 3) + source("followed-advice") + causes_source
+        ratio = slowdown(row, "kokkos", "cuda")
+        if ratio > LEAST_GAP:
+            body.append(advice_row(row, "kokkos", "cuda"))
+        elif ratio < 1 / LEAST_GAP:
+            body.append(advice_row(row, "cuda", "kokkos"))
+        else:
+            close.append(f"`{row['case']}` {ratio:.2f}")
+    heading = ["case", "slower", "cause", "change", "gap", "after it"]
+    causes_source = source("own-gaps/stencil").replace("stencil", "*").lstrip()
+    return (
+        table(heading, body, 4)
+        + f"\nWithin 5%, as Kokkos's time over CUDA's: {', '.join(close)}.\n"
+        + source("followed-advice")
+        + f"The causes: {causes_source}"
+    )

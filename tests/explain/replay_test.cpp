@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 
 #include "analyse/causes.hpp"
 #include "report/text/explanation_phrases.hpp"
@@ -46,7 +47,8 @@ std::string planted_in(const Result& row) {
 }
 
 TEST(ExplainReplay, NamesEachPlantedSlownessFirst) {
-  const std::vector<Result> rows = recorded("planted-slow");
+  std::vector<Result> rows = recorded("planted-slow");
+  for (const Result& row : recorded("planted-set-up")) rows.push_back(row);
   EXPECT_GE(rows.size(), 16);
   for (const Result& row : rows) {
     SCOPED_TRACE(row.name);
@@ -72,6 +74,26 @@ TEST(ExplainReplay, NamesEachPlantedDifferenceAlone) {
     EXPECT_THAT(blamed_on(row, "repaired"), IsEmpty());
     EXPECT_THAT(blamed_on(row, "cuda"), IsEmpty());
   }
+}
+
+/// docs/migration.md has what each piece of advice gains. More cache gains jagged nothing.
+TEST(ExplainReplay, NamesOnlyConfirmedCausesInOurOwnScenarios) {
+  std::map<std::string, std::vector<std::string>> causes;
+  for (const char* scenario : {"particles", "stencil", "fcm", "jagged"}) {
+    for (const Result& row : recorded(std::string("own-gaps/") + scenario)) {
+      const bool port_is_slower = row.backends.at("kokkos").ratio.value().median > 1;
+      causes[row.name] = blamed_on(row, port_is_slower ? "kokkos" : "cuda");
+    }
+  }
+  const decltype(causes) confirmed = {{"particles/cell", {"narrow scratch"}},
+                                      {"particles/neighbours", {"narrow scratch"}},
+                                      {"particles/neighbours-f64", {"narrow scratch"}},
+                                      {"stencil/f32", {"thin teams"}},
+                                      {"fcm/membership-3", {"mdrange overhead"}},
+                                      {"fcm/membership-32", {"mdrange overhead"}},
+                                      {"fcm/cluster", {"more instructions"}},
+                                      {"jagged/many", {"unknown in kernel"}}};
+  EXPECT_EQ(causes, confirmed);
 }
 
 TEST(ExplainReplay, NamesTheChangesThatCloseCloverLeafsGap) {

@@ -7,8 +7,9 @@ if(PARITY_CUDA)
   set_target_properties(planted_causes PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
 
-foreach(name planted-slow planted-differing cloverleaf-3840-before)
-  configure_file("${PROJECT_SOURCE_DIR}/docs/results/${name}.json" "${PROJECT_BINARY_DIR}" COPYONLY)
+foreach(name planted-slow planted-set-up planted-differing cloverleaf-3840-before
+             own-gaps/particles own-gaps/stencil own-gaps/fcm own-gaps/jagged)
+  configure_file("${PROJECT_SOURCE_DIR}/docs/results/${name}.json" "${PROJECT_BINARY_DIR}/${name}.json" COPYONLY)
 endforeach()
 
 file(GLOB patches CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/benchmarks/advice/*.patch")
