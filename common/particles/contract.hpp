@@ -64,7 +64,9 @@ PARITY_FUNCTION Adjacent adjacent(int cell, int k, int cells) {
 template <class Real>
 PARITY_FUNCTION Real nearest_image(Real own, Real other, Real box) {
   const Real difference = own - other;
-  return (difference > box / 2 ? own - box : own) - (difference < -box / 2 ? other - box : other);
+  if (difference > box / 2) return (own - box) - other;
+  if (difference < -box / 2) return own - (other - box);
+  return difference;
 }
 
 template <class Real>

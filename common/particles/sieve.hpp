@@ -100,6 +100,13 @@ class Sieve {
   int minus_limit_;
 };
 
+/// `nearest_image` with no branch, since the threads of a warp have different partners here.
+template <class Real>
+PARITY_FUNCTION Real selected_image(Real own, Real other, Real box) {
+  const Real difference = own - other;
+  return (difference > box / 2 ? own - box : own) - (difference < -box / 2 ? other - box : other);
+}
+
 /// A particle and its sums.
 template <class Real>
 struct Particle {
@@ -110,7 +117,10 @@ struct Particle {
   /// The exact test.
   PARITY_FUNCTION void add_candidate(const Vector<Real>& other, const Grid<Real>& grid) {
     Vector<Real> d = own - other;
-    if (sees_images) d = nearest_image(own, other, grid.box);
+    if (sees_images) {
+      d = {selected_image(own.x, other.x, grid.box.x), selected_image(own.y, other.y, grid.box.y),
+           selected_image(own.z, other.z, grid.box.z)};
+    }
     add_if_near(sums, d, grid.cutoff_squared);
   }
 };
