@@ -6,10 +6,12 @@ from .results import Row, figure, find, load, rows, source, table, time_of
 
 LEAST_GAP = 1.05
 # For each first cause: the patch of benchmarks/advice that follows its advice, and that in words.
+OWN_GAPS = ("particles", "stencil", "fcm", "jagged")
 CHANGES = {
     "narrow scratch": ("aligned-scratch", "`alignas(16)` structs in aligned scratch"),
     "thin teams": ("longer-ranges", "a tile 8 times as long for each team"),
     "mdrange overhead": ("several-rows", "8 rows for each index"),
+    "crowding threads": ("fewer-resident", "half as many resident blocks"),
     "more instructions": ("stepped-offsets", "step the offsets, not multiply them out"),
 }
 
@@ -114,10 +116,11 @@ def followed_advice() -> str:
         else:
             close.append(f"`{row['case']}` {ratio:.2f}")
     heading = ["case", "slower", "cause", "change", "gap", "after it"]
-    causes_source = source("own-gaps/stencil").replace("stencil", "*").lstrip()
+    commits = sorted({load(f"own-gaps/{name}")["environment"]["commit"] for name in OWN_GAPS})
+    causes_source = f"`docs/results/own-gaps/*.json`, observed at {' and '.join(commits)}.\n"
     return (
         table(heading, body, 4)
         + f"\nWithin 5%, as Kokkos's time over CUDA's: {', '.join(close)}.\n"
         + source("followed-advice")
-        + f"The causes: {causes_source}"
+        + f"The causes are from {causes_source}"
     )

@@ -110,7 +110,7 @@ TEST_F(ExplainCauses, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "wide indices"));
 }
 
-TEST_F(ExplainCauses, ASmallerCacheIsBlamedOnlyIfNoMoreThreadsShareIt) {
+TEST_F(ExplainCauses, ASmallerCacheIsBlamedOnTheThreadsIfMoreShareIt) {
   for (const char* side : {"cuda", "kokkos"}) {
     kernel(side).occupancy = 1;
     kernel(side).counters->sectors = 1e9;
@@ -121,7 +121,8 @@ TEST_F(ExplainCauses, ASmallerCacheIsBlamedOnlyIfNoMoreThreadsShareIt) {
   kernel("kokkos").device_ms = 1.25;
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "crowded cache"));
   kernel("cuda").occupancy = 0.75;
-  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "unknown in kernel"));
+  EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "crowding threads"));
+  EXPECT_THAT(words("crowding threads"), HasSubstr("an occupancy of 100% against 75%"));
 }
 
 TEST_F(ExplainCauses, WithoutCountersMachineCodeIsOnlyALead) {

@@ -85,14 +85,15 @@ TEST(ExplainReplay, NamesOnlyConfirmedCausesInOurOwnScenarios) {
       causes[row.name] = blamed_on(row, port_is_slower ? "kokkos" : "cuda");
     }
   }
-  const decltype(causes) confirmed = {{"particles/cell", {"narrow scratch"}},
-                                      {"particles/neighbours", {"narrow scratch"}},
-                                      {"particles/neighbours-f64", {"narrow scratch"}},
-                                      {"stencil/f32", {"thin teams"}},
-                                      {"fcm/membership-3", {"mdrange overhead"}},
-                                      {"fcm/membership-32", {"mdrange overhead"}},
-                                      {"fcm/cluster", {"more instructions"}},
-                                      {"jagged/many", {"unknown in kernel"}}};
+  const decltype(causes) confirmed = {
+      {"particles/cell", {"narrow scratch"}},
+      {"particles/neighbours", {"narrow scratch"}},
+      {"particles/neighbours-f64", {"narrow scratch", "unknown in kernel"}},
+      {"stencil/f32", {"thin teams"}},
+      {"fcm/membership-3", {"mdrange overhead"}},
+      {"fcm/membership-32", {"mdrange overhead"}},
+      {"fcm/cluster", {"more instructions"}},
+      {"jagged/many", {"crowding threads"}}};
   EXPECT_EQ(causes, confirmed);
 }
 

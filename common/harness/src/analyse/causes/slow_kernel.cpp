@@ -216,6 +216,16 @@ class KernelRules {
     return most;
   }
 
+  /// The suspect that already accounts for extra instructions of this class, or null.
+  Suspect* narrow_accesses_of(const std::string& name) {
+    const auto is = [&](const char* kind) { return name.rfind(kind, 0) == 0; };
+    for (Suspect& each : suspects_) {
+      if (each.finding.kind == "narrow scratch" && is("shared")) return &each;
+      if (each.finding.kind == "narrow accesses" && (is("load") || is("store"))) return &each;
+    }
+    return nullptr;
+  }
+
   /// A fixed cost of Kokkos's, and how many times warps pay it.
   struct SetUp {
     const char* kind;
@@ -274,6 +284,10 @@ class KernelRules {
       blame("wide indices", rest).figures["part"] = std::min(1.0, wide);
     } else {
       const auto [name, share] = fastest_growing();
+      if (Suspect* narrow = narrow_accesses_of(name)) {
+        narrow->ms = std::max(narrow->ms, ms * rest);
+        return;
+      }
       Finding& finding = blame("more instructions", rest);
       finding.names["class"] = name;
       finding.figures["part"] = std::min(1.0, share);
@@ -322,9 +336,13 @@ class KernelRules {
     const double kept = cache_kib(slow_) / cache_kib(fast_);
     if (!reuses || !waits_for_memory() || kept > 0.85) return;
     if (slow_.total.sectors > 1.1 * fast_.total.sectors) return;
-    // Where more threads share the cache too, giving it room need not help.
-    if (slow_.longest.occupancy > fast_.longest.occupancy) return;
-    suspect("crowded cache", slow_.ms * (1 - kept), cache_kib(slow_), cache_kib(fast_));
+    // Where more threads share the cache too, giving it room does not help.
+    if (slow_.longest.occupancy > fast_.longest.occupancy) {
+      suspect("crowding threads", slow_.ms * (1 - kept), slow_.longest.occupancy,
+              fast_.longest.occupancy);
+    } else {
+      suspect("crowded cache", slow_.ms * (1 - kept), cache_kib(slow_), cache_kib(fast_));
+    }
   }
 
   const Work& slow_;

@@ -139,6 +139,12 @@ constexpr CausePhrases cause_phrases[] = {
      "Keep what belongs to one thread in local variables, not in scratch. Each team costs 1 KiB "
      "even with none, so use fewer and larger teams: Kokkos::TeamPolicy<>(league, 512).",
      "Use less shared memory, or fewer and larger blocks."},
+    {"crowding threads", "Too many threads for the cache",
+     "It lives on the L1 cache, and has less of it for more threads: an occupancy of {%value} "
+     "against {%against}.",
+     "Keep half as many teams resident: Kokkos::Experimental::prefer(policy, "
+     "Kokkos::Experimental::DesiredOccupancy(50)).",
+     "Keep half as many blocks resident, by a low cudaFuncAttributePreferredSharedMemoryCarveout."},
     {"extra kernels", "Kernels that {faster} does not have", "",
      "Fuse them into their neighbours. If one fills a new View, make that with "
      "Kokkos::view_alloc(Kokkos::WithoutInitializing, label).",
