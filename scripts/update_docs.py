@@ -8,6 +8,8 @@ A block runs from a line `<!-- KIND: ARGUMENTS -->` to a line `<!-- end -->`:
     file: FILE                   a whole file
     gain: SCENARIO               what tuned gained over direct
     table: NAME                  one of doc_blocks.tables.TABLES
+
+It also draws docs/results/ratios.svg.
 """
 
 import argparse
@@ -16,9 +18,10 @@ import shlex
 import sys
 from pathlib import Path
 
-from doc_blocks import snippets, tables
+from doc_blocks import plot, snippets, tables
 
 ROOT = Path(__file__).resolve().parent.parent
+PLOT = ROOT / "docs" / "results" / "ratios.svg"
 BLOCK = re.compile(r"^(<!-- (\w+): (.*?) -->\n).*?^(<!-- end -->)$", re.MULTILINE | re.DOTALL)
 
 
@@ -33,6 +36,10 @@ def render(kind: str, arguments: list[str]) -> str:
     return tables.TABLES[arguments[0]]()
 
 
+def fill(page: str) -> str:
+    return BLOCK.sub(lambda m: m[1] + render(m[2], shlex.split(m[3])) + m[4], page)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -40,10 +47,10 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="change nothing; fail if stale")
     check = parser.parse_args().check
     status = 0
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), PLOT]:
         old = page.read_text(encoding="utf-8")
         try:
-            new = BLOCK.sub(lambda m: m[1] + render(m[2], shlex.split(m[3])) + m[4], old)
+            new = plot.ratios_svg() if page == PLOT else fill(old)
         except (LookupError, OSError) as error:
             print(f"{page.relative_to(ROOT)}: {error!r}", file=sys.stderr)
             status = 2

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from .results import Row, figure, find, rows, share_of, source, table, time_of
 
 LEVEL = 1.03
+LEAST_KEPT = 0.6
 
 
 def series() -> dict[str, list[Row]]:
@@ -56,6 +57,19 @@ def shapes() -> str:
     for row in rows("shapes"):
         case = row["case"].replace("fcm/custom", "fcm/membership-32")
         kept = [share_of(row, side) / share_of(find(case), side) for side in ("cuda", "kokkos")]
-        cells = [f"{each:.0%}" if each >= 0.5 else f"**{each:.0%}**" for each in kept]
+        cells = [f"{each:.0%}" if each >= LEAST_KEPT else f"**{each:.0%}**" for each in kept]
         body.append([f"`{case}`", row["label"], *cells])
     return table(["headline case", "changed to", "CUDA", "Kokkos"], body, 2) + source("shapes")
+
+
+def cliffs() -> str:
+    headline = {row["case"]: row for row in rows("limiting-units") if row["backend"] == "cuda"}
+    body = []
+    for row in rows("cliffs"):
+        case, *settings = row["case"].split()
+        runs = row["whole_run"], headline[case]["whole_run"]
+        here, there = (run["warp_instructions"] / run["operations"] for run in runs)
+        issue = " / ".join(f"{run['issue_percent']:.0f}%" for run in runs)
+        body.append([f"`{case}`", " ".join(sorted(settings)), f"{here / there:.2f} times", issue])
+    heading = ["headline case", "changed to", "instructions for an operation"]
+    return table([*heading, "issue slots used, here / headline"], body, 2) + source("cliffs")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from . import causes, programs, sweeps
+from . import causes, portability, programs, sweeps
 from .results import (
     HEADLINE,
     Row,
@@ -20,7 +20,6 @@ from .results import (
     time_of,
 )
 
-CARDS = {HEADLINE: "H200", "h100": "H100"}
 SHARE_TARGETS = {
     "qap/crossover": 0.70,
     "qap/replace": 0.65,
@@ -40,7 +39,7 @@ GAIN_TARGETS = {
     "jagged/many": 20,
     "jagged/long": 20,
 }
-LEAST_EXPERT_GENES = 25
+TIME_TARGETS = {"qap/evaluate": 0.9}
 VERSIONS = ("kokkos-3.4", "kokkos-4.7", "kokkos-5.0-pre")
 
 
@@ -60,23 +59,6 @@ def gain(scenario: str) -> str:
         if case.startswith(scenario + "/")
     ]
     return f"[Measured](../performance.md), `tuned` is faster than `direct`: {'; '.join(gains)}.\n"
-
-
-def headline() -> str:
-    body = [
-        [
-            f"`{row['case']}`",
-            row["verdict"],
-            figure(time_of(row)),
-            figure(time_of(row, "kokkos")),
-            f"{row['ratio']['median']:.3f}",
-            f"{find(row['case'], 'direct')['ratio']['median']:.3f}",
-        ]
-        for row in rows(variant="tuned")
-    ]
-    means = [f"**{mean_ratio('kokkos-4.7', variant):.3f}**" for variant in ("tuned", "direct")]
-    heading = ["case", "bytes", "tuned CUDA, ms", "tuned Kokkos, ms", "ratio", "ratio in `direct`"]
-    return table(heading, [*body, ["geometric mean", "", "", "", *means]], 2) + source()
 
 
 def full() -> str:
@@ -102,46 +84,30 @@ def full() -> str:
     return table(heading, body, 2) + source() + ceilings
 
 
-def expert() -> str:
-    contestants = ("cuda", "kokkos", "cuda-expert")
-    body = [
-        [
-            row["parameters"]["n"],
-            *(figure(time_of(row, name)) for name in contestants),
-            f"{time_of(row, 'kokkos') / time_of(row, 'cuda-expert'):.2f}",
-        ]
-        for row in rows("expert")
-        if int(row["parameters"]["n"]) >= LEAST_EXPERT_GENES
-    ]
-    heading = ["`qap/evaluate`, `n`", "tuned CUDA, ms", "tuned Kokkos, ms", "`cuda-expert`, ms"]
-    return table([*heading, "Kokkos over expert"], body) + source("expert")
-
-
 def targets() -> str:
-    def cell(measured: str, met: bool) -> str:
-        return measured if met else f"**{measured}, missed**"
-
-    def share(case: str, name: str) -> str:
-        reached = share_of(find(case, name=name))
-        return cell(f"{reached:.1%}", reached >= SHARE_TARGETS[case])
-
-    def gain(case: str, name: str) -> str:
-        times = gain_of(case, name=name)
-        return cell(figure(times), times >= GAIN_TARGETS[case])
+    def line(what: str, target: str, measured: str, met: bool) -> list[str]:
+        return [what, target, measured if met else f"**{measured}, missed**"]
 
     body = []
     for case in cases():
-        if case in SHARE_TARGETS:
-            target = f"{SHARE_TARGETS[case]:.0%} of copy"
-            body.append([f"`{case}`", target, *(share(case, name) for name in CARDS)])
-        if case in GAIN_TARGETS:
-            target = f"{GAIN_TARGETS[case]:g} x direct"
-            body.append([f"`{case}`", target, *(gain(case, name) for name in CARDS)])
-    worst = [max(row["ratio"]["median"] for row in rows(name, "tuned")) for name in CARDS]
-    means = [mean_ratio(name, "tuned") for name in CARDS]
-    for what, most, ratios in (("worst ratio", 1.03, worst), ("geometric mean", 1.01, means)):
-        body.append([what, str(most), *(cell(f"{ratio:.3f}", ratio <= most) for ratio in ratios)])
-    return table(["tuned", "target", *CARDS.values()], body, 2) + "".join(map(source, CARDS))
+        name = f"`{case}`"
+        if least := SHARE_TARGETS.get(case):
+            share = share_of(find(case))
+            body.append(line(name, f"{least:.0%} of copy", f"{share:.1%}", share >= least))
+        if least := GAIN_TARGETS.get(case):
+            times = gain_of(case)
+            body.append(line(name, f"{least:g} x direct", figure(times), times >= least))
+        if most := TIME_TARGETS.get(case):
+            ms = time_of(find(case), portability.EXPERT)
+            body.append(line(f"{name}, expert", f"{most:g} ms", figure(ms), ms <= most))
+    *each_case, means = portability.three_ratios().values()
+    for what, most, ratio in (
+        ("worst ratio to the twin", 1.03, max(ratios[1] for ratios in each_case)),
+        ("mean ratio to the twin", 1.01, means[1]),
+        ("mean ratio to the best CUDA", 1.1, means[2]),
+    ):
+        body.append(line(what, f"{most:.2f}", f"{ratio:.3f}", ratio <= most))
+    return table(["tuned", "target", "measured"], body, 2) + source()
 
 
 def versions() -> str:
@@ -152,19 +118,6 @@ def versions() -> str:
     ]
     means = ["geometric mean", *(f"{mean_ratio(name, 'tuned'):.3f}" for name in VERSIONS)]
     return table(["tuned case", *heading], [*body, means]) + "".join(map(source, VERSIONS))
-
-
-def units() -> str:
-    profiles = {(row["case"], row["backend"]): row for row in rows("limiting-units")}
-    body = []
-    for case in dict.fromkeys(case for case, _ in profiles):
-        cuda, kokkos = profiles[case, "cuda"], profiles[case, "kokkos"]
-        unit = max(cuda["busy_percent"], key=cuda["busy_percent"].get)
-        busy = [f"{side['busy_percent'][unit]:.0f}%" for side in (cuda, kokkos)]
-        extra = kokkos["warp_instructions"] / cuda["warp_instructions"]
-        body.append([f"`{case}`", unit, *busy, f"{extra:.3f}"])
-    heading = ["case", "busiest unit", "in CUDA", "in Kokkos", "instructions, Kokkos / CUDA"]
-    return table(heading, body, 2) + source("limiting-units")
 
 
 def replace_traffic() -> str:
@@ -178,6 +131,13 @@ def replace_traffic() -> str:
             body.append([row["backend"], f"{moved / declared:.2f}", f"{rate / copy:.0%}"])
     heading = ["`qap/replace`", "bytes moved over bytes declared", "share of copy, in bytes moved"]
     return table(heading, body) + source("limiting-units")
+
+
+def evolve() -> str:
+    (row,) = rows("evolve")
+    body = [[row["label"], *(figure(time_of(row, side)) for side in ("cuda", "kokkos"))]]
+    body[0].append(interval(row["ratio"]))
+    return table(["tuned `qap`", "CUDA, ms", "Kokkos, ms", "ratio"], body) + source("evolve")
 
 
 def peers() -> str:
@@ -209,7 +169,7 @@ def fast_math() -> str:
         moved = [f"`{d['output']}` {d['median_ulps']:,.0f} / {d['max_ulps']:,}" for d in drifts]
         body.append([f"`{case}`", ", ".join(moved), *(f"{each:.2f}" for each in gains)])
     heading = ["case", "ULPs moved, median / largest", "speed-up, CUDA", "speed-up, Kokkos"]
-    return table(heading, body, 2) + source("fast-math")
+    return table(heading, body, 2) + source("fast-math") + source("fast-math-drift")
 
 
 def overheads() -> str:
@@ -276,11 +236,11 @@ def mutants() -> str:
 TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
-        expert,
-        *(headline, full, targets, versions, units, replace_traffic, peers, host, fast_math),
+        *(portability.headline, portability.expert, portability.units),
+        *(full, evolve, targets, versions, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(causes.explained_tile, causes.planted_causes, causes.cloverleaf, causes.followed_advice),
-        *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
+        *(sweeps.break_even, sweeps.scaling, sweeps.shapes, sweeps.cliffs),
         *(programs.public_programs, programs.planted_in_programs),
         *(programs.tracing_cost, programs.trace_scaling),
     )

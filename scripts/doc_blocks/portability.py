@@ -1,0 +1,68 @@
+"""The three ratios of each case, and what stands between Kokkos and the best CUDA."""
+
+from statistics import geometric_mean
+
+from .results import figure, find, rows, source, table, time_of
+
+EXPERT = "cuda-expert"
+STEPS = ("direct", "tuned", "tuned, over the best CUDA")
+LACKING = {
+    "qap/crossover": "asynchronous and bulk copies to and from shared memory, and a shuffle",
+    "qap/evaluate": "`ldmatrix`, 200 KB of shared memory, and a warp's sum in one instruction",
+}
+WITHOUT_EXPERT = {
+    "particles/cell": "The contract fixes the arithmetic, which is most of the instructions.",
+    "particles/neighbours": "The sieve gets its packed arithmetic from portable code.",
+    "particles/neighbours-f64": "As in f32, with twice the bytes to gather for each partner.",
+    "factor/semiprime": "Plain integer arithmetic in registers; no data moves.",
+    "qap/replace": "Cache hints and partial writes were no faster.",
+    "fcm/cluster": "A cheaper division would change the bits.",
+    "jagged/many": "A kernel built on warp shuffles was no faster.",
+    "jagged/long": "As in `jagged/many`.",
+}
+
+
+def three_ratios() -> dict[str, list[float]]:
+    """Kokkos's time over CUDA's at each of `STEPS`, by case, and last their geometric means."""
+    ratios = {}
+    for row in rows(variant="tuned"):
+        direct, tuned = (each["ratio"]["median"] for each in (find(row["case"], "direct"), row))
+        gain = 1 / row["backends"][EXPERT]["ratio"]["median"] if row["case"] in LACKING else 1
+        ratios[row["case"]] = [direct, tuned, tuned * gain]
+    means = [geometric_mean(step) for step in zip(*ratios.values(), strict=True)]
+    return ratios | {"geometric mean": means}
+
+
+def headline() -> str:
+    *cases, (label, means) = three_ratios().items()
+    body = [
+        [f"`{case}`", find(case)["verdict"], figure(time_of(find(case), "kokkos"))]
+        + [f"{ratio:.3f}" for ratio in ratios]
+        for case, ratios in cases
+    ]
+    body.append([label, "", "", *(f"**{mean:.3f}**" for mean in means)])
+    return table(["case", "bytes", "tuned Kokkos, ms", *STEPS], body, 2) + source()
+
+
+def expert() -> str:
+    body = [
+        [f"`{case}`", features, *(figure(time_of(find(case), name)) for name in ("cuda", EXPERT))]
+        + [f"{time_of(find(case)) / time_of(find(case), EXPERT):.2f} times"]
+        for case, features in LACKING.items()
+    ]
+    heading = ["case", "what portable Kokkos lacks", "tuned CUDA, ms", f"`{EXPERT}`, ms", "worth"]
+    return table(heading, body, 2) + source()
+
+
+def units() -> str:
+    profiles = {(row["case"], row["backend"]): row for row in rows("limiting-units")}
+    body = []
+    for case in dict.fromkeys(case for case, _ in profiles):
+        cuda, kokkos = profiles[case, "cuda"], profiles[case, "kokkos"]
+        unit = max(cuda["busy_percent"], key=cuda["busy_percent"].get)
+        busy = " / ".join(f"{side['busy_percent'][unit]:.0f}%" for side in (cuda, kokkos))
+        extra = kokkos["warp_instructions"] / cuda["warp_instructions"]
+        why = "It has one." if case in LACKING else WITHOUT_EXPERT[case]
+        body.append([f"`{case}`", why, unit, busy, f"{extra:.3f}"])
+    heading = ["case", "why no expert kernel", "busiest unit", "busy, CUDA / Kokkos"]
+    return table([*heading, "instructions, Kokkos over CUDA"], body, 3) + source("limiting-units")
