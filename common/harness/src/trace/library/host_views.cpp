@@ -164,8 +164,9 @@ void HostViews::begin_copy(std::uintptr_t destination, std::uintptr_t source, bo
   if (from && (!to || to == from)) recorder_.log().add(DownloadRecord{from->number});
   if (destination == source) return;
   const Action action = fills ? Action::fill : from ? Action::copy : Action::upload;
-  begin_step(recorder_.log().kernel(action, false, "", ""), Activity::copy,
-             to ? std::vector<Target>{{to}} : std::vector<Target>{});
+  std::vector<Target> targets;
+  if (to) targets.push_back({to});
+  begin_step(recorder_.log().kernel(action, false, "", ""), Activity::copy, targets);
 }
 
 void HostViews::end_step() {
