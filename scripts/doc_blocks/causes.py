@@ -2,11 +2,10 @@
 
 import textwrap
 
-from .results import Row, figure, find, load, rows, source, table, time_of
+from .results import FOLDER, Row, figure, find, load, rows, slowdown, source, table, time_of
 
 LEAST_GAP = 1.05
 # For each first cause: the patch of benchmarks/advice that follows its advice, and that in words.
-OWN_GAPS = ("particles", "stencil", "fcm", "jagged")
 CHANGES = {
     "narrow scratch": ("aligned-scratch", "`alignas(16)` structs in aligned scratch"),
     "thin teams": ("longer-ranges", "a tile 8 times as long for each team"),
@@ -82,13 +81,6 @@ def cloverleaf() -> str:
     )
 
 
-def slowdown(row: Row, slower: str, faster: str) -> float:
-    """The ratio of any two contestants, from those to the baseline."""
-    sides = row["backends"]
-    over, under = (sides[name].get("ratio", {"median": 1})["median"] for name in (slower, faster))
-    return float(over / under)
-
-
 def advice_row(row: Row, slower: str, faster: str) -> list[str]:
     scenario = row["case"].split("/")[0]
     cause = blamed_on(find(row["case"], "direct", f"own-gaps/{scenario}"), slower)[0]
@@ -116,7 +108,8 @@ def followed_advice() -> str:
         else:
             close.append(f"`{row['case']}` {ratio:.2f}")
     heading = ["case", "slower", "cause", "change", "gap", "after it"]
-    commits = sorted({load(f"own-gaps/{name}")["environment"]["commit"] for name in OWN_GAPS})
+    records = (load(f"own-gaps/{path.stem}") for path in FOLDER.glob("own-gaps/*.json"))
+    commits = sorted({record["environment"]["commit"] for record in records})
     causes_source = f"`docs/results/own-gaps/*.json`, observed at {' and '.join(commits)}.\n"
     return (
         table(heading, body, 4)

@@ -4,7 +4,7 @@ from math import log
 from xml.sax.saxutils import escape
 
 from .portability import STEPS, three_ratios
-from .results import load
+from .results import HEADLINE, load
 
 MEANINGS = ("the cost of a plain port", "the cost of the layer", "the cost of staying portable")
 TICKS = (0.5, 0.7, 0.85, 1, 1.2, 1.4, 2, 3)
@@ -30,7 +30,7 @@ def ratios_svg() -> str:
         share = log(ratio / low) / log(high / low)
         return NAMES_WIDTH + step * PANEL_WIDTH + share * (PANEL_WIDTH - VALUES_WIDTH)
 
-    setting = load("kokkos-4.7")["environment"]
+    setting = load(HEADLINE)["environment"]
     title = f"Kokkos's time over CUDA's ({setting['gpu']}, Kokkos {setting['kokkos']})"
     parts = [f'<rect width="{width}" height="{bottom + 28}" fill="white"/>']
     parts.append(text(12, 22, title, bold=True))

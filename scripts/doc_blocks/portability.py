@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from .results import figure, find, rows, source, table, time_of
+from .results import figure, find, rows, slowdown, source, table, time_of
 
 EXPERT = "cuda-expert"
 STEPS = ("direct", "tuned", "tuned, over the best CUDA")
@@ -27,8 +27,8 @@ def three_ratios() -> dict[str, list[float]]:
     ratios = {}
     for row in rows(variant="tuned"):
         direct, tuned = (each["ratio"]["median"] for each in (find(row["case"], "direct"), row))
-        gain = 1 / row["backends"][EXPERT]["ratio"]["median"] if row["case"] in LACKING else 1
-        ratios[row["case"]] = [direct, tuned, tuned * gain]
+        best = EXPERT if row["case"] in LACKING else "cuda"
+        ratios[row["case"]] = [direct, tuned, slowdown(row, "kokkos", best)]
     means = [geometric_mean(step) for step in zip(*ratios.values(), strict=True)]
     return ratios | {"geometric mean": means}
 

@@ -38,6 +38,13 @@ def gain_of(case: str, backend: str = "cuda", name: str = HEADLINE) -> float:
     return time_of(direct, backend) / time_of(tuned, backend)
 
 
+def slowdown(row: Row, slower: str, faster: str) -> float:
+    """The ratio of any two contestants, from those to the baseline."""
+    sides = row["backends"]
+    over, under = (sides[name].get("ratio", {"median": 1})["median"] for name in (slower, faster))
+    return float(over / under)
+
+
 def figure(value: float) -> str:
     """Three significant digits, with no exponent."""
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
