@@ -74,13 +74,21 @@ TEST_F(ExplainCauses, ASpillIsBlamedOnlyIfItCanCostThatMuch) {
   EXPECT_THAT(words("spills"), HasSubstr("Spills, in Scale: up to 100% of the gap (1.00 ms)"));
 }
 
-TEST_F(ExplainCauses, VectorRangesAreToldFromTheSetUpOfTheirTeam) {
-  constexpr double warps = 1 << 22;
-  for (const char* side : {"cuda", "kokkos"}) {
-    kernel(side).grid = {1 << 19, 1, 1};
-    kernel(side).counters->threads = kernel(side).counters->working_threads = 32 * warps;
-    kernel(side).counters->by_warps = {{"f32 fma", 200 * warps}};
+/// Both sides run many warps, each with little to do.
+class ExplainSetUp : public ExplainCauses {
+ protected:
+  static constexpr double warps = 1 << 22;
+
+  ExplainSetUp() {
+    for (const char* side : {"cuda", "kokkos"}) {
+      kernel(side).grid = {1 << 19, 1, 1};
+      kernel(side).counters->threads = kernel(side).counters->working_threads = 32 * warps;
+      kernel(side).counters->by_warps = {{"f32 fma", 200 * warps}};
+    }
   }
+};
+
+TEST_F(ExplainSetUp, VectorRangesAreToldFromTheSetUpOfTheirTeam) {
   kernel("kokkos").symbol = "cuda_parallel_launch 10TeamPolicy";
   kernel("kokkos").device_ms = 1.25;
   Tally& executed = kernel("kokkos").counters->by_warps;
@@ -92,13 +100,7 @@ TEST_F(ExplainCauses, VectorRangesAreToldFromTheSetUpOfTheirTeam) {
   EXPECT_THAT(words("vector ranges"), HasSubstr("63 more for each ThreadVectorRange"));
 }
 
-TEST_F(ExplainCauses, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
-  constexpr double warps = 1 << 22;
-  for (const char* side : {"cuda", "kokkos"}) {
-    kernel(side).grid = {1 << 19, 1, 1};
-    kernel(side).counters->threads = kernel(side).counters->working_threads = 32 * warps;
-    kernel(side).counters->by_warps = {{"f32 fma", 200 * warps}};
-  }
+TEST_F(ExplainSetUp, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
   kernel("kokkos").symbol = "cuda_parallel_launch 13MDRangePolicy 4RankILj2";
   kernel("kokkos").grid = {1, 65535, 1};
   kernel("kokkos").device_ms = 1.25;
