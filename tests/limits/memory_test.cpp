@@ -35,7 +35,7 @@ double spare_for_qap(const Problem& problem) {
   const std::string& stage = problem.parameters.text("stage");
   if (stage == "crossover" || stage == "replace") return 0;
   const double n = problem.parameters.integer("n");
-  const double copies = 16 * (n + 11) * (n + 11);
+  const double copies = 16 * (n + 3) * (n + 3) + 256 * n;
   if (stage == "evaluate") return copies;
   const double swaps = problem.parameters.integer("swaps");
   return copies + problem.array("population").extent(0) * (n + 4 * swaps + 12);
