@@ -33,7 +33,7 @@ TEST_F(Rod, KeptTracesGiveTheSameReport) {
 }
 
 TEST_F(Rod, AFailureComesWithItsLastLinesAndATraceUpToThere) {
-  for (const std::string way : {"abort", "kill", "quit"}) {
+  for (const std::string way : {"abort", "backtrace", "kill", "quit"}) {
     SCOPED_TRACE(way);
     EXPECT_EQ(programs("rod", "rod reordered " + way), 4);
     ASSERT_NE(row.find("program failed"), nullptr);

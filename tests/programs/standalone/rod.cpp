@@ -41,6 +41,10 @@ void make_trouble(const Words& words) {
   std::printf("at step %d\n", step_of_trouble);
   std::fflush(stdout);
   if (words.count("abort") > 0) std::abort();
+  for (int frame = 0; words.count("backtrace") > 0 && frame <= 40; ++frame) {
+    if (frame == 40) std::abort();
+    std::fprintf(stderr, frame < 20 ? "[0x55d0c0de] View<%0400d>\n" : " #%d 0x55d0c0de\n", frame);
+  }
   if (words.count("kill") > 0) std::raise(SIGKILL);
   if (words.count("quit") > 0) std::exit(7);
   if (words.count("slow") > 0) Kokkos::parallel_for("dawdle", 1, [](int) { usleep(300'000); });

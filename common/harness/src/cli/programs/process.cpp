@@ -48,6 +48,13 @@ std::vector<char*> c_strings(std::vector<std::string>& texts) {
   return pointers;
 }
 
+/// "[0x55d0c0de] main" from Kokkos, glibc and Open MPI; "#3 0x55d0c0de in main" from the others.
+bool is_stack_frame(const std::string& line) {
+  const std::size_t start = line.find_first_not_of(' ');
+  return line.find("[0x") != std::string::npos ||
+         (line.find(" 0x") != std::string::npos && line[start] == '#');
+}
+
 }  // namespace
 
 void make_folder(const std::string& path) {
@@ -94,14 +101,23 @@ void signal_program(int signal) {
 }
 
 std::string last_lines(const std::string& log) {
-  constexpr std::streamoff most_bytes = 2000;
-  constexpr std::size_t most_lines = 10;
+  constexpr std::streamoff bytes_read = 1 << 18;  // one frame of a Kokkos backtrace can take pages
+  constexpr std::size_t most_bytes = 2000;
+  constexpr std::size_t most_lines = 16;
+  const std::string left_out = "(frames of a backtrace)";
   std::ifstream file(log, std::ios::binary | std::ios::ate);
-  file.seekg(std::max<std::streamoff>(file.tellg() - most_bytes, 0));
+  file.seekg(std::max<std::streamoff>(file.tellg() - bytes_read, 0));
   std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  for (std::string line; std::getline(file, line);) {
+    if (!is_stack_frame(line)) {
+      lines.push_back(line);
+    } else if (lines.empty() || lines.back() != left_out) {
+      lines.push_back(left_out);
+    }
+  }
   if (lines.size() > most_lines) lines.erase(lines.begin(), lines.end() - most_lines);
-  return join(lines, "\n");
+  const std::string text = join(lines, "\n");
+  return text.substr(text.size() - std::min(text.size(), most_bytes));
 }
 
 }  // namespace parity::cli

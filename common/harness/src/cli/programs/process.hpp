@@ -32,7 +32,8 @@ Ending run_traced(const std::vector<std::string>& words, const Recording& record
 /// Sends a signal to the program that is running, if one is. Safe in a signal handler.
 void signal_program(int signal);
 
-/// The end of a log: a few lines, of bounded length.
+/// The end of a log: a few lines, of bounded length. A backtrace would push the cause out of
+/// them, so it counts as one.
 std::string last_lines(const std::string& log);
 
 }  // namespace parity::cli
