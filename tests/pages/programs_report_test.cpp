@@ -40,6 +40,7 @@ Result two_programs() {
   result.baseline = "A";
   result.verdict = Verdict::differs;
   result.backends = {{"A", timed_side(10)}, {"B", timed_side(18)}};
+  result.ratio = Interval{1.8, 1.7, 1.9};
   result.programs = programs;
   return result;
 }
@@ -109,9 +110,37 @@ TEST(ProgramsReport, ExplainsNoGapThatIsNotThere) {
   EXPECT_THAT(lead_sentence(result, 2), HasSubstr("gains 16.0 ms outside kernels, most in copies"));
 }
 
+TEST(ProgramsReport, PutsNoTimesBesideARatioThatTheyContradict) {
+  Result result = two_programs();
+  result.programs->outside[0].ms = {10, 4};
+  result.ratio = Interval{0.79, 0.65, 1.14};
+  EXPECT_EQ(lead_sentence(result, 2),
+            "B takes 0.79 times A's time (between 0.65 and 1.14), a gap within the scatter of the "
+            "runs.");
+}
+
+TEST(ProgramsReport, BlamesNoKernelForAGapBetweenAFewRunsThatOverlap) {
+  Result result = two_programs();
+  result.ratio.reset();
+  result.backends["A"].samples_ms = {9, 10, 17};
+  result.backends["B"].samples_ms = {16, 18, 19};
+  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("in only 3 runs), a gap within the scatter"));
+  result.backends["A"].samples_ms = {9, 10, 11};
+  EXPECT_THAT(lead_sentence(result, 2), HasSubstr("in only 3 runs): it loses"));
+}
+
+TEST(ProgramsReport, DoesNotCallALargeDifferenceRoundingForWantOfASuspect) {
+  Result result = two_programs();
+  result.programs->divergence.suspect.reset();
+  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("yet rho ends far apart"));
+  result.findings.push_back({"contained difference", Effect::note, {{"array", "rho"}}});
+  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("nothing larger than rounding spreads"));
+}
+
 TEST(ProgramsReport, NamesTheSlowestKernelAlsoWhenTheHostLosesMore) {
   Result result = two_programs();
   result.programs->outside = {{{{{"host"}, {"host"}}}, {}, {2, 22}}};
+  result.ratio.reset();
   result.backends["B"].samples_ms = {36};
   EXPECT_THAT(lead_sentence(result, 2),
               HasSubstr("in a single run): it loses 6.00 ms in kernels, most in limit (6.00), and "
@@ -130,6 +159,14 @@ TEST(ProgramsReport, GivesNoDistanceToANan) {
   EXPECT_THAT(describe(mismatch), HasSubstr("ULPs"));
   mismatch.max_absolute = HUGE_VAL;
   EXPECT_THAT(describe(mismatch), HasSubstr("a NaN against a number"));
+}
+
+TEST(ProgramsReport, GivesIntegersNoUlps) {
+  Mismatch mismatch;
+  mismatch.max_ulps = 18;
+  mismatch.max_absolute = 18;
+  mismatch.pattern.emplace().large = 1;
+  EXPECT_THAT(describe(mismatch), HasSubstr("largest distance: absolute 18,"));
 }
 
 TEST(ProgramsReport, ManyKernelsFitAScreenAndStillAddUp) {

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "parity/error.hpp"
+#include "report/facts.hpp"
 #include "report/html/plots.hpp"
 #include "report/text/words.hpp"
 
@@ -35,6 +36,20 @@ void add_to(TimeLine& sum, const TimeLine& line) {
     if (!line.outside) sum.launches[side] += line.launches[side];
     sum.ms[side] += line.ms[side];
   }
+}
+
+/// With too few runs for an interval, it is enough that the two sides' times overlap.
+bool is_within_noise(const Result& result) {
+  if (result.ratio) return result.ratio->low <= 1 && 1 <= result.ratio->high;
+  Both<double> fastest{};
+  Both<double> slowest{};
+  for (const std::size_t side : {0, 1}) {
+    const BackendResult* timed = timed_backend(result, result.programs->contestants[side]);
+    if (timed == nullptr || timed->samples_ms.empty()) return false;
+    fastest[side] = *std::min_element(timed->samples_ms.begin(), timed->samples_ms.end());
+    slowest[side] = *std::max_element(timed->samples_ms.begin(), timed->samples_ms.end());
+  }
+  return fastest[0] <= slowest[1] && fastest[1] <= slowest[0];
 }
 
 }  // namespace
@@ -130,7 +145,7 @@ TimeAccount account_of(const Result& result, std::size_t most_kernels, Length na
   account.whole.names.fill("the whole run");
   for (const TimeLine& line : parts) add_to(account.whole, line);
   account.level = std::abs(account.whole.lost()) <= level_margin * account.whole.ms[0];
-  account.within_noise = result.ratio && result.ratio->low <= 1 && 1 <= result.ratio->high;
+  account.within_noise = is_within_noise(result);
   return account;
 }
 

@@ -11,6 +11,9 @@ namespace parity::report {
 /// `screen` fits a terminal: it shortens names, and counts what it leaves out.
 enum class Length { screen, full };
 
+/// From this distance on, a report does not put a difference down to rounding.
+inline constexpr double far_apart = 1e-4;
+
 /// The record without its rows of whole programs.
 Record without_programs(const Record& record);
 

@@ -16,7 +16,6 @@ constexpr std::size_t kernels_on_screen = 5;
 constexpr std::size_t arrays_on_screen = 4;
 constexpr std::size_t remarks_of_a_kind = 3;
 /// A tolerance is suggested only for arrays that end this close.
-constexpr double widest_suggestion = 1e-4;
 
 /// The first few, and a count of the rest.
 std::string first_few(std::vector<std::string> items) {
@@ -105,7 +104,7 @@ std::string tolerance_advice(const Result& result) {
     return "";
   }
   const double furthest = arrays[0]->last_distance;
-  if (!(furthest > 0 && furthest < widest_suggestion)) return "";
+  if (!(furthest > 0 && furthest < far_apart)) return "";
   return concat("If that is close enough for you, --tolerance 1e",
                 fixed(std::floor(std::log10(furthest)) + 1, 0), " passes them.");
 }

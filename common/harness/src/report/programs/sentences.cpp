@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "parity/error.hpp"
+#include "report/html/plots.hpp"
 #include "report/programs/facts.hpp"
 #include "report/programs/views.hpp"
 #include "report/text/words.hpp"
@@ -96,6 +97,20 @@ bool same_launch(const Site& a, const Site& b) {
   return a.rank == b.rank && (shared(0) || shared(1));
 }
 
+/// An array that ends far apart, though no note says where that came from.
+const ArrayHistory* unexplained_array(const Result& result) {
+  for (const ArrayHistory* array : judged_arrays(*result.programs)) {
+    const auto explains = [&](const Finding& finding) {
+      const auto name = finding.names.find("array");
+      return finding.kind == "contained difference" && name != finding.names.end() &&
+             name->second == array->names[1];
+    };
+    if (array->last_distance < far_apart) break;
+    if (std::none_of(result.findings.begin(), result.findings.end(), explains)) return array;
+  }
+  return nullptr;
+}
+
 std::string on_parting(const Result& result) {
   const ProgramComparison& programs = *result.programs;
   const auto& [first, suspect, first_nan] = programs.divergence;
@@ -119,6 +134,9 @@ std::string on_parting(const Result& result) {
                      ", which rounding can cause");
     } else if (result.verdict == Verdict::not_repeatable || result.verdict == Verdict::failed) {
       text += "; no kernel is a suspect";
+    } else if (const ArrayHistory* array = unexplained_array(result)) {
+      text += concat("; no kernel is a suspect, as no write stands out, yet ",
+                     array_name(array->names), " ends far apart");
     } else {
       text += "; no kernel is a suspect, as nothing larger than rounding spreads";
     }
@@ -165,16 +183,26 @@ std::string on_time(const Result& result) {
   if (!(whole.ms[0] > 0 && whole.ms[1] > 0)) {
     return result.verdict == Verdict::failed ? "" : "The programs were not timed.";
   }
+  // The ratio is the median over pairs of runs, and the times are of each side's median run.
+  const double of_medians = whole.ms[1] / whole.ms[0];
+  const double ratio = result.ratio ? result.ratio->median : of_medians;
+  const bool times_fit = std::abs(ratio / of_medians - 1) <= level_margin;
   const BackendResult* timed = timed_backend(result, programs.contestants[1]);
-  std::string text =
-      concat(programs.contestants[1], " takes ",
-             fixed(result.ratio ? result.ratio->median : whole.ms[1] / whole.ms[0], 2), " times ",
-             programs.contestants[0], "'s time", programs.outside.empty() ? " in kernels" : "",
-             " (", significant(whole.ms[1], 3), " ms against ", significant(whole.ms[0], 3),
-             timed != nullptr && timed->samples_ms.size() == 1 ? ", in a single run)" : ")");
+  const std::size_t runs = timed != nullptr ? timed->samples_ms.size() : 0;
+  std::string basis =
+      concat(significant(whole.ms[1], 3), " ms against ", significant(whole.ms[0], 3));
+  if (result.ratio && !times_fit) {
+    basis = concat("between ", fixed(result.ratio->low, 2), " and ", fixed(result.ratio->high, 2));
+  } else if (!result.ratio && runs > 0) {
+    basis += runs == 1 ? ", in a single run" : concat(", in only ", runs, " runs");
+  }
+  std::string text = concat(programs.contestants[1], " takes ", fixed(ratio, 2), " times ",
+                            programs.contestants[0], "'s time",
+                            programs.outside.empty() ? " in kernels" : "", " (", basis, ")");
   if (result.gate == Gate::failed) text += ", which fails the gate";
-  if (account.level) return text + ": there is no gap to explain.";
+  if (account.level && times_fit) return text + ": there is no gap to explain.";
   if (account.within_noise) return text + ", a gap within the scatter of the runs.";
+  if (account.level) return text + ", though their median runs are level.";
   std::vector<std::string> parts{part_of_gap(programs, account, false),
                                  part_of_gap(programs, account, true)};
   parts.erase(std::remove(parts.begin(), parts.end(), ""), parts.end());

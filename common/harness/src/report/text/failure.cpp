@@ -24,8 +24,10 @@ std::string distance_lines(const Mismatch& mismatch) {
     return "  largest distance: a NaN against a number\n";
   }
   if (!is_rounding(mismatch)) {
-    return concat("  largest distance: ", report::count_of(mismatch.max_ulps, "ULP"), ", ",
-                  absolute, ", relative ", three_digits(mismatch.max_relative), "\n");
+    const bool integers = mismatch.pattern && mismatch.pattern->digits == 0;
+    return concat(
+        "  largest distance: ", integers ? "" : report::count_of(mismatch.max_ulps, "ULP") + ", ",
+        absolute, ", relative ", three_digits(mismatch.max_relative), "\n");
   }
   const Pattern& pattern = *mismatch.pattern;
   const double typical_ulps = std::ceil(std::ldexp(pattern.distance, pattern.digits));
