@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 
 #include "parity/error.hpp"
@@ -22,6 +23,10 @@ void TypeVotes::add(const Fingerprint& print) {
   const double weight = one_value ? 1 : std::min(words, most_weight);
   all += weight;
   integer += weight * (print.wide.squares > noise_squares ? 1 : print.integer_words / words);
+  // Read as a double, an address is a subnormal: itself times the least one.
+  const double mean_word = print.wide.absolute / std::numeric_limits<double>::denorm_min() / words;
+  const double mean_half = static_cast<double>(print.integers) / (2 * words);
+  if (mean_word >= 0x1p45 && mean_word < 0x1p48 && mean_half > 0x1p18) address += weight;
   if (!one_value || is_uniform(print.narrow, print.narrow_count)) {
     f32 += weight * print.float_pairs / words;
   }
@@ -69,9 +74,12 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
     vacant.emplace(life.released, life.array);
     TracedArray& array = arrays[life.array];
     array.bytes = life.bytes;
+    array.released = life.released;
     if (life.last_download != none) array.last_download = life.last_download;
     TypeVotes& sum = votes[life.array];
-    sum = {sum.all + life.votes.all, sum.f32 + life.votes.f32, sum.integer + life.votes.integer};
+    sum = {sum.all + life.votes.all, sum.f32 + life.votes.f32, sum.integer + life.votes.integer,
+           sum.address + life.votes.address};
+    array.holds_addresses = sum.address > 0.7 * sum.all;
     array.element = sum.winner();
   }
   return arrays;

@@ -10,6 +10,7 @@ struct TypeVotes {
   double all = 0;
   double f32 = 0;
   double integer = 0;
+  double address = 0;
 
   void add(const Fingerprint& print);
   Element winner() const;

@@ -231,6 +231,8 @@ class Reader {
     if (array == none) return;
     const std::uint32_t since = recorded_[write.since].launch;
     const std::uint32_t step = recorded.step[write.before];
+    // Seeds of 48 bits look like addresses too, and what a kernel makes of them is a result.
+    if (trace_.kernel_of(step).is_launch()) trace_.arrays[array].holds_addresses = false;
     trace_.writes[trace_.steps[step].end_write++] = {
         step, array, write.array, since < recorded.launch ? since : none,
         state_of(write.contents, trace_.arrays[array].element)};

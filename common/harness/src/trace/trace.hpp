@@ -37,7 +37,9 @@ struct TracedArray {
   bool labelled = false;
   std::uint64_t bytes = 0;
   Element element = Element::f64;
+  bool holds_addresses = false;        ///< what look like pointers, that no kernel writes
   std::uint32_t last_download = none;  ///< the step before it
+  std::uint32_t released = none;       ///< the file's step that follows its last free
 };
 
 struct TracedKernel {

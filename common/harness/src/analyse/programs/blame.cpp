@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analyse/programs/arguments.hpp"
+#include "parity/error.hpp"
 
 namespace parity::programs {
 namespace {
@@ -45,6 +46,29 @@ void add_feeders(const Side& side, std::set<Index>& steps) {
     if (!feeds) return;
     steps.insert(step);
   }
+}
+
+/// The kernels that wrote unpaired arrays within reach of `steps`, since the pair's last
+/// write. A mistake in one of them first shows in its reader.
+std::vector<std::string> unseen_writers(const Lineup& lineup, int side, const Checkpoint& at,
+                                        const std::set<Index>& steps) {
+  constexpr std::size_t most_names = 4;
+  const Side& own = lineup.sides[side];
+  if (steps.empty() || at.from[side] == 0) return {};
+  std::set<Index> named;
+  for (const Index step : steps) named.insert(own.trace->steps[step].kernel);
+  const trace::Step& reader = own.trace->steps[*steps.begin()];
+  const Index last_own = lineup.series(side, at.pair).writes[at.from[side] - 1];
+  std::vector<std::string> names;
+  for (Index write = reader.first_write; write-- > last_own && names.size() < most_names;) {
+    const Index kernel = own.trace->steps[own.trace->writes[write].step].kernel;
+    if (own.pair_written(write) == none && own.trace->kernels[kernel].is_launch() &&
+        own.reaches(reader.kernel, own.series_written(write)).value_or(true) &&
+        named.insert(kernel).second) {
+      names.push_back(own.trace->kernels[kernel].name);
+    }
+  }
+  return names;
 }
 
 /// The last matched launches before `at` whose result the host read.
@@ -130,6 +154,10 @@ Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>
     std::set<Index> steps = authors_of(lineup, side, at);
     add_feeders(lineup.sides[side], steps);
     name_steps(lineup.trace(side), steps, side, site);
+    if (side == 0) continue;
+    const std::vector<std::string> writers = unseen_writers(lineup, side, at, steps);
+    if (writers.empty()) continue;
+    findings.push_back({"after temporaries", Effect::note, {{"kernels", join(writers)}}});
   }
   if (reduction && (lineup.trace(0).arguments.empty() || lineup.trace(1).arguments.empty())) {
     findings.push_back({"after reduction",

@@ -39,7 +39,8 @@ std::vector<Blame> possible_movers(const Lineup& lineup, Index suspect);
 /// Whether a finding is void once the suspect is another.
 inline bool is_about_suspect(const Finding& finding) {
   return finding.kind == "through scalar" || finding.kind == "after reduction" ||
-         finding.kind == "uncertain launch" || finding.kind == "two origins";
+         finding.kind == "after temporaries" || finding.kind == "uncertain launch" ||
+         finding.kind == "two origins";
 }
 
 }  // namespace parity::programs

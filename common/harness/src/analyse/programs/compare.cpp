@@ -67,6 +67,7 @@ class Comparer {
     find_first_differences();
     name_suspect();
     note_layouts(reordered);
+    note_addresses();
     judge();
     return std::move(result_);
   }
@@ -95,7 +96,7 @@ class Comparer {
       for (Index series = 0; series < lineup_.sides[side].series.size(); ++series) {
         const Series& own = lineup_.sides[side].series[series];
         const bool ignored = is_ignored(side, series);
-        if (own.pair == none && own.writes.empty()) continue;
+        if (own.pair == none && (own.writes.empty() || is_addresses(side, series))) continue;
         ArrayHistory& history =
             own.pair != none ? result_.arrays[own.pair] : result_.arrays.emplace_back();
         history.names[side] = lineup_.sides[side].name(series);
@@ -250,6 +251,30 @@ class Comparer {
     names.resize(std::min(names.size(), most_names));
     if (count > 0)
       add({"other layout", Effect::note, {{"arrays", join(names)}}, {{"count", count}}});
+  }
+
+  bool is_addresses(int side, Index series) const {
+    const Side& own = lineup_.sides[side];
+    return !own.series[series].writes.empty() && own.array_of(series).holds_addresses;
+  }
+
+  void note_addresses() {
+    constexpr std::size_t most_names = 4;
+    for (const int side : both_sides) {
+      const Side& own = lineup_.sides[side];
+      std::vector<std::string> names;
+      for (Index series = 0; series < own.series.size(); ++series) {
+        if (own.series[series].pair == none && is_addresses(side, series))
+          names.push_back(own.name(series));
+      }
+      if (names.empty()) continue;
+      const auto count = static_cast<double>(names.size());
+      names.resize(std::min(names.size(), most_names));
+      add({"addresses",
+           Effect::note,
+           {{"program", program_names[side]}, {"arrays", join(names)}},
+           {{"count", count}}});
+    }
   }
 
   void judge() {

@@ -98,6 +98,10 @@ std::optional<double> rate(const Sides& sides, const Both<Index>& series, const 
                            const Match& last_match) {
   const trace::TracedArray& a = sides[0].array_of(series[0]);
   const trace::TracedArray& b = sides[1].array_of(series[1]);
+  const auto last_bits = [&](int side) {
+    return sides[side].state(series[side], sides[side].series[series[side]].writes.size()).ordered;
+  };
+  if ((a.holds_addresses || b.holds_addresses) && last_bits(0) != last_bits(1)) return std::nullopt;
   double writes = 1;
   Both<double> first_write{};
   for (const int side : both_sides) {

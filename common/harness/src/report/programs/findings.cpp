@@ -89,6 +89,12 @@ const std::map<std::string, Wording>& program_wordings() {
          return concat("Values that only moved are not seen in arrays whose layouts differ (",
                        t.count("count"), "): ", t.name("arrays"), ".");
        }},
+      {"addresses",
+       [](const Told& t) {
+         return concat("Arrays of ", t.name("program"),
+                       " that seem to hold addresses are compared only if --pair asks (",
+                       t.count("count"), "): ", t.name("arrays"), ".");
+       }},
       {"reordered",
        [](const Told& t) {
          return concat(t.name("array"),
@@ -106,6 +112,13 @@ const std::map<std::string, Wording>& program_wordings() {
          return concat("The suspect follows the reduction ", t.name("kernel"),
                        ", whose result a trace on the host cannot see. If the suspect uses that "
                        "number, look there too.");
+       }},
+      {"after temporaries",
+       [](const Told& t) {
+         return concat(
+             "The suspect may read arrays that only B has, whose values are not compared. "
+             "Look also at what wrote them: ",
+             t.name("kernels"), ".");
        }},
       {"two origins",
        [](const Told& t) {
