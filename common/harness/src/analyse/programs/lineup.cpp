@@ -3,6 +3,7 @@
 #include "analyse/programs/align.hpp"
 #include "analyse/programs/checkpoints.hpp"
 #include "analyse/programs/pair_arrays.hpp"
+#include "analyse/programs/reuse.hpp"
 
 namespace parity::programs {
 
@@ -10,6 +11,7 @@ Lineup line_up(const Trace& a, const Trace& b, const Corrections& corrections) {
   Lineup lineup{{Side(a), Side(b)}, {}, {}, {}};
   const std::vector<Match> opening = align_opening(lineup.sides);
   lineup.pairs = pair_arrays(lineup.sides, opening, corrections.arrays);
+  split_reused(lineup, corrections.arrays);
   Partners partners = usual_partners(lineup.sides, opening);
   for (const Both<Index>& kernels : corrections.kernels) {
     for (const int side : both_sides) {

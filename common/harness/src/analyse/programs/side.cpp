@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <iterator>
+#include <utility>
 
 namespace parity::programs {
 
@@ -72,6 +73,37 @@ void Side::merge(Index into, Index from) {
     series_of[array] = into;
   }
   series[from] = {};
+}
+
+Index Side::split(Index from, const std::vector<Index>& writes) {
+  if (split_series.empty()) {
+    for (const trace::Write& write : trace->writes) split_series.push_back(series_of[write.array]);
+  }
+  const auto added = static_cast<Index>(series.size());
+  std::vector<Index> rest;
+  std::set_difference(series[from].writes.begin(), series[from].writes.end(), writes.begin(),
+                      writes.end(), std::back_inserter(rest));
+  series[from].writes = std::move(rest);
+  series.push_back({series[from].arrays, writes});
+  for (const Index of : {from, added}) {
+    Index before = none;
+    for (const Index write : series[of].writes) {
+      split_series[write] = of;
+      previous[write] = std::exchange(before, write);
+    }
+  }
+  return added;
+}
+
+bool Lineup::is_freed(const Checkpoint& at, Index pair) const {
+  for (const int side : both_sides) {
+    if (at.step[side] == none) continue;
+    for (const Index array : series(side, pair).arrays) {
+      if (trace(side).arrays[array].released > trace(side).steps[at.step[side]].recorded)
+        return false;
+    }
+  }
+  return true;
 }
 
 bool Lineup::can_read(const Checkpoint& at, Index pair) const {

@@ -11,7 +11,8 @@ using Index = std::uint32_t;
 
 inline constexpr Both<int> both_sides = {0, 1};
 
-/// The states of one array or, where the other program uses one array for them all, of several.
+/// The states of one array; of several, where the other program uses one for them all; or those
+/// that serve one purpose, where the other program has an array for each.
 struct Series {
   std::vector<Index> arrays;
   std::vector<Index> writes;
@@ -25,7 +26,9 @@ struct Side {
   const trace::TracedArray& array_of(Index of) const {
     return trace->arrays[series[of].arrays.front()];
   }
-  Index series_written(Index write) const { return series_of[trace->writes[write].array]; }
+  Index series_written(Index write) const {
+    return split_series.empty() ? series_of[trace->writes[write].array] : split_series[write];
+  }
   Index pair_written(Index write) const { return series[series_written(write)].pair; }
   /// After that many of the series' writes. Every array begins as zeros.
   const State& state(Index of, Index writes) const;
@@ -34,11 +37,14 @@ struct Side {
   std::optional<bool> reaches(Index kernel, Index of) const;
   /// Moves one series into another, leaving out what only copies between them.
   void merge(Index into, Index from);
+  /// Moves some of a series' writes to a new one, and gives that. No merge may follow.
+  Index split(Index from, const std::vector<Index>& writes);
 
   const Trace* trace;
   std::vector<Series> series;
-  std::vector<Index> series_of;  ///< by array
-  std::vector<Index> previous;   ///< by write: the one before it to the same array
+  std::vector<Index> series_of;     ///< by array
+  std::vector<Index> previous;      ///< by write: the one before it to the same array
+  std::vector<Index> split_series;  ///< by write, once any series has been split
 };
 using Sides = Both<Side>;
 
@@ -86,11 +92,18 @@ struct Lineup {
   double distance_at(const Checkpoint& at) const {
     return distance(state(0, at), state(1, at), pairs[at.pair].element, pairs[at.pair].by_position);
   }
+  bool rewrites_most(const Checkpoint& at) const {
+    return placed_distance(state(0, at.pair, at.from[0]), state(0, at)) > 0.3;
+  }
   Index kernel_at(int side, const Checkpoint& at) const {
     return at.step[side] != none ? trace(side).steps[at.step[side]].kernel : none;
   }
   /// Whether either kernel's arguments lead to the pair. True if that is not known.
   bool can_read(const Checkpoint& at, Index pair) const;
+  /// Whether either trace has its launches' arguments. One from the host has none.
+  bool knows_reach() const { return !trace(0).arguments.empty() || !trace(1).arguments.empty(); }
+  /// Whether both programs have freed the pair for good by then.
+  bool is_freed(const Checkpoint& at, Index pair) const;
   /// The same for every checkpoint of one pair that the same two kernels write.
   std::uint64_t site_of(const Checkpoint& at) const {
     return (at.pair * 0x9e3779b97f4a7c15U + kernel_at(0, at)) * 0xc2b2ae3d27d4eb4fU +

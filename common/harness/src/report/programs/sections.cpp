@@ -71,7 +71,12 @@ std::vector<std::string> array_summary(const ProgramComparison& programs) {
   for (const ArrayHistory* array : judged_arrays(programs)) {
     if (!ends_apart(array)) continue;
     const double distance = array->last_distance;
-    apart.push_back(array_name(array->names) +
+    // A buffer with two uses is in two pairs.
+    const auto is_namesake = [&](const ArrayHistory& other) {
+      return &other != array && other.names[1] == array->names[1];
+    };
+    const bool shared = std::any_of(programs.arrays.begin(), programs.arrays.end(), is_namesake);
+    apart.push_back((shared ? paired_name(programs, array->names) : array_name(array->names)) +
                     (distance == 0 ? "" : " " + distance_text(distance)));
   }
   Both<std::vector<std::string>> alone;
