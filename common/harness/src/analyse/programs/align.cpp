@@ -31,6 +31,20 @@ struct Likeness {
   float digits = 0;  ///< of the closest two writes
 };
 
+/// Where one side has many small kernels for the other's one, a window could hold nothing that
+/// writes, and the other side would slip a time step ahead. So long stretches lose their repeats.
+void thin_out(std::vector<Item>& items) {
+  std::vector<Item> kept;
+  std::map<Index, Index> launches;  // since the last write, by kernel
+  Index idle = 0;
+  for (const Item& item : items) {
+    idle = item.writes ? 0 : idle + 1;
+    if (item.writes) launches.clear();
+    if (launches[item.kernel]++ == 0 || idle <= narrow_window) kept.push_back(item);
+  }
+  items = std::move(kept);
+}
+
 class Aligner {
  public:
   /// Without `partners`, no array is paired yet either.
@@ -58,6 +72,10 @@ class Aligner {
             {at, step.kernel, names[step.kernel][0], names[step.kernel][1], step.first_write,
              std::min(step.end_write, step.first_write + most_writes), writes, step.reports});
       }
+    }
+    for (const int side : both_sides) {
+      if (partners != nullptr && items_[side].size() > 2 * items_[1 - side].size())
+        thin_out(items_[side]);
     }
   }
 
