@@ -32,18 +32,29 @@ class Noise {
   /// The inputs whose rounding, laid bare by a subtraction, would explain a new site's distance.
   /// Each comes with the size of that rounding.
   std::map<Index, double> cancelling_inputs(const Checkpoint& at, double distance);
+  /// Whether the array is all but zero beside its own size at other times, as a converged residual
+  /// is, or the forces in a perfect lattice.
+  bool has_vanished(const Checkpoint& at) const;
   /// Puts a distance down to rounding. One that `cancels` excuses only the kernels that can read
   /// it.
   void accept(Index checkpoint, double distance, bool cancels);
 
  private:
+  double norm_at(const Checkpoint& at) const {
+    return std::sqrt(lineup_.state(0, at).sums.squares);
+  }
+  /// What a write can inherit from the distance that an array had.
+  double inherited(const Checkpoint& at, Index pair) const;
+
   const Lineup& lineup_;
   std::unordered_map<std::uint64_t, Site> sites_;
   /// Checkpoints at which a site's distance doubled. Each is larger than all that follow it.
   std::vector<std::pair<Index, double>> rises_;
   std::vector<double> last_distance_;  ///< by pair
   std::vector<double> last_norm_;
+  std::vector<double> peak_norm_;
   std::set<Index> cancelled_;  ///< pairs
+  std::set<Index> vanished_;   ///< of them, those of which nothing but rounding is left
   Both<Index> first_report_{none, none};
 };
 

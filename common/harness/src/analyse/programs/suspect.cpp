@@ -23,6 +23,8 @@ struct Outbreak {
   Index root_runs = 0;
   /// Whether a member differs in its values, and not only in a margin that one side leaves at zero.
   bool solid = false;
+  /// On the host, the write that made a margin solid. It may be unrelated, until it spreads.
+  Index hardened = none;
   bool carried = false;  ///< whether its margin was copied to another array
 };
 
@@ -43,7 +45,9 @@ struct Excuse {
 class SuspectFinder {
  public:
   SuspectFinder(const Lineup& lineup, const Scatter& scatter)
-      : lineup_(lineup), all_(lineup.checkpoints), scatter_(scatter), noise_(lineup) {}
+      : lineup_(lineup), all_(lineup.checkpoints), scatter_(scatter), noise_(lineup) {
+    for (const Checkpoint& at : all_) ++site_runs_[lineup.site_of(at)];
+  }
 
   Suspicion find() {
     for (Index at = 0; at < all_.size(); ++at) examine(at);
@@ -106,17 +110,37 @@ class SuspectFinder {
     return share > 0 && share < 0.5 && distance < 100 * share && share < 100 * distance;
   }
 
-  bool rewrites_most(const Checkpoint& at) const {
-    return placed_distance(before(0, at), lineup_.state(0, at)) > 0.3;
+  /// A halo's kernel is launched for each face in turn, and a difference may lie at only the last.
+  /// So of a few launches in a row, those before this one do not count.
+  Index last_clean_run(const Checkpoint& at) {
+    constexpr Index most_faces = 6;
+    const Noise::Site& now = noise_.site(at);
+    const Noise::Site& before = before_burst_.at(lineup_.site_of(at));
+    return (now.runs - before.runs < most_faces ? before : now).last_run;
+  }
+
+  void follow_bursts(Index number) {
+    const auto kernel = [&](Index of) {
+      return Both<Index>{lineup_.kernel_at(0, all_[of]), lineup_.kernel_at(1, all_[of])};
+    };
+    if (number > 0 && kernel(number) != kernel(number - 1)) before_burst_.clear();
+    before_burst_.try_emplace(lineup_.site_of(all_[number]), noise_.site(all_[number]));
+  }
+
+  /// Whether a kernel of the main loop has only just gone wrong. A reader that is launched for one
+  /// region after another may not have come to the place yet.
+  bool is_young(const Outbreak& outbreak) const {
+    return outbreak.solid && outbreak.root_runs < runs_to_know &&
+           site_runs_.at(lineup_.site_of(all_[outbreak.root])) > 2 * runs_to_know;
   }
 
   bool can_explain(const Member& member, const Checkpoint& at) {
     const Outbreak& outbreak = outbreaks_[member.outbreak];
-    const Index last_clean = noise_.site(at).last_run;
+    const Index last_clean = outbreak.solid ? last_clean_run(at) : noise_.site(at).last_run;
     // A kernel that has run unharmed beside a difference does not get its own from there.
     const Index since =
         outbreak.members == 1 && outbreak.root_runs >= runs_to_know ? outbreak.root : member.latest;
-    if (last_clean != none && last_clean > since) return false;
+    if (last_clean != none && last_clean > since && !is_young(outbreak)) return false;
     // Values also travel through the host, as the results of reductions.
     return lineup_.can_read(at, all_[member.first].pair) || (outbreak.solid && last_clean != none);
   }
@@ -152,6 +176,11 @@ class SuspectFinder {
   void close(Index pair) {
     const auto member = members_.find(pair);
     Outbreak& outbreak = outbreaks_[member->second.outbreak];
+    if (outbreak.hardened == member->second.first) {
+      outbreak.solid = false;
+      outbreak.rival = outbreak.hardened = none;
+      --outbreak.members;
+    }
     members_.erase(member);
     if (--outbreak.open == 0) ++harmless_[lineup_.site_of(all_[outbreak.root])];
   }
@@ -174,8 +203,14 @@ class SuspectFinder {
     outbreak.open += is_new ? 1 : 0;
     ++outbreak.writes;
     if (lineup_.site_of(at) == lineup_.site_of(all_[outbreak.root])) ++outbreak.root_runs;
+    if (is_new) outbreak.hardened = none;
     if (outbreak.solid) return;
     outbreak.solid = !is_margin(at);
+    if (outbreak.solid && is_new && outbreak.members > 1 && !lineup_.knows_reach()) {
+      outbreak.hardened = number;
+      // The margins that joined before may be as harmless as the first.
+      if (outbreak.rival != none) outbreak.rival = number;
+    }
     if (outbreak.writes == 1 || !is_new || outbreak.rival != none) return;
     // A margin may be harmless, and its first reader wrong, unless the program carries it on.
     const Checkpoint& root = all_[outbreak.root];
@@ -203,6 +238,7 @@ class SuspectFinder {
 
   void examine(Index number) {
     const Checkpoint& at = all_[number];
+    follow_bursts(number);
     const double distance = lineup_.distance_at(at);
     const double added = added_distance(at, distance);
     if (refutes_excuse(number, added)) return;
@@ -234,12 +270,15 @@ class SuspectFinder {
       if (habitual) return;
       if (known) hints_.emplace_back(number, added);
     }
-    for (const auto& [input, rounding] : cancelling) excuses_[input] = {number, added, rounding};
+    if (!cancelling.empty() && !noise_.has_vanished(at)) {
+      for (const auto& [input, rounding] : cancelling) excuses_[input] = {number, added, rounding};
+    }
     // A difference is over when it has shrunk, and not when the noise that it fed has grown to it.
     if (is_member && distance <= std::min(std::max(floor, jump_in_outbreak * level),
                                           member->second.size / jump_in_outbreak)) {
       close(at.pair);
-    } else if (is_member && outbreaks_[member->second.outbreak].members == 1 && rewrites_most(at)) {
+    } else if (is_member && outbreaks_[member->second.outbreak].members == 1 &&
+               !is_young(outbreaks_[member->second.outbreak]) && lineup_.rewrites_most(at)) {
       // The kernels work on other elements than those that differ.
       inert_.emplace(at.pair, member->second.first);
       close(at.pair);
@@ -288,11 +327,14 @@ class SuspectFinder {
   const std::vector<Checkpoint>& all_;
   const Scatter& scatter_;
   Noise noise_;
+  std::unordered_map<std::uint64_t, Index> site_runs_;  ///< in the whole run
   std::vector<Outbreak> outbreaks_;
   std::map<Index, Member> members_;  ///< by pair
   std::map<Index, Index> inert_;     ///< a checkpoint, by pair
   std::unordered_map<std::uint64_t, Index>
       harmless_;  ///< outbreaks that died out, by their root's site
+  /// The sites of the kernel that is being launched several times in a row, as they were before.
+  std::map<std::uint64_t, Noise::Site> before_burst_;
   std::vector<std::pair<Index, double>> hints_;
   std::map<Index, Excuse> excuses_;  ///< by input, until that is written
 };
