@@ -1,0 +1,65 @@
+#include <filesystem>
+
+#include "tests/programs/fixture.hpp"
+
+namespace parity::testing {
+namespace {
+
+class Habits : public WholePrograms {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(beside_tests("habits"))) GTEST_SKIP() << "needs a host build";
+  }
+
+  int against(const std::string& habit, const std::string& version,
+              const std::string& options = "") {
+    return programs(concat("habits ", habit, " original"), concat("habits ", habit, ' ', version),
+                    "--tolerance 1e-10 " + options);
+  }
+
+  void expect_blame(const std::string& habit, const std::string& kernel) {
+    EXPECT_EQ(against(habit, "port"), 0);
+    EXPECT_EQ(suspect(), "nobody");
+    EXPECT_EQ(against(habit, "wrong"), 1);
+    EXPECT_EQ(suspect(), kernel);
+  }
+};
+
+TEST_F(Habits, ABufferWithTwoUsesIsComparedWithAnArrayForEach) {
+  expect_blame("reuse", "carry");
+  EXPECT_THAT(out, HasSubstr("conducted (carried in A)"));
+}
+
+TEST_F(Habits, AddressesAreComparedOnlyIfAsked) {
+  EXPECT_EQ(against("addresses", "port"), 0);
+  EXPECT_THAT(out, HasSubstr("hold addresses are compared only if --pair asks (1): rows."));
+  EXPECT_THAT(out, Not(HasSubstr("Only in")));
+  EXPECT_NE(against("addresses", "port", "--pair rows=rows"), 0);
+  EXPECT_EQ(row.find("addresses"), nullptr);
+}
+
+TEST_F(Habits, SeedsAreNotTakenForAddresses) { expect_blame("seeds", "draw"); }
+
+TEST_F(Habits, AHaloKernelIsNotBlamedForWhatReachesItsLastFace) { expect_blame("faces", "relax"); }
+
+TEST_F(Habits, HarmlessMarginsAndPassingDifferencesAreNoOrigin) {
+  EXPECT_EQ(against("margins", "port"), 1);
+  EXPECT_THAT(out, HasSubstr("no kernel is a suspect"));
+  EXPECT_EQ(against("margins", "wrong"), 1);
+  EXPECT_EQ(suspect(), "ignite");
+}
+
+TEST_F(Habits, ForcesThatStartAsRoundingHideNoMistake) { expect_blame("lattice", "pull"); }
+
+TEST_F(Habits, AFreedArrayExcusesNothing) { expect_blame("freed", "ignite"); }
+
+TEST_F(Habits, ManyIdleLaunchesDoNotShiftTheSteps) { expect_blame("regions", "relax"); }
+
+TEST_F(Habits, TheWritersOfThePortsTemporariesAreNamed) {
+  EXPECT_EQ(against("temporaries", "wrong"), 1);
+  EXPECT_EQ(suspect(), "radiate");
+  EXPECT_THAT(out, HasSubstr("Look also at what wrote them: lose."));
+}
+
+}  // namespace
+}  // namespace parity::testing
