@@ -63,9 +63,9 @@ void reuse(Version version) {
 void addresses(Version version) {
   const Field heat = ripples("heat");
   const Kokkos::View<std::uintptr_t*> rows("rows", cells);
-  // A sanitizer's allocator gives both programs the same addresses.
-  const int shift = version.is_port ? 1 : 0;
-  for (int i = 0; i < cells; ++i) rows(i) = reinterpret_cast<std::uintptr_t>(&heat(i) + shift);
+  // Typical of Linux's heap. A sanitizer's would repeat, and read as pairs of small integers.
+  const std::uintptr_t first = version.is_port ? 0x55d19e4012c0 : 0x5633c27a82c0;
+  for (int i = 0; i < cells; ++i) rows(i) = first + i * sizeof(double);
   for (int step = 0; step < steps; ++step) {
     inside("cool", [=](int i) { heat(i) -= version.third(0.1 * heat(i)); });
   }
