@@ -23,15 +23,16 @@ struct Whole {
   }
 };
 
-/// Longest first, so that the short ones fill the gaps at the end.
+/// Longest first.
 std::vector<Whole> wholes_of(const std::vector<std::int64_t>& falling_lengths) {
   const int rows = static_cast<int>(falling_lengths.size());
   std::vector<Whole> wholes;
   for (int table = 0; table < rows; table += group_rows) {
     for (int asking = table; asking < rows; asking += asking_rows) {
-      // A row that meets itself has a tie to settle at every step.
-      const std::int64_t asked = falling_lengths[asking] * (asking == table ? 2 : 1);
-      wholes.push_back({table, asking, asked + falling_lengths[table] / staged_per_step});
+      // No table is staged for rows that have no interval.
+      const std::int64_t asked = falling_lengths[asking];
+      const std::int64_t staged = falling_lengths[table] / staged_per_step;
+      wholes.push_back({table, asking, asked > 1 ? asked + staged : 0});
     }
   }
   std::stable_sort(wholes.begin(), wholes.end(),
@@ -43,7 +44,7 @@ std::vector<Whole> wholes_of(const std::vector<std::int64_t>& falling_lengths) {
 /// most a fifth of the bytes of the inputs and outputs.
 std::int64_t choose_segment_steps(const std::vector<Whole>& wholes, double bytes) {
   const double allowed = std::min(most_partials, bytes / 5 / (job_pairs * sizeof(Amounts)));
-  for (std::int64_t steps = smallest_segment;; steps += steps / 8) {
+  for (std::int64_t steps = smallest_segment;; steps += steps / 32) {
     std::int64_t partials = 0;
     for (const Whole& whole : wholes) {
       if (whole.steps <= steps) break;
@@ -51,6 +52,22 @@ std::int64_t choose_segment_steps(const std::vector<Whole>& wholes, double bytes
     }
     if (partials <= allowed) return steps;
   }
+}
+
+struct SizedJob {
+  Job job;
+  std::int64_t steps;
+};
+
+/// The short ones fill the gaps at the end. As segments shrink with time, those that run together
+/// also read the same stretch of it, which stays in cache.
+std::vector<Job> longest_first(std::vector<SizedJob> sized) {
+  std::stable_sort(sized.begin(), sized.end(),
+                   [](const SizedJob& a, const SizedJob& b) { return a.steps > b.steps; });
+  std::vector<Job> jobs(sized.size());
+  std::transform(sized.begin(), sized.end(), jobs.begin(),
+                 [](const SizedJob& each) { return each.job; });
+  return jobs;
 }
 
 const Job* upload(Workspace& workspace, const std::string& label, const std::vector<Job>& jobs) {
@@ -79,22 +96,20 @@ Plan upload_plan(Workspace& workspace) {
   const std::vector<Whole> wholes = wholes_of(lengths);
   const std::int64_t segment_steps = choose_segment_steps(wholes, workspace.problem().work.bytes);
 
-  std::vector<Job> jobs;
+  std::vector<SizedJob> sized;
   std::vector<Job> splits;
   int partials = 0;
   for (const Whole& whole : wholes) {
     const int segments = whole.segments(segment_steps);
     for (int segment = 0; segment < segments; ++segment) {
-      jobs.push_back({whole.first_table, whole.first_asking, segment, segments, partials});
+      const Job job{whole.first_table, whole.first_asking, segment, segments, partials};
+      sized.push_back({job, job.share_before(segment + 1, whole.steps) -
+                                job.share_before(segment, whole.steps)});
+      if (segment == 0 && segments > 1) splits.push_back(job);
     }
-    if (segments == 1) continue;
-    splits.push_back(jobs[partials]);
-    partials += segments;
+    if (segments > 1) partials += segments;
   }
-  // Segments that run together then read the same stretch of time, which stays in cache.
-  std::stable_sort(jobs.begin(), jobs.begin() + partials, [](const Job& a, const Job& b) {
-    return a.segment * b.segments < b.segment * a.segments;
-  });
+  const std::vector<Job> jobs = longest_first(std::move(sized));
 
   return {workspace.constant("order", order),
           rows,

@@ -11,13 +11,20 @@ inline constexpr int asking_rows = 32;
 inline constexpr int job_pairs = asking_rows * group_rows;
 
 /// One block's work: one segment of a group of table rows, against `asking_rows` rows.
-/// Segment s > 0 opens at the time of tick s * length / segments of the group's longest row.
+/// Segment s > 0 opens at the time of tick `share_before`(s, length) of the group's longest row.
 struct Job {
   std::int32_t first_table;  ///< a place in `Plan::order`
   std::int32_t first_asking;
   std::int32_t segment;
   std::int32_t segments;
   std::int32_t first_partial;  ///< where segment 0 leaves its sums, if there are several
+
+  /// The share of `total` that comes before segment s. Segments shrink evenly, the last to about a
+  /// ninth of the first, so that the late ones can fill the gaps at the end of the kernel.
+  PARITY_FUNCTION std::int64_t share_before(std::int64_t s, std::int64_t total) const {
+    const std::int64_t n = segments;
+    return total * s * (9 * n - 4 * s) / (5 * n * n);
+  }
 };
 
 /// The plan, in a back end's memory.

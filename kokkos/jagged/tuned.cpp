@@ -11,7 +11,7 @@ using namespace kokkos_side;
 constexpr int resident_teams = 4;
 // Split pairs are few, so small blocks spread them over the chip.
 constexpr int adding_block_size = 64;
-constexpr int batch = 16;
+constexpr int batch = 24;
 
 template <class Space>
 struct JaggedPairs {
@@ -39,7 +39,8 @@ struct JaggedPairs {
     }
     Asker askers[Lanes::most_owned];
     Lanes::each(team, [&](int lane, int own) {
-      if (lane < group_rows) start_column(tile, ticks, plan, job, opening, lane);
+      if (lane >= lanes - group_rows)
+        start_column(tile, ticks, plan, job, opening, lane % group_rows);
       askers[own] = start_asker(ticks, plan, job, opening, lane);
     });
     team.team_barrier();
@@ -53,6 +54,9 @@ struct JaggedPairs {
       team.team_barrier();
 
       // Cut each column at the horizon, while another warp sums its weights.
+      Pending pending[Lanes::most_owned];
+      Lanes::each(team,
+                  [&](int /*lane*/, int own) { pending[own] = load_pending(ticks, askers[own]); });
       if (team.team_rank() == 0) {
         tile.window = window;
         tile.more = more;
@@ -64,7 +68,8 @@ struct JaggedPairs {
       team.team_barrier();
 
       // Sweep each asking row to the horizon, at its own pace.
-      Lanes::each(team, [&](int lane, int own) { sweep(tile, ticks, lane, askers[own]); });
+      Lanes::each(team,
+                  [&](int lane, int own) { sweep(tile, ticks, lane, askers[own], pending[own]); });
       team.team_barrier();
     } while (tile.more);
 

@@ -53,7 +53,7 @@ KOKKOS_INLINE_FUNCTION void settle(const Tile& tile, const Ticks& ticks, unsigne
 
 /// Moves a lane's places on to `moment`. The searches are interleaved to hide each other's waits.
 KOKKOS_INLINE_FUNCTION void seek(const Tile& tile, const Ticks& ticks, const Window& window,
-                                 std::int64_t moment, Place (&places)[own_columns]) {
+                                 int lane, std::int64_t moment, Place (&places)[own_columns]) {
   const std::uint32_t key = window.key(moment);
   const auto advance = [&](int step) {
     bool moved = false;
@@ -87,18 +87,35 @@ KOKKOS_INLINE_FUNCTION void seek(const Tile& tile, const Ticks& ticks, const Win
   if (!tied) return;
   PARITY_UNROLL
   for (int own = 0; own < own_columns; ++own) {
-    if (places[own].key != key) continue;
-    settle(tile, ticks, before[own], moment, places[own]);
+    Place& place = places[own];
+    if (place.key != key) continue;
+    // A row ties with itself at every step. A tick that shares its key with no other is the moment.
+    const bool is_itself = tile.itself[column_of(lane, own)] == lane / row_lanes;
+    if (is_itself && place.at >= down && key_at(tile, place.at - down) != key) {
+      place.end = place.at;
+    } else {
+      settle(tile, ticks, before[own], moment, place);
+    }
   }
 }
 
+/// A row's next interval, loaded ahead of the sweep.
+struct Pending {
+  std::int64_t start;
+  std::int64_t stop;
+  double previous;  ///< the value at its start
+};
+
+KOKKOS_INLINE_FUNCTION Pending load_pending(const Ticks& ticks, const Asker& asker) {
+  if (asker.intervals == 0) return {never, never, 0};
+  return {ticks.time[asker.tick], ticks.time[asker.tick + 1], ticks.value[asker.tick]};
+}
+
 /// Takes a lane's asking row as far as the horizon.
-KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, const Ticks& ticks, int lane, Asker& asker) {
-  if (asker.intervals == 0) return;
+KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, const Ticks& ticks, int lane, Asker& asker,
+                                  const Pending& pending) {
   const Window window = tile.window;
-  const std::int64_t start = ticks.time[asker.tick];
-  std::int64_t stop = ticks.time[asker.tick + 1];
-  double previous = ticks.value[asker.tick];
+  auto [start, stop, previous] = pending;
   if (start > window.horizon) return;
 
   // Find where the first interval starts. Each later one starts where the last one stopped.
@@ -109,7 +126,7 @@ KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, const Ticks& ticks, int lane
     const unsigned top = 8 * column_of(lane, own) + 4 * (lane / group_rows % 2);
     places[own] = {top, top, Window::beyond};
   }
-  seek(tile, ticks, window, start, places);
+  seek(tile, ticks, window, lane, start, places);
   PARITY_UNROLL
   for (int own = 0; own < own_columns; ++own) from[own] = level_at(tile, places[own].at);
 
@@ -118,7 +135,7 @@ KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, const Ticks& ticks, int lane
     const std::int64_t k = ++asker.tick;
     const Amounts tick{ticks.value[k], ticks.weight[k]};
     const std::int64_t next_stop = --asker.intervals > 0 ? ticks.time[k + 1] : never;
-    seek(tile, ticks, window, stop, places);
+    seek(tile, ticks, window, lane, stop, places);
     const Amounts interval{tick.value - previous, tick.weight};
     PARITY_UNROLL
     for (int own = 0; own < own_columns; ++own) {

@@ -12,7 +12,7 @@ using namespace cuda_side;
 constexpr int resident_blocks = 4;
 // Split pairs are few, so small blocks spread them over the chip.
 constexpr int adding_block_size = 64;
-constexpr int batch = 16;
+constexpr int batch = 24;
 
 __global__ void __launch_bounds__(lanes, resident_blocks)
     jagged_pairs(Ticks ticks, Plan plan, Matrices out) {
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
     tile.window.horizon = opening;
     tile.closing = boundary(ticks, plan, job, job.segment + 1);
   }
-  if (lane < group_rows) start_column(tile, ticks, plan, job, opening, lane);
+  if (lane >= lanes - group_rows) start_column(tile, ticks, plan, job, opening, lane % group_rows);
   Asker asker = start_asker(ticks, plan, job, opening, lane);
   __syncthreads();
 
@@ -43,6 +43,7 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
     __syncthreads();
 
     // Cut each column at the horizon, while another warp sums its weights.
+    const Pending pending = load_pending(ticks, asker);
     if (lane == 0) {
       tile.window = window;
       tile.more = more;
@@ -52,7 +53,7 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
     __syncthreads();
 
     // Sweep each asking row to the horizon, at its own pace.
-    sweep(tile, ticks, lane, asker);
+    sweep(tile, ticks, lane, asker, pending);
     __syncthreads();
   } while (tile.more);
 

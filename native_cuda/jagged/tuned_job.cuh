@@ -35,7 +35,7 @@ __device__ inline std::int64_t boundary(const Ticks& ticks, const Plan& plan, co
   const std::int64_t* row = &ticks.offset[plan.order[job.first_table]];
   if (row[0] == row[1]) return 0;
   if (segment < job.segments) {
-    return ticks.time[row[0] + (row[1] - row[0]) * segment / job.segments];
+    return ticks.time[row[0] + job.share_before(segment, row[1] - row[0])];
   }
   std::int64_t latest = ticks.time[row[0]];
   for (int column = 0; column < group_rows && job.first_table + column < plan.rows; ++column) {
@@ -63,6 +63,7 @@ __device__ inline void start_column(Tile& tile, const Ticks& ticks, const Plan& 
                                     const Job& job, std::int64_t opening, int column) {
   const bool exists = job.first_table + column < plan.rows;
   const std::int64_t* row = &ticks.offset[exists ? plan.order[job.first_table + column] : 0];
+  tile.itself[column] = job.first_table + column - job.first_asking;
   tile.first[column] = row[0];
   tile.last[column] = exists ? row[1] - 1 : row[0] - 1;
   aim(tile, ticks, column, first_tick(ticks, job, opening, row[0] - 1, tile.last[column]));

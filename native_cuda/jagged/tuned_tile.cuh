@@ -29,6 +29,7 @@ struct Tile {
   std::int64_t next_top[group_rows];    ///< the tick at the top of the next tile
   std::int64_t next_reach[group_rows];  ///< the time at its bottom
   int count[group_rows];                ///< intervals that end by the horizon
+  int itself[group_rows];               ///< which asking row is the same row, if any
   // Kept here and not in registers, which the sweep needs.
   Window window;
   std::int64_t closing;  ///< of the segment
@@ -56,17 +57,19 @@ __device__ inline void stage(Tile& tile, const Ticks& ticks, const Window& windo
   static_assert(group_rows == 16 && lanes % 64 == 0 && tile_ticks % step == 0 && tile_ticks <= 128);
   const int column = lane % 8 + lane / 32 % 2 * 8;
   const int first_slot = lane / 8 % 4 + lane / 64 * 4;
-  const std::int64_t first = tile.first[column];
-  const std::int64_t last = tile.last[column];
   const std::int64_t top = tile.next_top[column];
+  // The row's ends as slots, so that each slot's tests take 32 bits. The top is at least first - 1.
+  const bool is_empty = tile.first[column] >= tile.last[column];
+  const std::int64_t rest = tile.last[column] - top;
+  const int first = tile.first[column] < top ? -1 : static_cast<int>(tile.first[column] - top);
+  const int last = is_empty ? -1 : rest < tile_ticks ? static_cast<int>(rest) : tile_ticks;
   PARITY_UNROLL
   for (int base = 0; base < tile_ticks; base += step) {
     const int slot = base + first_slot;
-    const std::int64_t tick = top + slot;
-    const std::int64_t source = tick < first ? first : tick < last ? tick : last;
-    const std::int64_t time = first < last && tick <= last ? ticks.time[source] : never;
-    const double value = first < last ? ticks.value[source] : 0;
-    const double weight = first < tick && tick <= last ? ticks.weight[source] : 0;
+    const std::int64_t source = top + (slot < first ? first : slot < last ? slot : last);
+    const std::int64_t time = slot <= last ? ticks.time[source] : never;
+    const double value = is_empty ? 0 : ticks.value[source];
+    const double weight = first < slot && slot <= last ? ticks.weight[source] : 0;
     const std::uint32_t key = time <= window.horizon ? window.key(time) : Window::beyond;
     tile.level[slot][column] = {value, weight};
     tile.key[slot][column] = {{key, key}};
