@@ -1,9 +1,9 @@
-// Checks all that the kernels rely on, and derives what they read besides the inputs.
+// Checks all that the kernels rely on, and declares their outputs and work.
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "qap/host.hpp"
-#include "qap/slices.hpp"
 
 namespace parity::qap {
 namespace {
@@ -100,47 +100,6 @@ void settle_islands(Problem& problem, std::int64_t rows) {
   parameters.dictate(given("population") ? "islands" : "population", count == 0 ? 0 : rows / count);
 }
 
-/// The bytes of a matrix in entries of `entry_bytes`, as `PackedShape` lays them out.
-Array packed(const std::int32_t* matrix, int n, int entry_bytes, int interleaved) {
-  const PackedShape shape(n, entry_bytes);
-  Array array = Array::of<std::uint8_t>({shape.rows, shape.width, entry_bytes});
-  std::fill_n(array.bytes(), array.size(), std::byte{0});
-  with_entry_type(entry_bytes, [&](auto entry) {
-    auto* entries = reinterpret_cast<decltype(entry)*>(array.bytes());
-    for (int row = 0; row < n; ++row) {
-      auto* first = entries + (row - row % interleaved) * shape.width + row % interleaved;
-      for (int column = 0; column < n; ++column) {
-        first[column * interleaved] = matrix[row * n + column];
-      }
-    }
-  });
-  return array;
-}
-
-Array transposed(const std::int32_t* matrix, int n) {
-  Array array = Array::of<std::int32_t>({n, n});
-  auto* entries = array.data<std::int32_t>();
-  for (int k = 0; k < n * n; ++k) entries[k] = matrix[k % n * n + k / n];
-  return array;
-}
-
-/// Flow, then the transposed distances, as `SlicedShape` lays them out.
-Array sliced(const std::int32_t* flow, const std::int32_t* distance, int n) {
-  const SlicedShape shape(n);
-  Array array = Array::of<std::uint8_t>({2, n, row_slices, chunk_bytes});
-  auto* entry = array.data<std::uint8_t>();
-  const int size = n * row_slices * chunk_bytes;
-  for (int k = 0; k < size; ++k) {
-    const int row = k / chunk_bytes / row_slices;
-    const int byte = k % chunk_bytes;
-    const int place = shape.place(k / chunk_bytes, byte);
-    const int gene = shape.gene(k / chunk_bytes, byte);
-    entry[k] = byte < shape.width && place < n ? flow[row * n + place] - entry_bias : 0;
-    entry[size + k] = gene < n ? distance[gene * n + row] - entry_bias : 0;
-  }
-  return array;
-}
-
 void define_matrices(Problem& problem, int n) {
   constexpr Cost most_entry = std::numeric_limits<std::int32_t>::max();
   const auto* flow = require_within<std::int32_t>(problem, "flow", {n, n}, 0, most_entry);
@@ -153,19 +112,7 @@ void define_matrices(Problem& problem, int n) {
     refuse("costs may not fit 64 bits: the flows sum to ", all_flow,
            " and the largest distance is ", longest);
   }
-
-  const Cost largest = std::max<Cost>(longest, *std::max_element(flow, flow + n * n));
-  const int entry_bytes = largest <= 0xff ? 1 : largest <= 0xffff ? 2 : 4;
-  problem.derived["packed_flow"] = packed(flow, n, entry_bytes, 1);
-  problem.derived["packed_distance"] = packed(distance, n, entry_bytes, PackedShape::row_batch);
-  if (entry_bytes == 1 && n <= most_sliced_genes) {
-    const Cost all_entries = std::accumulate(distance, distance + n * n, all_flow);
-    problem.derived["sliced"] = sliced(flow, distance, n);
-    problem.derived["sliced_excess"] =
-        Array::from<Cost>({entry_bias * (Cost{entry_bias} * n * n - all_entries)});
-  }
-  problem.derived["flow_transposed"] = transposed(flow, n);
-  problem.derived["distance_transposed"] = transposed(distance, n);
+  derive_layouts(problem, flow, distance, n);
 }
 
 void define_crossover(Problem& problem, std::int64_t rows, int n) {

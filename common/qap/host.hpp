@@ -17,6 +17,9 @@ void generate(Problem& problem);
 /// Reads the matrices from a QAPLIB file, and generates the rest.
 void read(Problem& problem, const std::vector<std::string>& paths);
 void define(Problem& problem);
+/// Derives the copies of the matrices that the tuned kernels read.
+void derive_layouts(Problem& problem, const std::int32_t* flow, const std::int32_t* distance,
+                    int n);
 
 Reference reference(const Problem& problem);
 Reference audit(const Problem& problem, const Arrays& outputs);

@@ -1,10 +1,11 @@
 // The layout and arithmetic of the tuned evaluation for small matrices of bytes. With q the inverse
 // of p, cost = sum over g and j of flow[q[g]][j] * distance_transposed[p[j]][g].
 //
-// An individual has 1, 2, 4 or 8 lanes, and a row of either matrix as many slices, which repeat
+// An individual has 2, 4 or 8 lanes, and a row of either matrix as many slices, which repeat
 // until they fill all 32 banks. A lane has one slice of places j, and takes the slices of genes g
 // in turn, each lane starting at another. So eight lanes always read eight different slices, and no
-// choice of rows can give a bank conflict.
+// choice of rows can give a bank conflict. Where there is room, a slice may have one word more than
+// a chunk, so that just over 32 genes need no more lanes than 32.
 #pragma once
 
 #include <algorithm>
@@ -14,48 +15,77 @@
 namespace parity::qap {
 
 inline constexpr int row_slices = 8;
-/// The most for which both matrices fit 32 KiB of scratch.
+inline constexpr int banks = 32;
+/// Shorter rows have a better way, in pairs.hpp. Both matrices of longer ones would pass the 32 KiB
+/// of scratch that every back end has.
+inline constexpr int least_sliced_genes = 23;
 inline constexpr int most_sliced_genes = 112;
+inline constexpr int longest_slice = chunk_bytes + 4;
 /// Entries are stored less this, as signed bytes. That moves every cost by the same amount.
 inline constexpr int entry_bias = 128;
 
-using Slice = Pack<FourBytes>;
-
+/// Flow comes first, then the transposed distances. A row is the slices' chunks and then, if they
+/// are long, their last words.
 struct SlicedShape {
   static constexpr int threads = 128;
+
+  PARITY_FUNCTION static constexpr SlicedShape of(int n) {
+    const int lanes = n <= 2 * longest_slice ? 2 : n <= 4 * chunk_bytes ? 4 : 8;
+    return {lanes, divide_up(n, lanes)};
+  }
+
+  PARITY_FUNCTION constexpr bool is_long() const { return width > chunk_bytes; }
+  /// Of one row of one matrix.
+  PARITY_FUNCTION constexpr int row_chunks() const { return row_slices * (is_long() ? 2 : 1); }
+  PARITY_FUNCTION constexpr int individuals() const { return threads / lanes; }
   /// The most blocks on a multiprocessor whose registers hold a lane's slices.
-  static constexpr int resident = 4;
-
-  explicit SlicedShape(int n) {
-    while (chunk_bytes << lane_bits < n) ++lane_bits;
-    width = n <= 9 * lanes() ? 9 : n <= 13 * lanes() ? 13 : chunk_bytes;
-  }
-
-  PARITY_FUNCTION int lanes() const { return 1 << lane_bits; }
-  PARITY_FUNCTION int individuals() const { return threads >> lane_bits; }
-  /// Spare lanes repeat the last of the block's `rows` individuals.
-  PARITY_FUNCTION int row_of(int thread, int rows) const {
-    return thread >> lane_bits < rows ? thread >> lane_bits : rows - 1;
-  }
+  PARITY_FUNCTION constexpr int resident() const { return width > chunk_bytes + 1 ? 3 : 4; }
   /// Few blocks, since each must stage the matrices, but enough that all end at about one time.
   int blocks(const Sizes& job, int multiprocessors) const {
     constexpr int waves = 4;
-    return std::min(tiles_of(job, individuals()), waves * resident * multiprocessors);
+    return std::min(tiles_of(job, individuals()), waves * resident() * multiprocessors);
   }
   /// What a byte of a slice stands for. Places lie side by side, and genes are dealt out in turn.
-  int place(int slice, int byte) const { return slice % lanes() * width + byte; }
-  int gene(int slice, int byte) const { return byte * lanes() + slice % lanes(); }
+  int place(int slice, int byte) const { return slice % lanes * width + byte; }
+  int gene(int slice, int byte) const { return slice % lanes + byte * lanes; }
 
-  int lane_bits = 0;
-  int width;  ///< the entries of a slice that are in use
+  int lanes;
+  int width;  ///< the places or genes of a slice
 };
 
-/// Calls `use(std::integral_constant<int, N>{})` with the shape's width.
-template <class Function>
-void with_slice_width(const SlicedShape& shape, const Function& use) {
-  if (shape.width == 9) return use(std::integral_constant<int, 9>{});
-  if (shape.width == 13) return use(std::integral_constant<int, 13>{});
-  use(std::integral_constant<int, chunk_bytes>{});
+/// Calls `use(std::integral_constant<int, N>{})` with the largest n that has the same shape.
+template <int tried = least_sliced_genes, class Function>
+void with_sliced_genes(int n, const Function& use) {
+  constexpr int most = SlicedShape::of(tried).lanes * SlicedShape::of(tried).width;
+  if (n <= most) return use(std::integral_constant<int, most>{});
+  if constexpr (most < most_sliced_genes) with_sliced_genes<most + 1>(n, use);
+}
+
+/// The places of one slice of genes. Long ones lie five words apart, and so in different banks.
+template <int width>
+struct alignas(width > chunk_bytes ? 4 : chunk_bytes) Places {
+  std::int8_t place[width > chunk_bytes ? longest_slice : chunk_bytes];
+};
+
+/// Keeps the genes of a thread's places in one of a tile's `rows`, and notes each one's place.
+template <int lanes, int width>
+PARITY_FUNCTION void invert(const Evaluation& job, std::int64_t first, int rows, unsigned thread,
+                            int (&genes)[width], Places<width>* places) {
+  // Spare lanes repeat the last individual. Only a last slice can be short, by less than `lanes`.
+  const int lane = static_cast<int>(thread % lanes);
+  const int row =
+      static_cast<int>(thread / lanes) < rows ? static_cast<int>(thread / lanes) : rows - 1;
+  const Gene* p = job.population + first * job.n + (row * job.n + lane * width);
+  const auto exists = [&](int k) { return k <= width - lanes || k < job.n - lane * width; };
+  PARITY_UNROLL
+  for (int k = 0; k < width; ++k) genes[k] = exists(k) ? p[k] : 0;
+  PARITY_UNROLL
+  for (int k = 0; k < width; ++k) {
+    const unsigned gene = genes[k];
+    if (!exists(k)) continue;
+    places[thread - lane + gene % lanes].place[gene / lanes] =
+        static_cast<std::int8_t>(lane * width + k);
+  }
 }
 
 /// Moves bytes about within whole words. Its numbers are not constants, or nvcc would follow each
@@ -66,7 +96,7 @@ struct ByteMover {
 
   PARITY_FUNCTION std::uint32_t turned_right(std::uint32_t word, int bytes) const {
     const std::uint64_t twice = std::uint64_t{word} << 32 | word;
-    return bytes == 0 ? word : static_cast<std::uint32_t>(twice >> (bits[bytes] & 31));
+    return static_cast<std::uint32_t>(twice >> (bits[bytes] & 31));
   }
 
   /// Byte k of word i becomes byte i of word k.
@@ -89,39 +119,81 @@ struct ByteMover {
   }
 };
 
-/// The slice of another row, given that of row 0. Counting in bytes saves an instruction.
-template <class T>
-PARITY_FUNCTION T in_row(const T* slice, int row) {
-  return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(slice) +
-                                     row * (row_slices * chunk_bytes));
-}
+/// A thread's slice of each row of one matrix.
+template <class Word, int width>
+class Slices {
+ public:
+  PARITY_FUNCTION Slices(const Chunk* first_row, unsigned thread)
+      : chunk_(reinterpret_cast<const char*>(first_row + thread % row_slices)),
+        last_word_(reinterpret_cast<const char*>(first_row + row_slices) + thread % banks * 4) {}
 
-/// `sum` plus the products of `flows`[g][j] and entry g of `distances` in row `genes`[j].
+  PARITY_FUNCTION Pack<Word> chunk(int row) const {
+    return *reinterpret_cast<const Pack<Word>*>(chunk_ + row * row_bytes);
+  }
+  PARITY_FUNCTION Word last_word(int row) const {
+    if (width <= chunk_bytes) return {};
+    return *reinterpret_cast<const Word*>(last_word_ + row * row_bytes);
+  }
+
+ private:
+  // Counting in bytes saves an instruction.
+  static constexpr int row_bytes = SlicedShape{0, width}.row_chunks() * chunk_bytes;
+  const char* chunk_;
+  const char* last_word_;
+};
+
+/// One sum for every four places. Given one long chain of additions, nvcc would reorder its terms.
 template <int width>
-PARITY_FUNCTION int add_slices(int sum, const Slice (&flows)[width], const Chunk* distances,
-                               const int (&genes)[width], const ByteMover& mover) {
+struct SliceSums {
+  int part[divide_up(width, 4)];
+
+  PARITY_FUNCTION int total() const {
+    int sum = 0;
+    for (const int each : part) sum += each;
+    return sum;
+  }
+};
+
+/// Adds the products of a slice of places, which hold `genes`, and a slice of genes, which are at
+/// `places`.
+template <int width>
+PARITY_FUNCTION void add_slices(SliceSums<width>& sums, const Slices<FourBytes, width>& flow,
+                                Places<width> places, const Slices<std::uint32_t, width>& distance,
+                                const int (&genes)[width], const ByteMover& mover) {
+  Pack<FourBytes> flows[width];
+  PARITY_UNROLL
+  for (int g = 0; g < width; ++g) flows[g] = flow.chunk(places.place[g]);
   PARITY_UNROLL
   for (int j = 0; j < width; j += 4) {
     Chunk rows[4] = {};
+    Chunk last_words = {};
     PARITY_UNROLL
     for (int k = 0; k < 4; ++k) {
-      if (j + k < width) rows[k] = in_row(distances, genes[j + k]);
+      if (j + k < width) rows[k] = distance.chunk(genes[j + k]);
+    }
+    PARITY_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (j + k < width) last_words.element[k] = distance.last_word(genes[j + k]);
     }
     PARITY_UNROLL
     for (int g = 0; g < width; g += 4) {
-      const Chunk columns = mover.transposed({{rows[0].element[g / 4], rows[1].element[g / 4],
-                                               rows[2].element[g / 4], rows[3].element[g / 4]}});
+      const Chunk words = g == chunk_bytes
+                              ? last_words
+                              : Chunk{{rows[0].element[g / 4], rows[1].element[g / 4],
+                                       rows[2].element[g / 4], rows[3].element[g / 4]}};
+      const Chunk columns = mover.transposed(words);
       PARITY_UNROLL
       for (int k = 0; k < 4; ++k) {
         if (g + k >= width) break;
         // A lone last row needs no transposing, since the flows that meet its other bytes are zero.
         const std::uint32_t column =
-            j + 1 == width ? mover.turned_right(rows[0].element[g / 4], k) : columns.element[k];
-        sum = add_dot(sum, flows[g + k].element[j / 4], bits_as<FourBytes>(column));
+            j + 1 == width ? mover.turned_right(words.element[0], k) : columns.element[k];
+        const FourBytes four_flows =
+            j == chunk_bytes ? flow.last_word(places.place[g + k]) : flows[g + k].element[j / 4];
+        sums.part[j / 4] = add_dot(sums.part[j / 4], four_flows, bits_as<FourBytes>(column));
       }
     }
   }
-  return sum;
 }
 
 }  // namespace parity::qap

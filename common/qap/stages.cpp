@@ -12,6 +12,7 @@ Evaluation evaluation_of(Workspace& workspace, const Sizes& sizes, const Gene* p
   const Array& packed = workspace.problem().array("packed_flow");
   const Arrays& derived = workspace.problem().derived;
   const bool is_sliced = derived.count("sliced") != 0;
+  const bool is_paired = derived.count("pair_flows") != 0;
   return {sizes,
           workspace.input<std::int32_t>("flow"),
           workspace.input<std::int32_t>("distance"),
@@ -19,7 +20,9 @@ Evaluation evaluation_of(Workspace& workspace, const Sizes& sizes, const Gene* p
           workspace.input<std::uint8_t>("packed_distance").data,
           static_cast<int>(packed.extent(2)),
           is_sliced ? workspace.input<std::uint8_t>("sliced").data : nullptr,
-          is_sliced ? *derived.at("sliced_excess").data<Cost>() : 0,
+          is_paired ? workspace.input<std::uint32_t>("pair_distances").data : nullptr,
+          is_paired ? derived.at("pair_flows").data<std::uint32_t>() : nullptr,
+          is_sliced || is_paired ? *derived.at("bias_excess").data<Cost>() : 0,
           population,
           cost};
 }

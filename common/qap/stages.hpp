@@ -30,7 +30,11 @@ struct Evaluation : Sizes {
   int entry_bytes;
   /// Or as `SlicedShape` says, if it takes them; else null.
   const void* sliced;
-  Cost sliced_excess;
+  /// Or as `PairedShape` says, likewise. The flows are in host memory: a launch takes them by
+  /// value.
+  const std::uint32_t* pair_distances;
+  const std::uint32_t* pair_flows;
+  Cost bias_excess;  ///< what `entry_bias` adds to a cost in those two layouts
   const Gene* population;
   Cost* cost;
 };

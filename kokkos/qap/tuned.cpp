@@ -3,6 +3,7 @@
 #include "kokkos/qap/tuned_crossover.hpp"
 #include "kokkos/qap/tuned_evaluate.hpp"
 #include "kokkos/qap/tuned_improve.hpp"
+#include "kokkos/qap/tuned_paired.hpp"
 #include "kokkos/qap/tuned_replace.hpp"
 #include "kokkos/qap/tuned_sliced.hpp"
 
@@ -15,6 +16,7 @@ Launch kokkos_tuned(Workspace& workspace) {
       crossover_tuned(job, workspace, space);
     };
     kernels.evaluate = [&workspace, space](const Evaluation& job) {
+      if (job.pair_flows != nullptr) return evaluate_paired(job, workspace, space);
       if (job.sliced != nullptr) return evaluate_sliced(job, workspace, space);
       evaluate_tuned(job, workspace, space);
     };

@@ -4,6 +4,7 @@
 #include "native_cuda/qap/tuned_crossover.cuh"
 #include "native_cuda/qap/tuned_evaluate.cuh"
 #include "native_cuda/qap/tuned_improve.cuh"
+#include "native_cuda/qap/tuned_paired.cuh"
 #include "native_cuda/qap/tuned_replace.cuh"
 #include "native_cuda/qap/tuned_sliced.cuh"
 
@@ -15,6 +16,7 @@ Kernels tuned_kernels(const Workspace& workspace) {
   Kernels kernels = evolve_kernels(stream);
   kernels.crossover = [=](const Crossover& job) { crossover_tuned(job, stream); };
   kernels.evaluate = [=](const Evaluation& job) {
+    if (job.pair_flows != nullptr) return evaluate_paired(job, stream);
     if (job.sliced != nullptr) return evaluate_sliced(job, multiprocessors, stream);
     evaluate_tuned(job, stream);
   };

@@ -7,75 +7,62 @@
 
 namespace parity::qap {
 
-template <int width>
-__global__ void __launch_bounds__(SlicedShape::threads, SlicedShape::resident)
-    qap_evaluate_sliced(Evaluation job, SlicedShape shape, ByteMover mover) {
+template <int most_n>
+__global__ void __launch_bounds__(SlicedShape::threads, SlicedShape::of(most_n).resident())
+    qap_evaluate_sliced(Evaluation job, int tiles, ByteMover mover) {
+  constexpr auto shape = SlicedShape::of(most_n);
   constexpr int threads = SlicedShape::threads;
+  constexpr int width = shape.width;
   extern __shared__ Chunk matrices[];
-  __shared__ Pack<std::int8_t> places[threads];
+  __shared__ Places<width> places[threads];
   __shared__ int sums[threads];
-  const auto* flow = reinterpret_cast<const Slice*>(matrices);
-  const Chunk* distance = matrices + job.n * row_slices;
+  const int matrix_chunks = job.n * shape.row_chunks();
   const int thread = threadIdx.x % threads;  // tells the compiler its range
-  const int lane = thread & (shape.lanes() - 1);
 
   // Stage the matrices. Padding entries are zero, so a padding gene may have any place.
-  for (int chunk = thread; chunk < 2 * job.n * row_slices; chunk += threads) {
+  for (int chunk = thread; chunk < 2 * matrix_chunks; chunk += threads) {
     matrices[chunk] = static_cast<const Chunk*>(job.sliced)[chunk];
   }
   places[thread] = {};
   __syncthreads();
 
-  for (std::int64_t first = std::int64_t{blockIdx.x} * shape.individuals(); first < job.individuals;
-       first += std::int64_t{gridDim.x} * shape.individuals()) {
+  for (int tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    const std::int64_t first = std::int64_t{tile} * shape.individuals();
     const int rows = rows_from(job, first, shape.individuals());
 
     // Keep the genes of the lane's places, and invert the permutation.
-    const int row = shape.row_of(thread, rows);
-    const Gene* p = job.population + (first + row) * job.n + lane * width;
     int genes[width];
-    PARITY_UNROLL
-    for (int k = 0; k < width; ++k) genes[k] = k < job.n - lane * width ? p[k] : 0;
-    PARITY_UNROLL
-    for (int k = 0; k < width; ++k) {
-      if (k >= job.n - lane * width) continue;
-      places[thread - lane + (genes[k] & (shape.lanes() - 1))]
-          .element[genes[k] >> shape.lane_bits] = static_cast<std::int8_t>(lane * width + k);
-    }
+    invert<shape.lanes>(job, first, rows, thread, genes, places);
     __syncthreads();
 
     // Add the terms of the lane's places with each slice of genes.
-    int sum = 0;
+    const Slices<FourBytes, width> flow(matrices, thread);
+    SliceSums<width> sum{};
     PARITY_NO_UNROLL
-    for (int step = 0; step < shape.lanes(); ++step) {
-      const Pack<std::int8_t> place = places[thread ^ step];
-      Slice flows[width];
-      PARITY_UNROLL
-      for (int k = 0; k < width; ++k)
-        flows[k] = in_row(flow + thread % row_slices, place.element[k]);
-      const Chunk* slices = distance + (thread ^ step) % row_slices;
-      sum = add_slices(sum, flows, slices, genes, mover);
+    for (int step = 0; step < shape.lanes; ++step) {
+      const Slices<std::uint32_t, width> distance(matrices + matrix_chunks, thread ^ step);
+      add_slices(sum, flow, places[thread ^ step], distance, genes, mover);
     }
-    sums[thread] = sum;
+    sums[thread] = sum.total();
     __syncthreads();
 
     // Add up each individual's lanes.
     if (thread < rows) {
-      Cost cost = -job.sliced_excess;
-      PARITY_NO_UNROLL
-      for (int k = 0; k < shape.lanes(); ++k) cost += sums[(thread << shape.lane_bits) + k];
+      Cost cost = -job.bias_excess;
+      for (int k = 0; k < shape.lanes; ++k) cost += sums[thread * shape.lanes + k];
       job.cost[first + thread] = cost;
     }
   }
 }
 
 inline void evaluate_sliced(const Evaluation& job, int multiprocessors, cudaStream_t stream) {
-  const SlicedShape shape(job.n);
+  const auto shape = SlicedShape::of(job.n);
   const int blocks = shape.blocks(job, multiprocessors);
-  const std::size_t shared_bytes = 2 * job.n * row_slices * sizeof(Chunk);
-  with_slice_width(shape, [&](auto width) {
-    qap_evaluate_sliced<decltype(width)::value>
-        <<<blocks, SlicedShape::threads, shared_bytes, stream>>>(job, shape, {});
+  const std::size_t shared_bytes = 2 * job.n * shape.row_chunks() * sizeof(Chunk);
+  with_sliced_genes(job.n, [&](auto most_n) {
+    qap_evaluate_sliced<decltype(most_n)::value>
+        <<<blocks, SlicedShape::threads, shared_bytes, stream>>>(
+            job, tiles_of(job, shape.individuals()), {});
     check_launch("qap_evaluate_sliced");
   });
 }

@@ -49,13 +49,13 @@ TEST_P(QapKernels, RandomSizesMatchTheReference) {
   }
 }
 
-TEST_P(QapKernels, EveryLengthThatIsSlicedMatchesTheReference) {
+TEST_P(QapKernels, EveryLengthThatIsPairedOrSlicedMatchesTheReference) {
   for (int n = 1; n <= most_sliced_genes + 1; ++n) {
     const Settings settings = {{"stage", "evaluate"},
                                {"n", concat(n)},
                                {"largest", "255"},
                                {"islands", "1"},
-                               {"population", "3"}};
+                               {"population", "7"}};
     const Problem problem = make_problem(qap(), settings, n);
     EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem))) << n << " genes";
   }
