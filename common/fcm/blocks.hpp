@@ -1,13 +1,15 @@
 // The arithmetic of tuned's stage=cluster, on the blocks of 16 clusters and 8 features that a
 // thread keeps in registers. A row's closenesses are added from first cluster to last, and the sum
-// so far is rescaled at each block, since the block may hold a nearer centre.
+// so far is rescaled at each block, since the block may hold a nearer centre. With one block, the
+// iterations add pulls in that order, and only the last memberships come from closenesses.
 //
 // A row's share of the objective is nearest * (1 / sum), which equals the sum of u^2 d. In each
 // span, row r goes to lane r mod 128 of a halving tree; the spans go through the same last tree as
 // chunks.
 #pragma once
 
-#include "fcm/contract.hpp"
+#include "fcm/clustering.hpp"
+#include "fcm/pulls.hpp"
 
 namespace parity::fcm {
 
@@ -67,17 +69,45 @@ struct alignas(2 * sizeof(Real)) RowScale {
 
 /// Where the sums of an iteration get their memberships.
 enum class Source {
-  one_block,   ///< one block holds all clusters and features, so the row is in registers
+  one_block,   ///< one block holds all clusters and features, so the row's pulls are in registers
   full_block,  ///< the same with no cluster to spare, which saves a test for each
-  row_scales,  ///< more clusters: distances are computed again, and an earlier kernel gave scales
+  quads,       ///< more clusters: several threads find a row's pulls, as quads.hpp says
+  row_scales,  ///< too many or too far for pulls: an earlier kernel gave each row's scale
   stored,      ///< more features: an earlier kernel wrote the memberships
 };
 
 template <class Real>
-Source source_for(const Plan<Real>& plan) {
+Source source_for(const Problem& problem) {
+  const Plan<Real> plan = plan_of<Real>(problem);
   if (plan.features > block_features) return Source::stored;
+  const double magnitude = problem.array("magnitude").value(0);
+  if (plan.clusters > most_pulls || magnitude > Pulls<Real>::most_magnitude) {
+    return Source::row_scales;
+  }
   if (plan.clusters == block_clusters) return Source::full_block;
-  return plan.clusters > block_clusters ? Source::row_scales : Source::one_block;
+  return plan.clusters > block_clusters ? Source::quads : Source::one_block;
+}
+
+/// The first `count` of a block of features, and zeros after them. A whole row has `features`.
+template <class Real>
+PARITY_FUNCTION Point<Real> load_features(const Real* source, int features, int count) {
+  Point<Real> point{};
+  if (features % quad == 0) {
+    point.quads[0] = reinterpret_cast<const Quad<Real>*>(source)[0];
+    if (count > quad) point.quads[1] = reinterpret_cast<const Quad<Real>*>(source)[1];
+  } else {
+    PARITY_UNROLL
+    for (int f = 0; f < block_features; ++f) point[f] = f < count ? source[f] : 0;
+  }
+  return point;
+}
+
+/// Rows past the end repeat the last.
+template <class Real>
+PARITY_FUNCTION Point<Real> load_point(const Clustering<Real>& job, std::int64_t row,
+                                       int first_feature) {
+  const Real* source = job.points + smaller(row, job.rows - 1) * job.features + first_feature;
+  return load_features(source, job.features, job.features - first_feature);
 }
 
 /// Adds a block of features to the distances of the quads that hold the first `count` clusters.
@@ -97,6 +127,24 @@ PARITY_FUNCTION void add_squares(ClusterValues<Real>& distances, const Point<Rea
       }
     }
   }
+}
+
+/// Turns the same quads into pulls, and returns 1 / (the sum of the first `count`).
+template <class Real>
+PARITY_FUNCTION Real to_pulls(ClusterValues<Real>& values, int count) {
+  Real sum = values[0] = pull_at(values[0]);
+  PARITY_UNROLL
+  for (int k = 1; k < block_clusters; ++k) {
+    if (k % quad == 0 && k >= count) break;
+    values[k] = pull_at(values[k]);
+    if (k < count) sum += values[k];
+  }
+  const Real scale = 1 / sum;
+  if (is_on_centre(scale)) {
+    PARITY_UNROLL
+    for (int k = 0; k < block_clusters; ++k) values[k] = pull_on_centre(values[k]);
+  }
+  return scale;
 }
 
 /// The least distance in the same quads. Clusters past `count` repeat the last one.

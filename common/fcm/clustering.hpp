@@ -19,7 +19,10 @@ struct Clustering : Plan<Real> {
   int* running;    ///< whether each iteration is to run; the one after the last always is
 
   explicit Clustering(Workspace& workspace)
-      : Plan<Real>(plan_of<Real>(workspace.problem())),
+      : Clustering(workspace, plan_of<Real>(workspace.problem()),
+                   plan_of<Real>(workspace.problem()).partial_sums()) {}
+  Clustering(Workspace& workspace, const Plan<Real>& plan, std::int64_t partial_sums)
+      : Plan<Real>(plan),
         points(workspace.input<Real>("points")),
         start(workspace.input<Real>("start")),
         centres(workspace.output<Real>("centres")),
@@ -27,7 +30,7 @@ struct Clustering : Plan<Real> {
         membership(workspace.output<Real>("membership")),
         objective(workspace.output<Real>("objective")),
         iterations_done(workspace.output<int>("iterations")),
-        partials(workspace.temporary<Real>("partials", this->partial_sums())),
+        partials(workspace.temporary<Real>("partials", partial_sums)),
         running(workspace.temporary<int>("running", this->iterations + 1)) {}
 
   PARITY_FUNCTION Real* partials_of(int cluster, int column) const {

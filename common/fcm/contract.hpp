@@ -3,12 +3,14 @@
 // Membership, direct: that sum from i = 0 upward. A zero distance gets 1 / (the row's zeros).
 // Membership, tuned: w[k] = closeness(the row's least distance, d[k]) and u[k] = w[k] * (1 / sum
 // of w). rows.hpp gives the order of the sum for stage=membership, blocks.hpp for stage=cluster.
+// Where its `source_for` says so, w is a pull instead: see pulls.hpp.
 //
 // A distance adds its features from first to last with `add_square`. An iteration moves centre k
 // to (sum of u^2 x) / (sum of u^2), or leaves it if it has no weight. Sums over rows are taken in
 // chunks of `chunk_rows`. Within a chunk, row r goes to lane r mod 16 (direct) or r mod 32 (tuned),
 // and a lane adds its rows in rising order; direct adds the lanes as a halving tree, tuned from
-// first to last. Chunk c then goes to lane c mod `tree_lanes` of a last halving tree.
+// first to last. Chunk c then goes to lane c mod `tree_lanes` of a last halving tree. For 17 to
+// 1,024 clusters, tuned has the chunks and lanes of quads.hpp.
 #pragma once
 
 #include "parity/scenario.hpp"

@@ -169,6 +169,8 @@ void define_clustering(Problem& problem) {
   const Extent extent = extent_of<Real>(points);
   require_scale<Real>(extent, points, "points");
   define_start<Real>(problem, points);
+  problem.derived["magnitude"] = Array::from<double>(
+      {std::max(extent.magnitude, extent_of<Real>(problem.array("start")).magnitude)}, {});
   const std::int64_t clusters = parameters.integer("clusters");
   require_grid(divide_up<std::int64_t>(rows, direct_side), clusters);
   require_grid(divide_up<std::int64_t>(rows, chunk_rows), clusters * (features + 1));

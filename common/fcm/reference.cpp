@@ -7,7 +7,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "fcm/contract.hpp"
+#include "fcm/quads.hpp"
 #include "support/numbers.hpp"
 
 namespace parity::fcm {
@@ -30,7 +30,7 @@ class Row {
         // A difference is rounded once and squared, then passes through the sum over features.
         distance_rounding_(rounding_bound(type_of<Real>(), features + 2.0L)),
         // A ratio, the sum over clusters, two for each rescaling of it, the reciprocal, a product,
-        // and one to spare for the arithmetic here.
+        // and one to spare for the arithmetic here. Pulls take 2.6 for the ratio, and no rescaling.
         rounding_(rounding_bound(type_of<Real>(), clusters + clusters / 8.0L + 5)) {}
 
   void take(const Real* distances) {
@@ -109,6 +109,21 @@ struct Sum {
   Wide bound = 0;
 };
 
+/// The most additions that a term of a sum over rows passes through: a lane of a chunk, the chunk's
+/// lanes, a lane of the last tree (the objective has the most parts), and that tree.
+template <class Real>
+long double additions(const Problem& problem) {
+  const Plan<Real> plan = plan_of<Real>(problem);
+  const long double in_lane = std::min<std::int64_t>(plan.rows, chunk_rows) / 16.0L + 1;
+  const long double parts = std::max(plan.clusters, 16) * static_cast<long double>(plan.chunks);
+  const long double in_blocks = in_lane + 32 + (parts / tree_lanes + 1) + 8;
+  if (source_for<Real>(problem) != Source::quads) return in_blocks;
+  const QuadShape<Real> shape(plan);
+  const int in_quads = shape.chunk_rows / shape.lanes + shape.lanes +
+                       divide_up(shape.chunks, move_lanes) + move_lanes;
+  return std::max<long double>(in_blocks, in_quads);
+}
+
 /// Sums `count` quantities over all rows. For each row and cluster, `add` gets the sums, the row,
 /// the point, the cluster, its weight u^2, and the error that the weight brings to a finished sum.
 template <class Real, class Add>
@@ -118,13 +133,9 @@ auto sum_over_rows(const Problem& problem, const Array& centres, std::int64_t co
   const Plan<Real> plan = plan_of<Real>(problem);
   const Real* points = problem.array("points").data<Real>();
   const Real* centre_values = centres.data<Real>();
-  // The longest path of a term: its square and product, a lane of a chunk, the chunk's lanes, a
-  // lane of the last tree (the objective has the most parts), and that tree. Then this sum's own.
-  const long double in_lane = std::min<std::int64_t>(plan.rows, chunk_rows) / 16.0L + 1;
-  const long double parts = std::max(plan.clusters, 16) * static_cast<long double>(plan.chunks);
-  const Wide rounding =
-      rounding_bound(type_of<Real>(), 2 + in_lane + 32 + (parts / tree_lanes + 1) + 8) +
-      plan.rows * plan.clusters * std::numeric_limits<Wide>::epsilon();
+  // A term's square and product, and its additions. Then this sum's own.
+  const Wide rounding = rounding_bound(type_of<Real>(), 2 + additions<Real>(problem)) +
+                        plan.rows * plan.clusters * std::numeric_limits<Wide>::epsilon();
 
   std::vector<Sum<Wide>> total(count);
 #pragma omp parallel if (plan.rows > 16384)

@@ -28,7 +28,8 @@ std::vector<Settings> edges() {
   const Settings zeros = {{"zeros", "0.2"}};
   // Direct's blocks have 16 rows and clusters. A tuned tile has 1,280 rows of 3 clusters, 128 of
   // 32 and 4 of 1,024, and holds no longer row. Clustering takes rows by 128 and by 2,048, clusters
-  // by 4, 16 and 128, and features by 4 and 8.
+  // by 4 and 16, and features by 4 and 8. From 17 to 1,024 clusters it takes 204 rows of 17, splits
+  // a row's sum past 64, and adds chunks by 28. Past that it takes clusters by 128.
   return {membership(0, 3),
           membership(1, 1),
           membership(15, 2, zeros),
@@ -61,6 +62,11 @@ std::vector<Settings> edges() {
           clustering(140, 12, 18, {{"iterations", "1"}}),
           clustering(130, 2, 128, {{"iterations", "1"}}),
           clustering(513, 2, 145, {{"iterations", "1"}}),
+          clustering(205, 8, 17),
+          clustering(61, 5, 65),
+          clustering(5, 2, 1024, {{"iterations", "1"}}),
+          clustering(5, 2, 1025, {{"iterations", "1"}}),
+          clustering(2900, 1, 18, {{"iterations", "1"}, {"precision", "f64"}}),
           clustering(2047, 1, 2),
           clustering(2048, 2, 4, f64),
           clustering(2049, 2, 3),

@@ -46,6 +46,20 @@ struct FcmBegin {
   }
 };
 
+template <class Real>
+KOKKOS_INLINE_FUNCTION void move_coordinate(const Clustering<Real>& job, int coordinate,
+                                            Real moment, Real weight, int iteration) {
+  // Move the centre. Any coordinate that moves far enough lets the next iteration run.
+  const Real before = job.centres[coordinate];
+  const Real after = weight > 0 ? moment / weight : before;
+  job.previous_centres[coordinate] = before;
+  job.centres[coordinate] = after;
+  if (std::fabs(after - before) > job.threshold) {
+    Kokkos::atomic_exchange(&job.running[iteration + 1], 1);
+  }
+  if (coordinate == 0) *job.iterations_done = iteration + 1;
+}
+
 /// One team for each coordinate of each centre.
 template <class Real, class Space>
 struct FcmMove {
@@ -63,18 +77,8 @@ struct FcmMove {
     const Real moment = column_sum<Space>(team, job.partials_of(k, f), job.chunks, &lanes(0, 0));
     const Real weight =
         column_sum<Space>(team, job.partials_of(k, job.features), job.chunks, &lanes(1, 0));
-
-    // Move the centre. Any coordinate that moves far enough lets the next iteration run.
-    Kokkos::single(Kokkos::PerTeam(team), [&] {
-      const Real before = job.centres[coordinate];
-      const Real after = weight > 0 ? moment / weight : before;
-      job.previous_centres[coordinate] = before;
-      job.centres[coordinate] = after;
-      if (std::fabs(after - before) > job.threshold) {
-        Kokkos::atomic_exchange(&job.running[iteration + 1], 1);
-      }
-      if (coordinate == 0) *job.iterations_done = iteration + 1;
-    });
+    Kokkos::single(Kokkos::PerTeam(team),
+                   [&] { move_coordinate(job, coordinate, moment, weight, iteration); });
   }
 };
 
@@ -93,27 +97,40 @@ struct FcmObjective {
 };
 
 /// Enqueues every iteration; those after the stop return at once, so the host never waits.
-/// `sum_chunks(iteration)` fills `partials`, and `finish()` the memberships and `objective_parts`.
-template <class Real, class Space, class SumChunks, class Finish>
+/// `sum_chunks(iteration)` fills `partials`, `move(iteration)` the centres, and `finish()` the
+/// memberships and `objective_parts`.
+template <class Real, class Space, class SumChunks, class Move, class Finish>
 Launch iterate(const Workspace& workspace, const Space& space, const Clustering<Real>& job,
                const BufferView<Real*, Space>& objective_parts, const SumChunks& sum_chunks,
-               const Finish& finish) {
-  using Move = FcmMove<Real, Space>;
+               const Move& move, const Finish& finish) {
   using Objective = FcmObjective<Real, Space>;
   const int coordinates = job.clusters * job.features;
   const Kokkos::RangePolicy<Space> begin(space, 0, coordinates + job.iterations);
-  const auto move = teams<tree_lanes>(workspace, space, coordinates, Move::Lanes::shmem_size());
   const auto total = teams<tree_lanes>(workspace, space, 1, Objective::Lanes::shmem_size());
 
   return [=] {
     Kokkos::parallel_for("fcm_begin", begin, FcmBegin<Real>{job});
     for (int iteration = 0; iteration < job.iterations; ++iteration) {
       if (job.rows > 0) sum_chunks(iteration);
-      Kokkos::parallel_for("fcm_move", move, Move{job, iteration});
+      move(iteration);
     }
     if (job.rows > 0) finish();
     Kokkos::parallel_for("fcm_objective", total, Objective{objective_parts, job.objective});
   };
+}
+
+/// The same, with `FcmMove`.
+template <class Real, class Space, class SumChunks, class Finish>
+Launch iterate(const Workspace& workspace, const Space& space, const Clustering<Real>& job,
+               const BufferView<Real*, Space>& objective_parts, const SumChunks& sum_chunks,
+               const Finish& finish) {
+  using Move = FcmMove<Real, Space>;
+  const auto coordinate_teams =
+      teams<tree_lanes>(workspace, space, job.clusters * job.features, Move::Lanes::shmem_size());
+  const auto move = [=](int iteration) {
+    Kokkos::parallel_for("fcm_move", coordinate_teams, Move{job, iteration});
+  };
+  return iterate(workspace, space, job, objective_parts, sum_chunks, move, finish);
 }
 
 }  // namespace parity::fcm::kokkos

@@ -1,6 +1,7 @@
 // Each stage has its kernels in a header of its own.
 #include "kokkos/fcm/tuned_cluster.hpp"
 #include "kokkos/fcm/tuned_membership.hpp"
+#include "kokkos/fcm/tuned_quads.hpp"
 
 namespace parity::fcm {
 
@@ -8,9 +9,12 @@ Launch kokkos_tuned(Workspace& workspace) {
   return with_space(workspace, [&](const auto& space) {
     return with_precision(workspace, [&](auto real) {
       using Real = decltype(real);
-      return is_clustering(workspace.parameters())
-                 ? kokkos::prepare_cluster<Real>(workspace, space)
-                 : kokkos::prepare_membership<Real>(workspace, space);
+      if (!is_clustering(workspace.parameters())) {
+        return kokkos::prepare_membership<Real>(workspace, space);
+      }
+      return source_for<Real>(workspace.problem()) == Source::quads
+                 ? kokkos::prepare_quads<Real>(workspace, space)
+                 : kokkos::prepare_cluster<Real>(workspace, space);
     });
   });
 }

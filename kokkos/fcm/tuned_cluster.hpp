@@ -7,23 +7,6 @@
 
 namespace parity::fcm::kokkos {
 
-/// A block of one row's features, with zeros after the last. Rows past the end repeat the last.
-template <class Real>
-KOKKOS_INLINE_FUNCTION Point<Real> load_point(const Clustering<Real>& job, std::int64_t row,
-                                              int first_feature) {
-  const Real* source = job.points + smaller(row, job.rows - 1) * job.features + first_feature;
-  const int count = job.features - first_feature;
-  Point<Real> point{};
-  if (job.features % quad == 0) {
-    point.quads[0] = reinterpret_cast<const Quad<Real>*>(source)[0];
-    if (count > quad) point.quads[1] = reinterpret_cast<const Quad<Real>*>(source)[1];
-  } else {
-    PARITY_UNROLL
-    for (int f = 0; f < block_features; ++f) point[f] = f < count ? source[f] : 0;
-  }
-  return point;
-}
-
 /// Stages one coordinate of a block of centres, padded as `load_point` pads.
 template <class Real>
 KOKKOS_INLINE_FUNCTION void stage_centre(const Clustering<Real>& job, CentreBlock<Real>& centres,
@@ -133,7 +116,7 @@ struct FcmSumsTuned {
         } else {
           ClusterValues<Real> values{};
           add_squares(values, point[own], staged.centres, count);
-          const Real scale = 1 / to_closeness(values, nearest_in(values, count), count);
+          const Real scale = to_pulls(values, count);
           stage_memberships(staged, thread, values, tile + thread < rows ? scale : 0);
         }
         staged.points[0][thread] = point[own].quads[0];
@@ -306,7 +289,7 @@ struct FcmRowsTuned {
 template <class Real, class Space>
 Launch prepare_cluster(Workspace& workspace, const Space& space) {
   const Clustering<Real> job(workspace);
-  const Source source = source_for(job);
+  const Source source = source_for<Real>(workspace.problem());
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const auto tiles = divide_up<std::int64_t>(job.rows, tile_rows);
   const int cluster_blocks = divide_up(job.clusters, block_clusters);

@@ -37,6 +37,18 @@ __global__ void fcm_begin(Clustering<Real> job) {
   if (i == 0) *job.iterations_done = 0;
 }
 
+template <class Real>
+__device__ void move_coordinate(const Clustering<Real>& job, int coordinate, Real moment,
+                                Real weight, int iteration) {
+  // Move the centre. Any coordinate that moves far enough lets the next iteration run.
+  const Real before = job.centres[coordinate];
+  const Real after = weight > 0 ? moment / weight : before;
+  job.previous_centres[coordinate] = before;
+  job.centres[coordinate] = after;
+  if (std::fabs(after - before) > job.threshold) atomicExch(&job.running[iteration + 1], 1);
+  if (coordinate == 0) *job.iterations_done = iteration + 1;
+}
+
 /// One block for each coordinate of each centre.
 template <class Real>
 __global__ void fcm_move(Clustering<Real> job, int iteration) {
@@ -47,16 +59,7 @@ __global__ void fcm_move(Clustering<Real> job, int iteration) {
   const int f = coordinate % job.features;
   const Real moment = column_sum(job.partials_of(k, f), job.chunks, lanes[0]);
   const Real weight = column_sum(job.partials_of(k, job.features), job.chunks, lanes[1]);
-
-  // Move the centre. Any coordinate that moves far enough lets the next iteration run.
-  if (threadIdx.x == 0) {
-    const Real before = job.centres[coordinate];
-    const Real after = weight > 0 ? moment / weight : before;
-    job.previous_centres[coordinate] = before;
-    job.centres[coordinate] = after;
-    if (std::fabs(after - before) > job.threshold) atomicExch(&job.running[iteration + 1], 1);
-    if (coordinate == 0) *job.iterations_done = iteration + 1;
-  }
+  if (threadIdx.x == 0) move_coordinate(job, coordinate, moment, weight, iteration);
 }
 
 template <class Real>
@@ -67,26 +70,37 @@ __global__ void fcm_objective(const Real* parts, std::int64_t count, Real* objec
 }
 
 /// Enqueues every iteration; those after the stop return at once, so the host never waits.
-/// `sum_chunks(iteration)` fills `partials`, and `finish()` the memberships and `objective_parts`.
-template <class Real, class SumChunks, class Finish>
+/// `sum_chunks(iteration)` fills `partials`, `move(iteration)` the centres, and `finish()` the
+/// memberships and `objective_parts`.
+template <class Real, class SumChunks, class Move, class Finish>
 Launch iterate(const Clustering<Real>& job, const Buffer<Real>& objective_parts,
-               cudaStream_t stream, const SumChunks& sum_chunks, const Finish& finish) {
-  const int coordinates = job.clusters * job.features;
-  const int begin_blocks = divide_up(coordinates + job.iterations, tree_lanes);
+               cudaStream_t stream, const SumChunks& sum_chunks, const Move& move,
+               const Finish& finish) {
+  const int begin_blocks = divide_up(job.clusters * job.features + job.iterations, tree_lanes);
 
   return [=] {
     fcm_begin<<<begin_blocks, tree_lanes, 0, stream>>>(job);
     check_launch("fcm_begin");
     for (int iteration = 0; iteration < job.iterations; ++iteration) {
       if (job.rows > 0) sum_chunks(iteration);
-      fcm_move<<<coordinates, tree_lanes, 0, stream>>>(job, iteration);
-      check_launch("fcm_move");
+      move(iteration);
     }
     if (job.rows > 0) finish();
     fcm_objective<Real>
         <<<1, tree_lanes, 0, stream>>>(objective_parts, objective_parts.size, job.objective);
     check_launch("fcm_objective");
   };
+}
+
+/// The same, with `fcm_move`.
+template <class Real, class SumChunks, class Finish>
+Launch iterate(const Clustering<Real>& job, const Buffer<Real>& objective_parts,
+               cudaStream_t stream, const SumChunks& sum_chunks, const Finish& finish) {
+  const auto move = [=](int iteration) {
+    fcm_move<<<job.clusters * job.features, tree_lanes, 0, stream>>>(job, iteration);
+    check_launch("fcm_move");
+  };
+  return iterate(job, objective_parts, stream, sum_chunks, move, finish);
 }
 
 }  // namespace parity::fcm::cuda

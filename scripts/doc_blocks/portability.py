@@ -16,7 +16,7 @@ WITHOUT_EXPERT = {
     "particles/neighbours-f64": "As in f32, with twice the bytes to gather for each partner.",
     "factor/semiprime": "Plain integer arithmetic in registers; no data moves.",
     "qap/replace": "Cache hints and partial writes were no faster.",
-    "fcm/cluster": "A cheaper division would change the bits.",
+    "fcm/cluster": "The card's own reciprocal would change the bits.",
     "jagged/many": "A kernel built on warp shuffles was no faster.",
     "jagged/long": "As in `jagged/many`.",
 }

@@ -83,6 +83,41 @@ TEST_P(FcmKernels, ACentreWithoutWeightStaysWhereItIs) {
   EXPECT_EQ(outputs.at("iterations").value(0), 1);
 }
 
+TEST_P(FcmKernels, APointOnCentresBelongsToThoseAlone) {
+  for (const int clusters : {4, 16, 17, 65, 1024}) {
+    // Centres at 0, 0, 1, and so near 0 that only an exact zero keeps them from taking a share.
+    std::vector<float> start(clusters, 0x1p-60F);
+    start[0] = start[clusters - 1] = 0;
+    start[1] = 1;
+    const Arrays outputs =
+        solve(make_problem_from(scenario("fcm"), {{"points", Array::from<float>({0, 1}, {2, 1})},
+                                                  {"start", Array::from(start, {clusters, 1})}}));
+    std::vector<float> u(2 * start.size());
+    u[0] = u[clusters - 1] = 0.5;
+    u[clusters + 1] = 1;
+    EXPECT_EQ(outputs.at("membership").to_vector<float>(), u) << clusters << " clusters";
+    EXPECT_EQ(outputs.at("centres").to_vector<float>(), start) << clusters << " clusters";
+    EXPECT_EQ(outputs.at("objective").value(0), 0) << clusters << " clusters";
+  }
+}
+
+TEST_P(FcmKernels, PointsOfAnySizeMatchTheReference) {
+  // Tuned takes another path for coordinates over 2^35.
+  constexpr int rows = 520;
+  const Random random(11, 0);
+  for (const int exponent : {-45, 35, 36, 52}) {
+    std::vector<float> points(std::size_t{rows} * 8);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      points[i] = std::ldexp(static_cast<float>(random.below(2001, i, 0)) / 1000 - 1, exponent);
+    }
+    for (const char* clusters : {"3", "16", "37"}) {
+      SCOPED_TRACE(concat(clusters, " clusters, up to 2^", exponent));
+      solve(make_problem_from(scenario("fcm"), {{"points", Array::from(points, {rows, 8})}},
+                              {{"clusters", clusters}, {"iterations", "1"}}));
+    }
+  }
+}
+
 TEST_P(FcmKernels, EachIterationContinuesTheLastAndLowersTheObjective) {
   Arrays before = cluster({{"iterations", "0"}});
   for (int iterations = 1; iterations <= 3; ++iterations) {
@@ -95,12 +130,16 @@ TEST_P(FcmKernels, EachIterationContinuesTheLastAndLowersTheObjective) {
 }
 
 TEST_P(FcmKernels, IterationsAfterTheStopChangeNothing) {
-  const Arrays stopped = cluster({{"tolerance", "0.01"}, {"iterations", "40"}});
-  const long double done = stopped.at("iterations").value(0);
-  ASSERT_LT(done, 40);
-  const Arrays counted = cluster({{"tolerance", "0"}, {"iterations", concat(done)}});
-  for (const char* name : {"centres", "membership", "objective"}) {
-    EXPECT_EQ(stopped.at(name).to_vector<float>(), counted.at(name).to_vector<float>()) << name;
+  for (const char* clusters : {"3", "17"}) {
+    const Arrays stopped =
+        cluster({{"clusters", clusters}, {"tolerance", "0.01"}, {"iterations", "40"}});
+    const long double done = stopped.at("iterations").value(0);
+    ASSERT_LT(done, 40);
+    const Arrays counted =
+        cluster({{"clusters", clusters}, {"tolerance", "0"}, {"iterations", concat(done)}});
+    for (const char* name : {"centres", "membership", "objective"}) {
+      EXPECT_EQ(stopped.at(name).to_vector<float>(), counted.at(name).to_vector<float>()) << name;
+    }
   }
 }
 

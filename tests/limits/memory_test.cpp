@@ -24,8 +24,10 @@ double spare_for_fcm(const Problem& problem, bool tuned) {
   const double rows = problem.array("points").extent(0);
   const double features = problem.array("points").extent(1);
   const double clusters = problem.parameters.integer("clusters");
-  const double sums = std::ceil(rows / 2048) * (clusters * (features + 2) + 8);
-  const double for_each_row = tuned ? (clusters > 16 ? 2 : 0) : clusters;
+  const bool in_quads = tuned && features <= 8 && clusters > 16 && clusters <= 1024;
+  const double sums = in_quads ? std::ceil(rows / 64) * (9 * clusters + 1)
+                               : std::ceil(rows / 2048) * (clusters * (features + 2) + 8);
+  const double for_each_row = tuned ? (clusters > 1024 ? 2 : 0) : clusters;
   const double start = clusters * features;
   const double flags = problem.parameters.integer("iterations") + 1;
   return (sums + rows * for_each_row + start + flags) * size_of(problem.parameters.precision());

@@ -1,0 +1,174 @@
+// An iteration with many clusters, still in one pass. quads.hpp has the layout.
+#pragma once
+
+#include "fcm/quads.hpp"
+#include "kokkos/fcm/centres.hpp"
+
+namespace parity::fcm::kokkos {
+
+/// One team for each chunk. It leaves its sums or, after the last iteration, its memberships and
+/// its part of the objective.
+template <class Real, class Space, bool is_last>
+struct FcmQuadsTuned {
+  using Block = Threads<Space, quad_threads>;
+  static constexpr int steps = QuadShape<Real>::steps;
+
+  Clustering<Real> job;
+  QuadShape<Real> shape;
+  BufferView<Real*, Space> parts;
+  int iteration;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    QuadStaged<Real>& staged = aligned_scratch<QuadStaged<Real>>(team, 1)(0);
+    Batch<Real>& batch = staged.batch;
+    if (job.running[iteration] == 0) return;
+    const int chunk = team.league_rank();
+    const std::int64_t first = std::int64_t{chunk} * shape.chunk_rows;
+    const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, shape.chunk_rows));
+
+    // Load the centres, and stage the first batch of points.
+    QuadPlace place[Block::most_owned];
+    QuadCentres<Real> centres[Block::most_owned];
+    Moments<Real> moments[Block::most_owned];
+    Real objective[Block::most_owned]{};
+    Block::each(team, [&](int thread, int own) {
+      place[own] = shape.place_of(thread);
+      const Point<Real> point = load_point(job, first + thread, 0);
+      centres[own] = QuadCentres<Real>(job, place[own].cluster, shape.quads);
+      if (thread < shape.batch_rows) batch.set_point(0, thread, point);
+      moments[own] = {};
+    });
+    team.team_barrier();
+
+    for (int done = 0, side = 0; done < rows; done += shape.batch_rows, side ^= 1) {
+      // Start to load the next batch, and find each quad's pulls on its lane's rows.
+      Point<Real> next[Block::most_owned];
+      Quad<Real> pulls[Block::most_owned][steps];
+      Block::each(team, [&](int thread, int own) {
+        if (thread < shape.batch_rows) {
+          next[own] = load_point(job, first + done + shape.batch_rows + thread, 0);
+        }
+        if (place[own].lane >= shape.lanes) return;
+        Pack<Real> sums;
+        PARITY_UNROLL
+        for (int step = 0; step < steps; ++step) {
+          sums.element[step] =
+              centres[own].pull(batch.point(side, place[own].lane, step), pulls[own][step]);
+        }
+        batch.set_sums(thread, sums);
+      });
+      team.team_barrier();
+
+      // Add each row's quads, by parts if they are many, and stage the next batch.
+      if (shape.parts > 1) {
+        Block::each(team, [&](int thread, int own) {
+          const int lane = place[own].part_lane;
+          if (lane < shape.lanes) batch.add_part(shape, lane, thread);
+        });
+        team.team_barrier();
+      }
+      Block::each(team, [&](int thread, int own) {
+        if (thread >= shape.batch_rows) return;
+        const Real scale = done + thread < rows ? 1 / batch.row_sum(shape, thread) : 0;
+        batch.scales[thread] = scale;
+        objective[own] += scale * (1 / Pulls<Real>::stretch);
+        batch.set_point(side ^ 1, thread, next[own]);
+      });
+      team.team_barrier();
+
+      // Add the rows to the sums or, after the last iteration, write their memberships.
+      Block::each(team, [&](int /*thread*/, int own) {
+        const int lane = place[own].lane;
+        if (lane >= shape.lanes) return;
+        to_memberships(pulls[own], batch.scales_of(lane));
+        PARITY_UNROLL
+        for (int step = 0; step < steps; ++step) {
+          const int row = done + lane * steps + step;
+          if (!is_last) moments[own].add(pulls[own][step], batch.point(side, lane, step));
+          if (is_last && row < rows) {
+            store_quad(job, first + row, place[own], shape.quads, pulls[own][step]);
+          }
+        }
+      });
+    }
+
+    if constexpr (is_last) {
+      // Add the rows' shares of the objective. They replace points, which no thread still reads.
+      Block::each(team, [&](int thread, int own) { staged.lanes[thread] = objective[own]; });
+      const Real part = tree_sum<quad_threads, Space>(team, staged.lanes, quad_threads);
+      Kokkos::single(Kokkos::PerTeam(team), [&] { parts(chunk) = part; });
+    } else {
+      // Add the lanes, for one cluster of each quad at a time.
+      PARITY_UNROLL
+      for (int k = 0; k < quad; ++k) {
+        team.team_barrier();
+        Block::each(team, [&](int thread, int own) {
+          PARITY_UNROLL
+          for (int f = 0; f < block_columns; ++f) {
+            staged.lanes[thread * block_columns + f] = moments[own].sum[k][f];
+          }
+        });
+        team.team_barrier();
+        Block::each(team, [&](int thread, int /*own*/) {
+          store_lanes(job, shape, staged.lanes, chunk, k, thread);
+        });
+      }
+    }
+  }
+};
+
+/// One team for each centre.
+template <class Real, class Space>
+struct FcmMoveQuads {
+  using Block = Threads<Space, quad_threads>;
+  using Lanes = ScratchView<Real[quad_threads], Space>;
+
+  Clustering<Real> job;
+  int iteration;
+
+  KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
+    const Lanes lanes(team.team_scratch(0));
+    if (job.running[iteration] == 0) return;
+    const int cluster = team.league_rank();
+
+    // Add each lane's chunks.
+    Block::each(team, [&](int thread, int /*own*/) {
+      if (thread < move_lanes * block_columns) lanes(thread) = add_chunks(job, cluster, thread);
+    });
+    team.team_barrier();
+
+    // Add the lanes, and move the centre.
+    Block::each(team, [&](int thread, int /*own*/) {
+      if (thread >= job.features) return;
+      move_coordinate(job, cluster * job.features + thread, add_move_lanes(lanes.data(), thread),
+                      add_move_lanes(lanes.data(), block_features), iteration);
+    });
+  }
+};
+
+template <class Real, class Space>
+Launch prepare_quads(Workspace& workspace, const Space& space) {
+  using Move = FcmMoveQuads<Real, Space>;
+  const QuadShape<Real> shape(plan_of<Real>(workspace.problem()));
+  const Clustering<Real> job = in_quads(workspace, shape);
+  const auto parts =
+      as_view<BufferView<Real*, Space>>(workspace.temporary<Real>("objective_parts", job.chunks));
+  const auto chunk_teams = teams<quad_threads, resident_quads<Real>>(
+      workspace, space, job.chunks, aligned_scratch_bytes<QuadStaged<Real>>(1));
+  const auto centre_teams = teams<quad_threads, resident_moves>(workspace, space, job.clusters,
+                                                                Move::Lanes::shmem_size());
+
+  const auto sum_chunks = [=](int iteration) {
+    Kokkos::parallel_for("fcm_quads_tuned", chunk_teams,
+                         FcmQuadsTuned<Real, Space, false>{job, shape, parts, iteration});
+  };
+  const auto move = [=](int iteration) {
+    Kokkos::parallel_for("fcm_move_quads", centre_teams, Move{job, iteration});
+  };
+  return iterate(workspace, space, job, parts, sum_chunks, move, [=] {
+    Kokkos::parallel_for("fcm_quads_tuned", chunk_teams,
+                         FcmQuadsTuned<Real, Space, true>{job, shape, parts, job.iterations});
+  });
+}
+
+}  // namespace parity::fcm::kokkos
