@@ -41,6 +41,8 @@ def profile(parity: str, case: str, backend: str, folder: Path) -> tuple[dict[st
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     lines = [line for line in log.read_text("utf-8").splitlines() if line.startswith('"')]
     kernels = list(csv.DictReader(lines))[1:]  # The first row holds the units.
+    # Kokkos sets up its locks with a kernel, which would outlast a small case's own.
+    kernels = [kernel for kernel in kernels if "init_lock_array" not in kernel["Kernel Name"]]
 
     def number(kernel: dict[str, str], metric: str) -> float:
         return float(kernel[metric].replace(",", ""))

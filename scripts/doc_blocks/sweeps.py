@@ -63,13 +63,20 @@ def shapes() -> str:
 
 
 def cliffs() -> str:
-    headline = {row["case"]: row for row in rows("limiting-units") if row["backend"] == "cuda"}
-    body = []
-    for row in rows("cliffs"):
-        case, *settings = row["case"].split()
-        runs = row["whole_run"], headline[case]["whole_run"]
-        here, there = (run["warp_instructions"] / run["operations"] for run in runs)
-        issue = " / ".join(f"{run['issue_percent']:.0f}%" for run in runs)
-        body.append([f"`{case}`", " ".join(sorted(settings)), f"{here / there:.2f} times", issue])
-    heading = ["headline case", "changed to", "instructions for an operation"]
-    return table([*heading, "issue slots used, here / headline"], body, 2) + source("cliffs")
+    """The file's first case is the headline's."""
+    profiles = [row for row in rows("cliffs") if row["backend"] == "cuda"]
+
+    def instructions(row: Row) -> float:
+        return float(row["whole_run"]["warp_instructions"] / row["whole_run"]["operations"])
+
+    body = [
+        [
+            " ".join(sorted(row["case"].split()[1:])) or "the headline case",
+            figure(1000 * row["duration_ms"]),
+            f"{instructions(row) / instructions(profiles[0]):.2f} times",
+            f"{row['whole_run']['issue_percent']:.0f}%",
+        ]
+        for row in profiles
+    ]
+    heading = [f"`{profiles[0]['case']}`", "kernel, us", "instructions for an operation"]
+    return table([*heading, "issue slots used"], body) + source("cliffs")
