@@ -36,7 +36,7 @@ shapes() {
   measure qap/crossover qap/replace --set islands=4096 --set population=1023 --sweep n=12,33
   measure qap/crossover qap/replace --set islands=1024 --set population=1023 --sweep n=99,101,256
   measure qap/evaluate --set islands=256 --set population=1023 --sweep n=12,17,33,99,101,256
-  # At that size, the launch is much of the shortest rows' time.
+  # With 256 islands, the launch is much of the shortest rows' time.
   measure qap/evaluate --set islands=4096 --set population=1023 --sweep n=12,17
   measure particles/cell --set cells=32,32,16 --set least=1 --sweep most=129,255
   measure particles/cell --set cells=32,32,16 --set crowd=2000

@@ -15,7 +15,7 @@ struct Clustering : Plan<Real> {
   Real* membership;
   Real* objective;
   int* iterations_done;
-  Real* partials;  ///< clusters x (features + 1) x chunks
+  Real* partials;  ///< clusters x (features + 1) x chunks, or as `in_quads` says
   int* running;    ///< whether each iteration is to run; the one after the last always is
 
   explicit Clustering(Workspace& workspace)

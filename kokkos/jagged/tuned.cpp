@@ -31,7 +31,8 @@ struct JaggedPairs {
                          [&](int lane, int /*own*/) { write_sums(out, plan, job, lane, {}); });
     }
 
-    // Find where the segment starts in each table row and each asking row.
+    // Find where the segment starts in each table row and each asking row. The last warp takes the
+    // table rows, since its own are the shortest to search.
     const std::int64_t opening = boundary(ticks, plan, job, job.segment);
     if (team.team_rank() == 0) {
       tile.window.horizon = opening;

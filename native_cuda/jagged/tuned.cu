@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
   if (!has_intervals(ticks, plan.order[job.first_asking]))
     return write_sums(out, plan, job, lane, {});
 
-  // Find where the segment starts in each table row and each asking row.
+  // Find where the segment starts in each table row and each asking row. The last warp takes the
+  // table rows, since its own are the shortest to search.
   const std::int64_t opening = boundary(ticks, plan, job, job.segment);
   if (lane == 0) {
     tile.window.horizon = opening;
