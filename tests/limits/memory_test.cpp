@@ -24,10 +24,13 @@ double spare_for_fcm(const Problem& problem, bool tuned) {
   const double rows = problem.array("points").extent(0);
   const double features = problem.array("points").extent(1);
   const double clusters = problem.parameters.integer("clusters");
-  const bool in_quads = tuned && features <= 8 && clusters > 16 && clusters <= 1024;
+  const bool is_f32 = problem.parameters.precision() == Type::f32;
+  const bool measures_twice =
+      clusters > 1024 || problem.array("magnitude").value(0) > (is_f32 ? 0x1p35 : 0x1p468);
+  const bool in_quads = tuned && features <= 8 && clusters > 16 && !measures_twice;
   const double sums = in_quads ? std::ceil(rows / 64) * (9 * clusters + 1)
                                : std::ceil(rows / 2048) * (clusters * (features + 2) + 8);
-  const double for_each_row = tuned ? (clusters > 1024 ? 2 : 0) : clusters;
+  const double for_each_row = tuned ? (measures_twice ? 2 : 0) : clusters;
   const double start = clusters * features;
   const double flags = problem.parameters.integer("iterations") + 1;
   return (sums + rows * for_each_row + start + flags) * size_of(problem.parameters.precision());
@@ -63,11 +66,22 @@ double spare_bytes(const std::string& name, const Problem& problem, bool tuned) 
   return 0;
 }
 
-std::vector<Settings> edges_and_small_cases(const Scenario& scenario) {
-  std::vector<Settings> all = scenario.edges;
+std::vector<Problem> problems_of(const Scenario& scenario) {
+  std::vector<Problem> all;
+  all.reserve(scenario.edges.size() + scenario.cases.size());
+  for (const Settings& edge : scenario.edges) all.push_back(make_problem(scenario, edge));
   for (const Case& each : scenario.cases) {
-    all.push_back(each.small);
-    all.back().insert(each.identity.begin(), each.identity.end());
+    Settings settings = each.small;
+    settings.insert(each.identity.begin(), each.identity.end());
+    all.push_back(make_problem(scenario, settings));
+  }
+  if (scenario.name != "fcm") return all;
+
+  // No generated coordinate is large enough to have its distances measured twice.
+  constexpr int rows = 520;
+  const Array far = Array::from(std::vector<float>(rows, 0x1p40), {rows, 1});
+  for (const char* clusters : {"3", "37"}) {
+    all.push_back(make_problem_from(scenario, {{"points", far}}, {{"clusters", clusters}}));
   }
   return all;
 }
@@ -82,8 +96,7 @@ TEST(ScenarioMemory, StaysWithinTheStatedBound) {
   for (const Entry& entry : catalogue().entries()) {
     const std::string& name = entry.scenario.name;
     if (name == "overheads") continue;
-    for (const Settings& settings : edges_and_small_cases(entry.scenario)) {
-      const Problem problem = make_problem(entry.scenario, settings);
+    for (const Problem& problem : problems_of(entry.scenario)) {
       for (const Variant& variant : entry.variants) {
         const double bound =
             bytes_in_and_out(problem) + spare_bytes(name, problem, variant.name == "tuned");
@@ -91,7 +104,7 @@ TEST(ScenarioMemory, StaysWithinTheStatedBound) {
           parity::Run prepared(problem, variant, catalogue().backend(backend));
           EXPECT_LE(prepared.workspace().size_bytes(), bound)
               << name << ' ' << variant.name << " on " << backend << " with "
-              << ::testing::PrintToString(settings);
+              << ::testing::PrintToString(problem.parameters.values());
         }
       }
     }
