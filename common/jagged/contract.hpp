@@ -22,7 +22,7 @@ namespace parity::jagged {
 
 inline constexpr int direct_tile = 512;
 inline constexpr int group_rows = 16;
-inline constexpr int tile_ticks = 80;
+inline constexpr int tile_ticks = 96;
 /// Later than any time that an input may hold.
 inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 

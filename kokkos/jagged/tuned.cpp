@@ -35,7 +35,7 @@ struct JaggedPairs {
     // table rows, since its own are the shortest to search.
     const std::int64_t opening = boundary(ticks, plan, job, job.segment);
     if (team.team_rank() == 0) {
-      tile.window.horizon = opening;
+      tile.stretch.window.horizon = opening;
       tile.closing = boundary(ticks, plan, job, job.segment + 1);
     }
     Asker askers[Lanes::most_owned];
@@ -47,21 +47,23 @@ struct JaggedPairs {
     team.team_barrier();
 
     do {
-      // Agree on a horizon up to which every column is complete, and stage the tile.
-      const std::int64_t reach = reach_of(tile);
-      const bool more = reach <= tile.closing;
-      const Window window(tile.window.horizon, more ? reach : tile.closing);
-      Lanes::each(team, [&](int lane, int /*own*/) { stage(tile, ticks, window, lane); });
+      // Load the next tile, and agree on its horizon, while slower warps finish with the last.
+      Offer offers[Lanes::most_owned];
+      Lanes::each(team, [&](int lane, int own) {
+        offers[own] = load_offer(tile, ticks, lane);
+        if (lane == lanes - 1) choose_horizon(tile);
+      });
+      team.team_barrier();
+
+      // Stage the tile, now that no lane reads the last.
+      Lanes::each(team, [&](int lane, int own) { stage(tile, offers[own], lane); });
       team.team_barrier();
 
       // Cut each column at the horizon, while another warp sums its weights.
       Pending pending[Lanes::most_owned];
       Lanes::each(team,
                   [&](int /*lane*/, int own) { pending[own] = load_pending(ticks, askers[own]); });
-      if (team.team_rank() == 0) {
-        tile.window = window;
-        tile.more = more;
-      }
+      if (team.team_rank() == 0) tile.stretch = tile.next_stretch;
       Lanes::each(team, [&](int lane, int /*own*/) {
         if (lane < group_rows) cut_column(tile, ticks, lane);
         if (lane >= lanes - group_rows) sum_column(tile, lane % group_rows);
@@ -71,8 +73,7 @@ struct JaggedPairs {
       // Sweep each asking row to the horizon, at its own pace.
       Lanes::each(team,
                   [&](int lane, int own) { sweep(tile, ticks, lane, askers[own], pending[own]); });
-      team.team_barrier();
-    } while (tile.more);
+    } while (tile.stretch.more);
 
     // Write each sum to both halves of the matrices, or leave it for the second kernel.
     Lanes::each(team, [&](int lane, int own) { write_sums(out, plan, job, lane, askers[own]); });

@@ -9,12 +9,18 @@ namespace parity::jagged::kokkos_side {
 struct Asker {
   std::int64_t tick;  ///< where its row's next interval starts
   int intervals;      ///< that are left
+  bool meets_itself;  ///< in the lane's first column
   Amounts sum[own_columns];
 };
 
 /// The lanes of a half-warp take the columns in different orders, so that no two meet in one.
 KOKKOS_INLINE_FUNCTION int column_of(int lane, int own) {
   return lane % group_rows ^ own * row_lanes;
+}
+
+/// Even table rows come first, so that a row can meet itself only in a lane's first column.
+KOKKOS_INLINE_FUNCTION int table_row_of(int column) {
+  return column % row_lanes * own_columns + column / row_lanes;
 }
 
 /// Where a moment falls in one column. A position is a byte offset into the keys, which a load can
@@ -41,7 +47,7 @@ KOKKOS_INLINE_FUNCTION Amounts level_at(const Tile& tile, unsigned position) {
 KOKKOS_INLINE_FUNCTION void settle(const Tile& tile, const Ticks& ticks, unsigned before,
                                    std::int64_t moment, Place& place) {
   const unsigned column = before % down / 8;
-  const std::int64_t top = tile.next_top[column] - tile.count[column];
+  const std::int64_t top = tile.next_extent[column].top - tile.count[column];
   // The top tick is never later than a moment in this tile, and nothing ends at it.
   for (unsigned at = place.at; at >= before && at >= down && key_at(tile, at) == place.key;
        at -= down) {
@@ -53,7 +59,8 @@ KOKKOS_INLINE_FUNCTION void settle(const Tile& tile, const Ticks& ticks, unsigne
 
 /// Moves a lane's places on to `moment`. The searches are interleaved to hide each other's waits.
 KOKKOS_INLINE_FUNCTION void seek(const Tile& tile, const Ticks& ticks, const Window& window,
-                                 int lane, std::int64_t moment, Place (&places)[own_columns]) {
+                                 bool meets_itself, std::int64_t moment,
+                                 Place (&places)[own_columns]) {
   const std::uint32_t key = window.key(moment);
   const auto advance = [&](int step) {
     bool moved = false;
@@ -77,25 +84,18 @@ KOKKOS_INLINE_FUNCTION void seek(const Tile& tile, const Ticks& ticks, const Win
   PARITY_UNROLL
   for (int step = stride / 2; step > 0; step /= 2) advance(step);
 
-  bool tied = false;
   PARITY_UNROLL
-  for (int own = 0; own < own_columns; ++own) {
-    Place& place = places[own];
-    place.end = place.at + down;
-    tied |= place.key == key;
+  for (Place& place : places) place.end = place.at + down;
+  if (places[0].key != key && places[1].key != key) return;
+
+  // A row ties with itself at every step. A tick that shares its key with no other is the moment.
+  if (meets_itself && places[1].key != key && key_at(tile, places[0].at - down) != key) {
+    places[0].end = places[0].at;
+    return;
   }
-  if (!tied) return;
   PARITY_UNROLL
   for (int own = 0; own < own_columns; ++own) {
-    Place& place = places[own];
-    if (place.key != key) continue;
-    // A row ties with itself at every step. A tick that shares its key with no other is the moment.
-    const bool is_itself = tile.itself[column_of(lane, own)] == lane / row_lanes;
-    if (is_itself && place.at >= down && key_at(tile, place.at - down) != key) {
-      place.end = place.at;
-    } else {
-      settle(tile, ticks, before[own], moment, place);
-    }
+    if (places[own].key == key) settle(tile, ticks, before[own], moment, places[own]);
   }
 }
 
@@ -114,19 +114,22 @@ KOKKOS_INLINE_FUNCTION Pending load_pending(const Ticks& ticks, const Asker& ask
 /// Takes a lane's asking row as far as the horizon.
 KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, const Ticks& ticks, int lane, Asker& asker,
                                   const Pending& pending) {
-  const Window window = tile.window;
+  const Window window = tile.stretch.window;
   auto [start, stop, previous] = pending;
   if (start > window.horizon) return;
 
-  // Find where the first interval starts. Each later one starts where the last one stopped.
+  // Find where the first interval starts: at the top, if it comes from the last tile. Each later
+  // one starts where the last one stopped.
   Place places[own_columns];
   Amounts from[own_columns];
+  bool at_top = true;
   PARITY_UNROLL
   for (int own = 0; own < own_columns; ++own) {
     const unsigned top = 8 * column_of(lane, own) + 4 * (lane / group_rows % 2);
     places[own] = {top, top, Window::beyond};
+    at_top &= window.key(start) < key_at(tile, top + down);
   }
-  seek(tile, ticks, window, lane, start, places);
+  if (!at_top) seek(tile, ticks, window, asker.meets_itself, start, places);
   PARITY_UNROLL
   for (int own = 0; own < own_columns; ++own) from[own] = level_at(tile, places[own].at);
 
@@ -135,7 +138,7 @@ KOKKOS_INLINE_FUNCTION void sweep(const Tile& tile, const Ticks& ticks, int lane
     const std::int64_t k = ++asker.tick;
     const Amounts tick{ticks.value[k], ticks.weight[k]};
     const std::int64_t next_stop = --asker.intervals > 0 ? ticks.time[k + 1] : never;
-    seek(tile, ticks, window, lane, stop, places);
+    seek(tile, ticks, window, asker.meets_itself, stop, places);
     const Amounts interval{tick.value - previous, tick.weight};
     PARITY_UNROLL
     for (int own = 0; own < own_columns; ++own) {

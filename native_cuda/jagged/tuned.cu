@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
   // table rows, since its own are the shortest to search.
   const std::int64_t opening = boundary(ticks, plan, job, job.segment);
   if (lane == 0) {
-    tile.window.horizon = opening;
+    tile.stretch.window.horizon = opening;
     tile.closing = boundary(ticks, plan, job, job.segment + 1);
   }
   if (lane >= lanes - group_rows) start_column(tile, ticks, plan, job, opening, lane % group_rows);
@@ -36,27 +36,25 @@ __global__ void __launch_bounds__(lanes, resident_blocks)
   __syncthreads();
 
   do {
-    // Agree on a horizon up to which every column is complete, and stage the tile.
-    const std::int64_t reach = reach_of(tile);
-    const bool more = reach <= tile.closing;
-    const Window window(tile.window.horizon, more ? reach : tile.closing);
-    stage(tile, ticks, window, lane);
+    // Load the next tile, and agree on its horizon, while slower warps finish with the last.
+    const Offer offer = load_offer(tile, ticks, lane);
+    if (lane == lanes - 1) choose_horizon(tile);
+    __syncthreads();
+
+    // Stage the tile, now that no lane reads the last.
+    stage(tile, offer, lane);
     __syncthreads();
 
     // Cut each column at the horizon, while another warp sums its weights.
     const Pending pending = load_pending(ticks, asker);
-    if (lane == 0) {
-      tile.window = window;
-      tile.more = more;
-    }
+    if (lane == 0) tile.stretch = tile.next_stretch;
     if (lane < group_rows) cut_column(tile, ticks, lane);
     if (lane >= lanes - group_rows) sum_column(tile, lane % group_rows);
     __syncthreads();
 
     // Sweep each asking row to the horizon, at its own pace.
     sweep(tile, ticks, lane, asker, pending);
-    __syncthreads();
-  } while (tile.more);
+  } while (tile.stretch.more);
 
   // Write each sum to both halves of the matrices, or leave it for the second kernel.
   write_sums(out, plan, job, lane, asker);
