@@ -28,13 +28,18 @@ constexpr std::size_t aligned_scratch_bytes(std::size_t count) {
   return divide_up<std::size_t>(count * sizeof(T), 8) * 8 + alignof(T);
 }
 
-/// A View of level-0 scratch for wide accesses. One that is made from `team_scratch` itself is
-/// aligned to 8 bytes at most.
-template <class T, class Member>
+/// The level for more than 32 KiB of scratch, which Kokkos 5 refuses at a host's level 0. A host's
+/// two levels are the same kind of memory.
+template <class Space>
+inline constexpr int large_scratch_level = is_gpu<Space> ? 0 : 1;
+
+/// A View of scratch for wide accesses. One that is made from `team_scratch` itself is aligned to 8
+/// bytes at most.
+template <class T, int level = 0, class Member>
 KOKKOS_INLINE_FUNCTION ScratchView<T*, typename Member::execution_space> aligned_scratch(
     const Member& team, int count) {
   const int bytes = divide_up(count * static_cast<int>(sizeof(T)), 8) * 8;
-  void* const memory = team.team_scratch(0).get_shmem_aligned(bytes, alignof(T), 0);
+  void* const memory = team.team_scratch(level).get_shmem_aligned(bytes, alignof(T), level);
   return ScratchView<T*, typename Member::execution_space>(static_cast<T*>(memory), count);
 }
 

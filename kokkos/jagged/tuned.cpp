@@ -22,7 +22,7 @@ struct JaggedPairs {
   Matrices out;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    Tile& tile = aligned_scratch<Tile>(team, 1)(0);
+    Tile& tile = aligned_scratch<Tile, large_scratch_level<Space>>(team, 1)(0);
     const Job job = plan.jobs[team.league_rank()];
 
     // Rows with no interval give zeros, however long the table rows are.
@@ -118,8 +118,10 @@ Launch prepare(Workspace& workspace, const Space& space) {
                             Kokkos::LaunchBounds<adding_block_size, 1>>
       split_pairs(space, 0, plan.split_count * job_pairs);
   // Jobs differ in length, so host threads take them one at a time.
-  auto jobs = teams<lanes, resident_teams, Kokkos::Schedule<Kokkos::Dynamic>>(
-      workspace, space, plan.job_count, aligned_scratch_bytes<Tile>(1));
+  auto jobs = teams<lanes, resident_teams, Kokkos::Schedule<Kokkos::Dynamic>>(workspace, space,
+                                                                              plan.job_count, 0);
+  jobs.set_scratch_size(large_scratch_level<Space>,
+                        Kokkos::PerTeam(aligned_scratch_bytes<Tile>(1)));
   jobs.set_chunk_size(1);
 
   return [=] {
