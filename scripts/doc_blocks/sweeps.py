@@ -63,20 +63,49 @@ def shapes() -> str:
 
 
 def cliffs() -> str:
-    """The file's first case is the headline's."""
-    profiles = [row for row in rows("cliffs") if row["backend"] == "cuda"]
+    """Each profile of a shape, against that of its headline case."""
+    profiles = {(row["case"], row["backend"]): row for row in rows("cliffs")}
 
     def instructions(row: Row) -> float:
         return float(row["whole_run"]["warp_instructions"] / row["whole_run"]["operations"])
 
-    body = [
-        [
-            " ".join(sorted(row["case"].split()[1:])) or "the headline case",
+    def l1_time(row: Row) -> float:
+        busy = row["busy_percent"]["L1 and shared memory"] * row["duration_ms"]
+        return float(busy / row["whole_run"]["operations"])
+
+    def cells(case: str, side: str) -> list[str]:
+        row, headline = profiles[case, side], profiles[case.split()[0], side]
+        return [
             figure(1000 * row["duration_ms"]),
-            f"{instructions(row) / instructions(profiles[0]):.2f} times",
+            *(f"{cost(row) / cost(headline):.2f}" for cost in (instructions, l1_time)),
             f"{row['whole_run']['issue_percent']:.0f}%",
+            f"{row['busy_percent']['L1 and shared memory']:.0f}%",
         ]
-        for row in profiles
+
+    body = []
+    for case in dict.fromkeys(case for case, _ in profiles):
+        name, *settings = case.split()
+        both = zip(cells(case, "cuda"), cells(case, "kokkos"), strict=True)
+        body.append([f"`{name}`", " ".join(sorted(settings)), *map(" / ".join, both)])
+    heading = ["headline case", "changed to", "kernel, us", "instructions", "L1 time"]
+    return table([*heading, "issue slots used", "L1 busy"], body, 2) + source("cliffs")
+
+
+def shortest_rows() -> str:
+    """The file's last row is the swept shape."""
+    sides = ("cuda", "kokkos")
+    swept = rows("shortest-rows")
+    body = [
+        [f"n={row['parameters']['n']}", *(figure(1000 * time_of(row, side)) for side in sides)]
+        for row in swept
     ]
-    heading = [f"`{profiles[0]['case']}`", "kernel, us", "instructions for an operation"]
-    return table([*heading, "issue slots used"], body) + source("cliffs")
+    last, headline = swept[-1], find(swept[-1]["case"])
+    work = last["operations"] / headline["operations"]
+    allowed = [figure(1000 * time_of(headline, side) * work / LEAST_KEPT) for side in sides]
+    body.append([f"what {LEAST_KEPT:.0%} allows at {body[-1][0]}", *allowed])
+    heading = [
+        f"`{last['case']}`, islands={last['parameters']['islands']}",
+        "CUDA, us",
+        "Kokkos, us",
+    ]
+    return table(heading, body) + source("shortest-rows")

@@ -240,7 +240,7 @@ TABLES: dict[str, Callable[[], str]] = {
         *(full, evolve, targets, versions, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(causes.explained_tile, causes.planted_causes, causes.cloverleaf, causes.followed_advice),
-        *(sweeps.break_even, sweeps.scaling, sweeps.shapes, sweeps.cliffs),
+        *(sweeps.break_even, sweeps.scaling, sweeps.shapes, sweeps.cliffs, sweeps.shortest_rows),
         *(programs.public_programs, programs.planted_in_programs),
         *(programs.tracing_cost, programs.trace_scaling),
     )
