@@ -3,7 +3,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "qap/slices.hpp"
+#include "qap/pairs.hpp"
 #include "support/random.hpp"
 #include "tests/qap/samples.hpp"
 
@@ -58,6 +58,23 @@ TEST_P(QapKernels, EveryLengthThatIsPairedOrSlicedMatchesTheReference) {
                                {"population", "7"}};
     const Problem problem = make_problem(qap(), settings, n);
     EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem))) << n << " genes";
+  }
+}
+
+TEST_P(QapKernels, PairedRowsMatchTheReferenceWhereverTheLastOneFalls) {
+  constexpr int threads = PairedShape::threads;
+  constexpr int tile = PairedShape::individuals;
+  for (int n = least_paired_genes; n <= most_paired_genes; ++n) {
+    for (const int rows : {threads + 1, tile - 1, tile, tile + threads + 2}) {
+      const Settings settings = {{"stage", "evaluate"},
+                                 {"n", concat(n)},
+                                 {"largest", "255"},
+                                 {"islands", "1"},
+                                 {"population", concat(rows)}};
+      const Problem problem = make_problem(qap(), settings, n);
+      EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem)))
+          << rows << " rows of " << n;
+    }
   }
 }
 
