@@ -24,8 +24,8 @@ std::vector<Settings> edges() {
                     sized(17, 3, 11, {{"swaps", "12"}}), sized(30, 127, 1, {{"swaps", "0"}}),
                     sized(100, 3, 43), sized(255, 5, 13), sized(256, 2, 64, {{"swaps", "300"}})});
   // Tuned evaluation has a path for entries of 1, 2 and 4 bytes. Up to n=22 bytes have another,
-  // which takes 1,024 rows and changes at n=16. Up to n=112 they have a third, which takes 64 rows
-  // up to n=40 and 16 at n=100.
+  // which takes twice 256 rows and changes at n=16. Up to n=112 they have a third, which takes 64
+  // rows up to n=40 and 16 at n=100.
   add("evaluate", {sized(5, 1, 0),
                    sized(1, 1, 1),
                    sized(15, 1, 255),
@@ -46,7 +46,7 @@ std::vector<Settings> edges() {
                    sized(255, 1, 9, {{"largest", "65535"}}),
                    sized(9, 2, 43, {{"largest", "99999"}}),
                    sized(256, 1, 5, {{"largest", "10000000"}})});
-  // Tuned replacement takes 128 rows at a time.
+  // Tuned replacement takes 128 rows at a time up to n=64, and 32 longer ones.
   add("replace", {sized(5, 0, 0), sized(1, 1, 1), sized(1, 1, 255), sized(7, 1, 128),
                   sized(17, 3, 43), sized(100, 3, 171), sized(255, 1, 127), sized(256, 4, 64)});
   add("evolve", {sized(1, 1, 1, {{"generations", "1"}}), sized(6, 1, 300, {{"generations", "0"}}),

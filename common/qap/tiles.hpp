@@ -57,18 +57,30 @@ struct CrossoverTile {
 };
 
 struct ReplacementTile {
-  static constexpr int rows = 128;
-  static constexpr int threads = 128;
-  /// Chunks that a thread has in flight: the fewer if that covers the tile, to save registers.
-  static constexpr int short_batch = 4;
-  static constexpr int long_batch = 7;
+  /// A thread to a row, with `batch` chunks in flight.
+  template <int row_count, int chunk_count>
+  struct Shape {
+    static constexpr int rows = row_count;
+    static constexpr int threads = row_count;
+    static constexpr int batch = chunk_count;
+  };
+  /// For rows that one small batch covers: it saves registers, and large blocks save launches.
+  using Short = Shape<128, 4>;
+  /// A block of one warp waits for no other, and gives up its place as soon as it is done.
+  using Long = Shape<32, 7>;
+
   /// Device memory is written in sectors of two chunks.
   static constexpr int sector_chunks = 2;
   static constexpr unsigned whole_chunk = 0xffff;
 
-  explicit ReplacementTile(int n) : by_n(n), chunks(rows * n / chunk_bytes) {}
+  ReplacementTile(int n, int rows) : by_n(n), chunks(rows * n / chunk_bytes) {}
 
-  bool is_short() const { return chunks <= short_batch * threads; }
+  /// Calls `use` with the shape for rows of n genes.
+  template <class Function>
+  static void with_shape(int n, const Function& use) {
+    if (n <= Short::batch * chunk_bytes) return use(Short{});
+    use(Long{});
+  }
 
   /// One bit for each byte of a chunk.
   using Mask = std::uint16_t;

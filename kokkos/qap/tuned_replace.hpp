@@ -6,9 +6,9 @@
 
 namespace parity::qap {
 
-template <int gpu_batch, class Space>
+template <class Shape, class Space>
 struct ReplaceTuned {
-  using Wins = ScratchView<std::uint8_t[ReplacementTile::rows], Space>;
+  using Wins = ScratchView<std::uint8_t[Shape::rows], Space>;
   using Masks = ScratchView<ReplacementTile::Mask*, Space>;
 
   Replacement job;
@@ -16,14 +16,14 @@ struct ReplaceTuned {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     using Tile = ReplacementTile;
-    const int threads = Threads<Space, Tile::threads>::team_size(team);
+    const int threads = Threads<Space, Shape::threads>::team_size(team);
     // A host gains nothing from a batch.
-    constexpr int batch = is_gpu<Space> ? gpu_batch : 1;
+    constexpr int batch = is_gpu<Space> ? Shape::batch : 1;
     const Wins wins(team.team_scratch(0));
     const Masks masks(team.team_scratch(0), tile.chunks);
     const int thread = team.team_rank();
-    const std::int64_t first = std::int64_t{team.league_rank()} * Tile::rows;
-    const int rows = rows_from(job, first, Tile::rows);
+    const std::int64_t first = std::int64_t{team.league_rank()} * Shape::rows;
+    const int rows = rows_from(job, first, Shape::rows);
     const int chunks = rows * job.n / (Tile::sector_chunks * chunk_bytes) * Tile::sector_chunks;
     const Gene* child = job.child + first * job.n;
     Gene* parent = job.population + first * job.n;
@@ -90,15 +90,15 @@ struct ReplaceTuned {
 
 template <class Space>
 void replace_tuned(const Replacement& job, const Workspace& workspace, const Space& space) {
-  using Tile = ReplacementTile;
-  using Short = ReplaceTuned<Tile::short_batch, Space>;
-  using Long = ReplaceTuned<Tile::long_batch, Space>;
-  const Tile tile(job.n);
-  const auto policy =
-      teams<Tile::threads>(workspace, space, tiles_of(job, Tile::rows),
-                           Short::Wins::shmem_size() + Short::Masks::shmem_size(tile.chunks));
-  if (tile.is_short()) return Kokkos::parallel_for("qap_replace_tuned", policy, Short{job, tile});
-  Kokkos::parallel_for("qap_replace_tuned", policy, Long{job, tile});
+  ReplacementTile::with_shape(job.n, [&](auto shape) {
+    using Shape = decltype(shape);
+    using Kernel = ReplaceTuned<Shape, Space>;
+    const ReplacementTile tile(job.n, Shape::rows);
+    const auto policy =
+        teams<Shape::threads>(workspace, space, tiles_of(job, Shape::rows),
+                              Kernel::Wins::shmem_size() + Kernel::Masks::shmem_size(tile.chunks));
+    Kokkos::parallel_for("qap_replace_tuned", policy, Kernel{job, tile});
+  });
 }
 
 }  // namespace parity::qap

@@ -6,16 +6,17 @@
 
 namespace parity::qap {
 
-template <int batch>
-__global__ void __launch_bounds__(ReplacementTile::threads)
+template <class Shape>
+__global__ void __launch_bounds__(Shape::threads)
     qap_replace_tuned(Replacement job, ReplacementTile tile) {
   using Tile = ReplacementTile;
-  constexpr int threads = Tile::threads;
-  __shared__ std::uint8_t wins[Tile::rows];
+  constexpr int threads = Shape::threads;
+  constexpr int batch = Shape::batch;
+  __shared__ std::uint8_t wins[Shape::rows];
   extern __shared__ Tile::Mask masks[];
   const int thread = threadIdx.x;
-  const std::int64_t first = std::int64_t{blockIdx.x} * Tile::rows;
-  const int rows = rows_from(job, first, Tile::rows);
+  const std::int64_t first = std::int64_t{blockIdx.x} * Shape::rows;
+  const int rows = rows_from(job, first, Shape::rows);
   const int chunks = rows * job.n / (Tile::sector_chunks * chunk_bytes) * Tile::sector_chunks;
   const Gene* child = job.child + first * job.n;
   Gene* parent = job.population + first * job.n;
@@ -81,11 +82,13 @@ __global__ void __launch_bounds__(ReplacementTile::threads)
 
 inline void replace_tuned(const Replacement& job, cudaStream_t stream) {
   using Tile = ReplacementTile;
-  const Tile tile(job.n);
-  const auto kernel =
-      tile.is_short() ? qap_replace_tuned<Tile::short_batch> : qap_replace_tuned<Tile::long_batch>;
-  kernel<<<tiles_of(job, Tile::rows), Tile::threads, tile.chunks * sizeof(Tile::Mask), stream>>>(
-      job, tile);
+  Tile::with_shape(job.n, [&](auto shape) {
+    using Shape = decltype(shape);
+    const Tile tile(job.n, Shape::rows);
+    qap_replace_tuned<Shape>
+        <<<tiles_of(job, Shape::rows), Shape::threads, tile.chunks * sizeof(Tile::Mask), stream>>>(
+            job, tile);
+  });
   check_launch("qap_replace_tuned");
 }
 
