@@ -67,7 +67,7 @@ KOKKOS_INLINE_FUNCTION void store_sum(const Clustering<Real>& job, const Staged<
 /// One team for each chunk, block of clusters and block of features.
 template <class Real, class Space, Source source>
 struct FcmSumsTuned {
-  using Tile = Threads<Space, tile_rows>;
+  using Tile = Threads<Space, tile_rows, /*masked=*/false>;
 
   Clustering<Real> job;
   const RowScale<Real>* scales;
@@ -208,7 +208,7 @@ struct FcmScalesTuned {
 /// the rows' `scales`, for each span and block of clusters.
 template <class Real, class Space, bool scaled>
 struct FcmRowsTuned {
-  using Tile = Threads<Space, tile_rows>;
+  using Tile = Threads<Space, tile_rows, /*masked=*/false>;
 
   Clustering<Real> job;
   const RowScale<Real>* scales;
