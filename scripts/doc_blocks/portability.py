@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from .results import figure, find, rows, slowdown, source, table, time_of
+from .results import Row, figure, find, rows, slowdown, source, table, time_of
 
 EXPERT = "cuda-expert"
 STEPS = ("direct", "tuned", "tuned, over the best CUDA")
@@ -22,13 +22,18 @@ WITHOUT_EXPERT = {
 }
 
 
+def tuned_ratios(row: Row) -> list[float]:
+    """Kokkos's time over its twin's, and over the best CUDA's."""
+    best = EXPERT if row["case"] in LACKING else "cuda"
+    return [row["ratio"]["median"], slowdown(row, "kokkos", best)]
+
+
 def three_ratios() -> dict[str, list[float]]:
     """Kokkos's time over CUDA's at each of `STEPS`, by case, and last their geometric means."""
-    ratios = {}
-    for row in rows(variant="tuned"):
-        direct, tuned = (each["ratio"]["median"] for each in (find(row["case"], "direct"), row))
-        best = EXPERT if row["case"] in LACKING else "cuda"
-        ratios[row["case"]] = [direct, tuned, slowdown(row, "kokkos", best)]
+    ratios = {
+        row["case"]: [find(row["case"], "direct")["ratio"]["median"], *tuned_ratios(row)]
+        for row in rows(variant="tuned")
+    }
     means = [geometric_mean(step) for step in zip(*ratios.values(), strict=True)]
     return ratios | {"geometric mean": means}
 

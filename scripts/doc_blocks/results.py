@@ -8,6 +8,8 @@ from typing import Any
 
 FOLDER = Path(__file__).resolve().parents[2] / "docs" / "results"
 HEADLINE = "kokkos-4.7"
+# Shares of a ceiling depend on the card, so the tuned cases and their shapes are timed on two.
+CARD_FOLDERS = ("", "other-card/")
 Row = dict[str, Any]
 
 
@@ -52,6 +54,11 @@ def figure(value: float) -> str:
 
 def interval(ratio: Row) -> str:
     return f"{ratio['median']:.3f} ({ratio['low']:.3f} to {ratio['high']:.3f})"
+
+
+def card_of(name: str) -> str:
+    """Such as H200."""
+    return str(load(name)["environment"]["gpu"].split()[1])
 
 
 def source(name: str = HEADLINE) -> str:

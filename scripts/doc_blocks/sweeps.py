@@ -2,7 +2,19 @@
 
 from collections.abc import Callable
 
-from .results import Row, figure, find, rows, share_of, source, table, time_of
+from .results import (
+    CARD_FOLDERS,
+    HEADLINE,
+    Row,
+    card_of,
+    figure,
+    find,
+    rows,
+    share_of,
+    source,
+    table,
+    time_of,
+)
 
 LEVEL = 1.03
 LEAST_KEPT = 0.6
@@ -53,13 +65,18 @@ def scaling() -> str:
 
 
 def shapes() -> str:
-    body = []
-    for row in rows("shapes"):
-        case = row["case"].replace("fcm/custom", "fcm/membership-32")
-        kept = [share_of(row, side) / share_of(find(case), side) for side in ("cuda", "kokkos")]
-        cells = [f"{each:.0%}" if each >= LEAST_KEPT else f"**{each:.0%}**" for each in kept]
-        body.append([f"`{case}`", row["label"], *cells])
-    return table(["headline case", "changed to", "CUDA", "Kokkos"], body, 2) + source("shapes")
+    heading = ["headline case", "changed to"]
+    body: dict[tuple[str, str], list[str]] = {}
+    for folder in CARD_FOLDERS:
+        heading += [f"{card_of(folder + 'shapes')}, CUDA", "Kokkos"]
+        for row in rows(folder + "shapes"):
+            case = row["case"].replace("fcm/custom", "fcm/membership-32")
+            headline = find(case, name=folder + HEADLINE)
+            kept = [share_of(row, side) / share_of(headline, side) for side in ("cuda", "kokkos")]
+            cells = [f"{each:.0%}" if each >= LEAST_KEPT else f"**{each:.0%}**" for each in kept]
+            body.setdefault((f"`{case}`", row["label"]), []).extend(cells)
+    sources = "".join(source(folder + "shapes") for folder in CARD_FOLDERS)
+    return table(heading, ([*shape, *cells] for shape, cells in body.items()), 2) + sources
 
 
 def cliffs() -> str:

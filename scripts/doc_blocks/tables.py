@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from . import causes, portability, programs, sweeps
+from . import causes, portability, programs, sweeps, targets
 from .results import (
     HEADLINE,
     Row,
@@ -20,26 +20,6 @@ from .results import (
     time_of,
 )
 
-SHARE_TARGETS = {
-    "qap/crossover": 0.70,
-    "qap/replace": 0.65,
-    "stencil/f32": 0.95,
-    "fcm/membership-3": 0.95,
-    "fcm/membership-32": 0.95,
-}
-GAIN_TARGETS = {
-    "particles/cell": 1.3,
-    "particles/neighbours": 2,
-    "particles/neighbours-f64": 2,
-    "factor/semiprime": 50,
-    "qap/crossover": 16,
-    "qap/evaluate": 5,
-    "fcm/membership-32": 6,
-    "fcm/cluster": 5,
-    "jagged/many": 20,
-    "jagged/long": 20,
-}
-TIME_TARGETS = {"qap/evaluate": 0.9}
 VERSIONS = ("kokkos-3.4", "kokkos-4.7", "kokkos-5.0-pre")
 
 
@@ -82,32 +62,6 @@ def full() -> str:
         f"int32 {setting['int32_gop_per_s'] / 1e3:.1f} Top/s.\n"
     )
     return table(heading, body, 2) + source() + ceilings
-
-
-def targets() -> str:
-    def line(what: str, target: str, measured: str, met: bool) -> list[str]:
-        return [what, target, measured if met else f"**{measured}, missed**"]
-
-    body = []
-    for case in cases():
-        name = f"`{case}`"
-        if least := SHARE_TARGETS.get(case):
-            share = share_of(find(case))
-            body.append(line(name, f"{least:.0%} of copy", f"{share:.1%}", share >= least))
-        if least := GAIN_TARGETS.get(case):
-            times = gain_of(case)
-            body.append(line(name, f"{least:g} x direct", figure(times), times >= least))
-        if most := TIME_TARGETS.get(case):
-            ms = time_of(find(case), portability.EXPERT)
-            body.append(line(f"{name}, expert", f"{most:g} ms", figure(ms), ms <= most))
-    *each_case, means = portability.three_ratios().values()
-    for what, most, ratio in (
-        ("worst ratio to the twin", 1.03, max(ratios[1] for ratios in each_case)),
-        ("mean ratio to the twin", 1.01, means[1]),
-        ("mean ratio to the best CUDA", 1.1, means[2]),
-    ):
-        body.append(line(what, f"{most:.2f}", f"{ratio:.3f}", ratio <= most))
-    return table(["tuned", "target", "measured"], body, 2) + source()
 
 
 def versions() -> str:
@@ -237,7 +191,7 @@ TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
         *(portability.headline, portability.expert, portability.units),
-        *(full, evolve, targets, versions, replace_traffic, peers, host, fast_math),
+        *(full, evolve, targets.targets, versions, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(causes.explained_tile, causes.planted_causes, causes.cloverleaf, causes.followed_advice),
         *(sweeps.break_even, sweeps.scaling, sweeps.shapes, sweeps.cliffs, sweeps.shortest_rows),
