@@ -25,6 +25,16 @@ using QapKernels = testing::KernelTest;
   return ::testing::AssertionSuccess();
 }
 
+/// An evaluation whose entries fill a byte.
+Problem byte_evaluation(int n, int rows) {
+  const Settings settings = {{"stage", "evaluate"},
+                             {"n", concat(n)},
+                             {"largest", "255"},
+                             {"islands", "1"},
+                             {"population", concat(rows)}};
+  return make_problem(qap(), settings, n);
+}
+
 TEST_P(QapKernels, RandomSizesMatchTheReference) {
   const char* stages[] = {"crossover", "evaluate", "replace", "evolve"};
   const char* largest[] = {"255", "65535", "1000000"};
@@ -51,12 +61,7 @@ TEST_P(QapKernels, RandomSizesMatchTheReference) {
 
 TEST_P(QapKernels, EveryLengthThatIsPairedOrSlicedMatchesTheReference) {
   for (int n = 1; n <= most_sliced_genes + 1; ++n) {
-    const Settings settings = {{"stage", "evaluate"},
-                               {"n", concat(n)},
-                               {"largest", "255"},
-                               {"islands", "1"},
-                               {"population", "7"}};
-    const Problem problem = make_problem(qap(), settings, n);
+    const Problem problem = byte_evaluation(n, 7);
     EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem))) << n << " genes";
   }
 }
@@ -66,12 +71,7 @@ TEST_P(QapKernels, PairedRowsMatchTheReferenceWhereverTheLastOneFalls) {
   constexpr int tile = PairedShape::individuals;
   for (int n = least_paired_genes; n <= most_paired_genes; ++n) {
     for (const int rows : {threads + 1, tile - 1, tile, tile + threads + 2}) {
-      const Settings settings = {{"stage", "evaluate"},
-                                 {"n", concat(n)},
-                                 {"largest", "255"},
-                                 {"islands", "1"},
-                                 {"population", concat(rows)}};
-      const Problem problem = make_problem(qap(), settings, n);
+      const Problem problem = byte_evaluation(n, rows);
       EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem)))
           << rows << " rows of " << n;
     }
