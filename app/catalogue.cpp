@@ -1,15 +1,15 @@
 #include "app/catalogue.hpp"
 
 #include "app/stamp.hpp"
-#include "factor/contract.hpp"
-#include "fcm/contract.hpp"
-#include "jagged/contract.hpp"
 #include "kokkos/backends.hpp"
 #include "native_cuda/qap/expert.hpp"
-#include "overheads/contract.hpp"
-#include "particles/contract.hpp"
-#include "qap/contract.hpp"
-#include "stencil/contract.hpp"
+#include "scenarios/factor/contract.hpp"
+#include "scenarios/fcm/contract.hpp"
+#include "scenarios/jagged/contract.hpp"
+#include "scenarios/overheads/contract.hpp"
+#include "scenarios/particles/contract.hpp"
+#include "scenarios/qap/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 // A host build does not link native_cuda/, so it must not name its functions.
 #if PARITY_WITH_CUDA

@@ -3,7 +3,7 @@
 #include "app/catalogue.hpp"
 #include "kokkos/support.hpp"
 #include "parity/command_line.hpp"
-#include "stencil/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 namespace parity::stencil {
 namespace {

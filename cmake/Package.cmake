@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/parity")
 install(TARGETS parity_harness EXPORT parity_targets)
-install(DIRECTORY common/harness/include/ TYPE INCLUDE)
+install(DIRECTORY common/include/ TYPE INCLUDE)
 install(EXPORT parity_targets NAMESPACE parity:: FILE parityTargets.cmake DESTINATION "${config_folder}")
 configure_package_config_file(cmake/parityConfig.cmake.in parityConfig.cmake
                               INSTALL_DESTINATION "${config_folder}")

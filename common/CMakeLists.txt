@@ -1,8 +1,60 @@
-# Every folder but the harness: one per scenario, and what they share.
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-add_library(parity_scenarios STATIC ${sources})
-parity_target_options(parity_scenarios)
-parity_compile_by_folder(parity_scenarios)
-target_include_directories(parity_scenarios PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}")
-target_link_libraries(parity_scenarios PUBLIC parity::harness
-                      PRIVATE OpenMP::OpenMP_CXX "${PARITY_libcsv_LIBRARY}")
+# The C++ and CUDA under the given folders that this build can compile, but for the tracing library.
+function(parity_sources result)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  set(unwanted "_cupti")
+  if(PARITY_CUDA)
+    list(TRANSFORM ARGN APPEND /*.cu OUTPUT_VARIABLE cuda_patterns)
+    list(APPEND patterns ${cuda_patterns})
+    set(unwanted "/(absent|profiler_none)")
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${patterns})
+  list(FILTER sources EXCLUDE REGEX "^programs/trace/library/|${unwanted}\\.cpp$")
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(parity_add_part target type)
+  add_library(${target} ${type} ${ARGN})
+  parity_target_options(${target})
+  parity_compile_by_folder(${target})
+  target_include_directories(${target} PRIVATE include "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+parity_sources(sources core explain programs)
+parity_add_part(parity_analysis OBJECT ${sources})
+
+# Parsing options and printing take no time to run, but long to optimise.
+parity_sources(sources report cli)
+list(FILTER sources EXCLUDE REGEX "^cli/pairs/")
+parity_add_part(parity_commands OBJECT ${sources})
+target_compile_options(parity_commands PRIVATE -O0)
+
+if(PARITY_CUDA)
+  set_source_files_properties(explain/profiler/profiler_cupti.cpp PROPERTIES
+    COMPILE_OPTIONS "-isystem;$<JOIN:${CUDAToolkit_INCLUDE_DIRS};${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include,$<SEMICOLON>-isystem$<SEMICOLON>>")
+  find_path(cupti_dir libcupti.so NO_CACHE
+            HINTS "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64")
+endif()
+file(RELATIVE_PATH library_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/parity")
+configure_file(core/build_facts.hpp.in core/build_facts.hpp @ONLY)
+set_property(SOURCE core/model/environment.cpp programs/trace/folder.cpp explain/profiler/profiler_cupti.cpp
+             PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
+parity_sources(sources cli/pairs)
+parity_add_part(parity_pair_commands OBJECT ${sources})
+target_compile_options(parity_pair_commands PRIVATE -O0)
+
+parity_sources(sources pairs)
+parity_add_part(parity_harness STATIC ${sources} $<TARGET_OBJECTS:parity_analysis>
+                $<TARGET_OBJECTS:parity_commands> $<TARGET_OBJECTS:parity_pair_commands>)
+add_library(parity::harness ALIAS parity_harness)
+set_target_properties(parity_harness PROPERTIES EXPORT_NAME harness)
+target_include_directories(parity_harness INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${parity_unpacking_libraries})
+if(PARITY_CUDA)
+  target_link_libraries(parity_harness PRIVATE "$<LINK_ONLY:CUDA::cudart_static>")
+endif()
+
+if(PARITY_BUILD_SCENARIOS)
+  add_subdirectory(programs/trace/library)
+endif()

@@ -10,7 +10,7 @@
 
 #include "kokkos/league.hpp"
 #include "parity/kokkos.hpp"
-#include "support/portable.hpp"
+#include "scenarios/portable.hpp"
 
 namespace parity {
 

@@ -3,8 +3,8 @@
 #include <iomanip>
 #include <numeric>
 
-#include "support/numbers.hpp"
-#include "support/random.hpp"
+#include "scenarios/input/numbers.hpp"
+#include "scenarios/random.hpp"
 
 namespace parity::pitfalls {
 namespace {

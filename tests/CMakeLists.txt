@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-list(FILTER sources EXCLUDE REGEX "/(tests/fuzz|tests/kokkos_tool|standalone)/")
+list(FILTER sources EXCLUDE REGEX "/(tests/fuzz|standalone)/")
 if(NOT PARITY_CUDA)
   list(FILTER sources EXCLUDE REGEX "\\.cu$")
 endif()
@@ -10,12 +10,11 @@ add_executable(parity_tests ${sources})
 parity_target_options(parity_tests)
 parity_compile_by_folder(parity_tests)
 target_compile_options(parity_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_include_directories(parity_tests PRIVATE "${PROJECT_SOURCE_DIR}/common/harness/src")
 target_link_libraries(parity_tests PRIVATE parity_catalogue parity_pitfalls GTest::gtest GTest::gmock)
 
 # The tests find the program, the Kokkos Tool and the released result files beside them.
 configure_file(report/released/format-1.json "${PROJECT_BINARY_DIR}/format-1.json" COPYONLY)
-add_library(print_labels MODULE kokkos_tool/print_labels.cpp)
+add_library(print_labels MODULE cli/standalone/print_labels.cpp)
 set_target_properties(print_labels PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(parity_tests parity print_labels)
 set_target_properties(parity_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -28,7 +27,7 @@ gtest_discover_tests(parity_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 N
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME ReportPage.RendersInChromium
-           COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/report_page_test.py" $<TARGET_FILE:parity>)
+           COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/report/report_page_test.py" $<TARGET_FILE:parity>)
   set_tests_properties(ReportPage.RendersInChromium PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 

@@ -1,13 +1,13 @@
 // The `direct` cases, and beside each pair one of its sides with a patch of this folder.
 #include "app/stamp.hpp"
-#include "factor/contract.hpp"
-#include "fcm/contract.hpp"
-#include "jagged/contract.hpp"
 #include "parity/command_line.hpp"
 #include "parity/kokkos.hpp"
-#include "particles/contract.hpp"
-#include "qap/contract.hpp"
-#include "stencil/contract.hpp"
+#include "scenarios/factor/contract.hpp"
+#include "scenarios/fcm/contract.hpp"
+#include "scenarios/jagged/contract.hpp"
+#include "scenarios/particles/contract.hpp"
+#include "scenarios/qap/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 // CMake writes this, with one call of PARITY_CHANGE for each patch. Linters run without it.
 #if __has_include("changes.hpp")

@@ -3,8 +3,8 @@
 // until 5.2.
 #pragma once
 
-#include "factor/contract.hpp"
 #include "kokkos/support.hpp"
+#include "scenarios/factor/contract.hpp"
 
 namespace parity::factor {
 

@@ -1,6 +1,6 @@
 // Teams claim chunks of a wheel's candidates in rising order, and test them by multiplication.
-#include "factor/wheel.hpp"
 #include "kokkos/factor/flag.hpp"
+#include "scenarios/factor/wheel.hpp"
 
 namespace parity::factor {
 namespace {

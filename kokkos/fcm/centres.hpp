@@ -2,8 +2,8 @@
 // with its stop flag.
 #pragma once
 
-#include "fcm/clustering.hpp"
 #include "kokkos/support.hpp"
+#include "scenarios/fcm/clustering.hpp"
 
 namespace parity::fcm::kokkos {
 

@@ -2,8 +2,8 @@
 // stay in registers and scratch.
 #pragma once
 
-#include "fcm/blocks.hpp"
 #include "kokkos/fcm/centres.hpp"
+#include "scenarios/fcm/blocks.hpp"
 
 namespace parity::fcm::kokkos {
 

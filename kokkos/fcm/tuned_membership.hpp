@@ -4,8 +4,8 @@
 
 #include <type_traits>
 
-#include "fcm/rows.hpp"
 #include "kokkos/support.hpp"
+#include "scenarios/fcm/rows.hpp"
 
 namespace parity::fcm::kokkos {
 

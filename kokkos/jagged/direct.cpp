@@ -1,6 +1,6 @@
 // A team streams row j through scratch, and each of its threads walks another row i.
-#include "jagged/contract.hpp"
 #include "kokkos/support.hpp"
+#include "scenarios/jagged/contract.hpp"
 
 namespace parity::jagged {
 namespace {

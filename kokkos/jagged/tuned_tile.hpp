@@ -1,8 +1,8 @@
 // The tuned kernel's tile: one stretch of time from 16 table rows, and how it is filled.
 #pragma once
 
-#include "jagged/plan.hpp"
 #include "kokkos/support.hpp"
+#include "scenarios/jagged/plan.hpp"
 
 namespace parity::jagged::kokkos_side {
 

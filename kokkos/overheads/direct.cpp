@@ -1,6 +1,6 @@
 // One Kokkos call at a time, around a kernel that does next to nothing.
 #include "kokkos/support.hpp"
-#include "overheads/contract.hpp"
+#include "scenarios/overheads/contract.hpp"
 
 namespace parity::overheads {
 namespace {

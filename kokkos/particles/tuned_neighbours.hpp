@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kokkos/particles/buffers.hpp"
-#include "particles/sieve.hpp"
+#include "scenarios/particles/sieve.hpp"
 
 namespace parity::particles::kokkos_neighbours {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kokkos/support.hpp"
-#include "qap/tiles.hpp"
+#include "scenarios/qap/tiles.hpp"
 
 namespace parity::qap {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kokkos/support.hpp"
-#include "qap/pairs.hpp"
+#include "scenarios/qap/pairs.hpp"
 
 namespace parity::qap {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kokkos/support.hpp"
-#include "qap/slices.hpp"
+#include "scenarios/qap/slices.hpp"
 
 namespace parity::qap {
 

@@ -1,6 +1,6 @@
 // One team per tile, one thread per number.
 #include "kokkos/support.hpp"
-#include "stencil/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 namespace parity::stencil {
 namespace {

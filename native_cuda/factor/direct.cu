@@ -1,7 +1,7 @@
 // Thread t tries the divisors 2 + t, 2 + t + stride, ... with %, until the flag stops it.
-#include "factor/contract.hpp"
 #include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"
+#include "scenarios/factor/contract.hpp"
 
 namespace parity::factor {
 namespace {

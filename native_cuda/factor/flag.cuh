@@ -4,7 +4,7 @@
 
 #include <cuda/atomic>
 
-#include "factor/contract.hpp"
+#include "scenarios/factor/contract.hpp"
 
 namespace parity::factor {
 

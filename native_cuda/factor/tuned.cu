@@ -1,7 +1,7 @@
 // Blocks claim chunks of a wheel's candidates in rising order, and test them by multiplication.
-#include "factor/wheel.hpp"
 #include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"
+#include "scenarios/factor/wheel.hpp"
 
 namespace parity::factor {
 namespace {

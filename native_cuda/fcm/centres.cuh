@@ -2,8 +2,8 @@
 // with its stop flag.
 #pragma once
 
-#include "fcm/clustering.hpp"
 #include "parity/cuda.hpp"
+#include "scenarios/fcm/clustering.hpp"
 
 namespace parity::fcm::cuda {
 

@@ -2,8 +2,8 @@
 // stay in registers and shared memory.
 #pragma once
 
-#include "fcm/blocks.hpp"
 #include "native_cuda/fcm/centres.cuh"
+#include "scenarios/fcm/blocks.hpp"
 
 namespace parity::fcm::cuda {
 

@@ -1,8 +1,8 @@
 // An iteration with many clusters, still in one pass. quads.hpp has the layout.
 #pragma once
 
-#include "fcm/quads.hpp"
 #include "native_cuda/fcm/centres.cuh"
+#include "scenarios/fcm/quads.hpp"
 
 namespace parity::fcm::cuda {
 

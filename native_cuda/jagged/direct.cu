@@ -1,6 +1,6 @@
 // A block streams row j through shared memory, and each of its threads walks another row i.
-#include "jagged/contract.hpp"
 #include "parity/cuda.hpp"
+#include "scenarios/jagged/contract.hpp"
 
 namespace parity::jagged {
 namespace {

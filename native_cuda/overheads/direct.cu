@@ -1,8 +1,8 @@
 // What a CUDA programmer writes where a Kokkos programmer writes one call.
 #include <memory>
 
-#include "overheads/contract.hpp"
 #include "parity/cuda.hpp"
+#include "scenarios/overheads/contract.hpp"
 
 namespace parity::overheads {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parity/cuda.hpp"
-#include "particles/contract.hpp"
+#include "scenarios/particles/contract.hpp"
 
 namespace parity::particles {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "native_cuda/particles/buffers.cuh"
-#include "particles/sieve.hpp"
+#include "scenarios/particles/sieve.hpp"
 
 namespace parity::particles::cuda_neighbours {
 

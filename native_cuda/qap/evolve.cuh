@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "parity/cuda.hpp"
-#include "qap/draws.hpp"
+#include "scenarios/qap/draws.hpp"
 
 namespace parity::qap {
 

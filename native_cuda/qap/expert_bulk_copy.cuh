@@ -4,7 +4,7 @@
 
 #include <cuda_runtime.h>
 
-#include "qap/tiles.hpp"
+#include "scenarios/qap/tiles.hpp"
 
 namespace parity::qap::expert {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "parity/cuda.hpp"
-#include "qap/stages.hpp"
+#include "scenarios/qap/stages.hpp"
 
 namespace parity::qap::expert {
 

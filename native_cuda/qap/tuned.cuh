@@ -1,6 +1,6 @@
 #pragma once
 
-#include "qap/stages.hpp"
+#include "scenarios/qap/stages.hpp"
 
 namespace parity::qap {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parity/cuda.hpp"
-#include "qap/draws.hpp"
+#include "scenarios/qap/draws.hpp"
 
 namespace parity::qap {
 

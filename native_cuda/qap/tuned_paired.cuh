@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parity/cuda.hpp"
-#include "qap/pairs.hpp"
+#include "scenarios/qap/pairs.hpp"
 
 namespace parity::qap {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parity/cuda.hpp"
-#include "qap/tiles.hpp"
+#include "scenarios/qap/tiles.hpp"
 
 namespace parity::qap {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "parity/cuda.hpp"
-#include "qap/slices.hpp"
+#include "scenarios/qap/slices.hpp"
 
 namespace parity::qap {
 

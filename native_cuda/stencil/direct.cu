@@ -1,6 +1,6 @@
 // One block per tile, one thread per number.
 #include "parity/cuda.hpp"
-#include "stencil/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 namespace parity::stencil {
 namespace {

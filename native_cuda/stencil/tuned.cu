@@ -1,6 +1,6 @@
 // The same tiles, moved in 16-byte packs with several loads in flight per thread.
 #include "parity/cuda.hpp"
-#include "stencil/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 namespace parity::stencil {
 namespace {

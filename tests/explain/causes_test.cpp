@@ -1,7 +1,7 @@
 // The rules that share out a gap, on profiles that are made up. replay_test.cpp has real ones.
 #include <gmock/gmock.h>
 
-#include "analyse/causes.hpp"
+#include "explain/causes/causes.hpp"
 #include "parity/formats.hpp"
 #include "report/text/findings.hpp"
 

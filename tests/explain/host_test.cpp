@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/harness/fake_pair.hpp"
+#include "tests/pairs/fake_pair.hpp"
 
 namespace parity::testing {
 namespace {

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "parity/cuda.hpp"
-#include "tests/harness/fake_gpu.hpp"
+#include "tests/pairs/fake_gpu.hpp"
 #include "tests/support.hpp"
 
 namespace parity {

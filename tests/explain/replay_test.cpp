@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analyse/causes.hpp"
+#include "explain/causes/causes.hpp"
 #include "report/text/explanation_phrases.hpp"
 #include "tests/support.hpp"
 

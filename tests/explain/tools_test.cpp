@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "analyse/causes/instructions.hpp"
-#include "device/profiler_tools.hpp"
+#include "explain/causes/instructions.hpp"
+#include "explain/profiler/profiler_tools.hpp"
 #include "parity/system.hpp"
 #include "tests/support.hpp"
 

@@ -2,11 +2,13 @@
 # scripts/fuzz.sh runs it from the repository's root, and sets OUT and CXX.
 SCENARIOS := factor fcm jagged particles qap stencil
 TARGET := tests/fuzz/fuzz.cpp
-HARNESS := common/harness/src
-FOLDERS := $(addprefix common/,support $(SCENARIOS)) $(addprefix $(HARNESS)/,system model npy trace analyse analyse/* report report/*)
-SOURCES := $(filter-out %/trace/folder.cpp,$(wildcard $(addsuffix /*.cpp,$(FOLDERS)))) \
-  $(addprefix $(HARNESS)/,measure/problems.cpp measure/saved_problem.cpp contestant/workspace.cpp contestant/shared_kokkos.cpp \
-    device/absent.cpp device/gpu.cpp device/profiler_none.cpp)
+FOLDERS := $(addprefix scenarios/,input $(SCENARIOS)) core/* explain/causes programs/trace programs/lineup \
+  programs/blame programs/time report report/*
+# These two need a header that CMake writes.
+SOURCES := $(filter-out %/trace/folder.cpp %/environment.cpp,$(wildcard $(FOLDERS:%=common/%/*.cpp))) \
+  $(addprefix common/pairs/,measure/problems.cpp measure/saved_problem.cpp measure/digest.cpp contestant/problem.cpp \
+    contestant/reference.cpp contestant/structs.cpp contestant/workspace.cpp contestant/shared_kokkos.cpp \
+    device/absent.cpp device/gpu.cpp) common/explain/profiler/profiler_none.cpp
 OBJECTS := $(patsubst %.cpp,$(OUT)/%.o,$(TARGET) $(SOURCES))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -20,6 +22,6 @@ $(OUT)/%.o: %.cpp
 	mkdir -p $(@D)
 	$(CXX) -std=c++17 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -DFMT_HEADER_ONLY \
 	  $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP \
-	  -I. -Icommon -Icommon/harness/include -I$(HARNESS) -c $< -o $@
+	  -I. -Icommon -Icommon/include -c $< -o $@
 
 -include $(OBJECTS:.o=.d)

@@ -5,18 +5,18 @@
 
 #include <cstdlib>
 
-#include "analyse/programs/compare.hpp"
-#include "analyse/programs/times.hpp"
-#include "factor/contract.hpp"
-#include "fcm/contract.hpp"
-#include "jagged/contract.hpp"
 #include "parity/engine.hpp"
 #include "parity/formats.hpp"
 #include "parity/npy.hpp"
 #include "parity/system.hpp"
-#include "particles/contract.hpp"
-#include "qap/contract.hpp"
-#include "stencil/contract.hpp"
+#include "programs/blame/compare.hpp"
+#include "programs/time/times.hpp"
+#include "scenarios/factor/contract.hpp"
+#include "scenarios/fcm/contract.hpp"
+#include "scenarios/jagged/contract.hpp"
+#include "scenarios/particles/contract.hpp"
+#include "scenarios/qap/contract.hpp"
+#include "scenarios/stencil/contract.hpp"
 
 namespace parity {
 namespace {

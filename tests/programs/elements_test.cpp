@@ -1,4 +1,4 @@
-#include "analyse/programs/elements.hpp"
+#include "programs/lineup/elements.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <random>
 
-#include "cli/diff/comparison.hpp"
 #include "parity/formats.hpp"
 #include "parity/npy.hpp"
 #include "parity/system.hpp"
-#include "tests/input/packing.hpp"
+#include "report/diff/comparison.hpp"
+#include "tests/core/packing.hpp"
 #include "tests/report/records.hpp"
 #include "tests/support.hpp"
 
@@ -278,12 +278,12 @@ TEST_F(Diff, RefusesWhatItCannotCompare) {
 TEST(UnpairedRatio, GivesTheOrderStatisticsOfAllRatios) {
   // Tables of the Mann-Whitney statistic put the 95% limits for 5 and 5 samples at the third ratio
   // from either end, and the approximation takes the same.
-  const auto ratio = report::unpaired_ratio({10, 20, 30, 40, 50}, {1, 2, 4, 5, 8});
+  const auto ratio = unpaired_ratio({10, 20, 30, 40, 50}, {1, 2, 4, 5, 8});
   ASSERT_TRUE(ratio);
   EXPECT_EQ(ratio->low, 2.5);
   EXPECT_EQ(ratio->median, 8);
   EXPECT_EQ(ratio->high, 30);
-  EXPECT_FALSE(report::unpaired_ratio({1, 2, 3}, {1, 2, 3}));
+  EXPECT_FALSE(unpaired_ratio({1, 2, 3}, {1, 2, 3}));
 }
 
 TEST(UnpairedRatio, CoversTheTruthNineteenTimesInTwenty) {
@@ -296,7 +296,7 @@ TEST(UnpairedRatio, CoversTheTruthNineteenTimesInTwenty) {
   int covered = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     const std::vector<double> slower = skewed(30, 1.05);
-    const Interval ratio = report::unpaired_ratio(slower, skewed(20, 1)).value_or(Interval{});
+    const Interval ratio = unpaired_ratio(slower, skewed(20, 1)).value_or(Interval{});
     covered += ratio.low <= 1.05 && 1.05 <= ratio.high ? 1 : 0;
   }
   EXPECT_NEAR(covered, 950, 20);

@@ -1,6 +1,6 @@
 #include "parity/formats.hpp"
 
-#include "model/shared_gpu.hpp"
+#include "core/model/shared_gpu.hpp"
 #include "tests/report/records.hpp"
 
 namespace parity::testing {

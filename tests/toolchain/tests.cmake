@@ -1,6 +1,6 @@
 # The tests whose outcome can depend on the Kokkos in use, for trying another one quickly.
 add_executable(parity_kokkos_tests EXCLUDE_FROM_ALL
-  main.cpp support.cpp shared_suite_test.cpp pitfalls/pitfalls_test.cpp qap/kernel_test.cpp)
+  main.cpp support.cpp scenarios/shared_suite_test.cpp pitfalls/pitfalls_test.cpp scenarios/qap/kernel_test.cpp)
 parity_target_options(parity_kokkos_tests)
 target_compile_options(parity_kokkos_tests PRIVATE -O0)
 target_link_libraries(parity_kokkos_tests PRIVATE parity_catalogue parity_pitfalls GTest::gtest GTest::gmock)

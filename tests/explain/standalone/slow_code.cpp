@@ -1,6 +1,6 @@
 // Slow because of what each thread executes, or of the room that it takes.
-#include "common/support/portable.hpp"
 #include "planted.hpp"
+#include "scenarios/portable.hpp"
 
 namespace planted {
 namespace {

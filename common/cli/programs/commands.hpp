@@ -1,0 +1,28 @@
+// The subcommands for whole programs.
+#pragma once
+
+#include "cli/options.hpp"
+#include "parity/diff.hpp"
+
+namespace parity::cli {
+
+Action declare_programs(Options& options, const std::string& commit);
+Action declare_trace(Options& options);
+
+/// What `programs` and `diff` on traces are both asked, beyond `DiffOptions`.
+struct ProgramOptions {
+  std::vector<std::string> ignored;
+  std::vector<std::string> pairs;
+  OutputPaths paths;
+  bool explain = false;
+
+  void declare(Options& options);
+  bool any_given() const;
+};
+
+bool holds_traces(const std::string& path);
+Exit diff_traces(const std::string& commit, const std::vector<std::string>& folders,
+                 const DiffOptions& limits, const ProgramOptions& given,
+                 const Invocation& invocation);
+
+}  // namespace parity::cli

@@ -1,0 +1,26 @@
+// --explain: looks into the kernels of profiled rows, and adds the causes to their findings.
+#pragma once
+
+#include <string>
+
+#include "parity/result.hpp"
+
+namespace parity {
+
+/// Once every row is observed: reads machine code and counters, and adds the causes.
+void explain_rows(Record& record);
+
+/// The one row has both programs' profiles. With `may_run`, each is run again for counters.
+void explain_programs(Record& record, const Both<std::string>& executables, bool may_run);
+
+/// Works out the causes anew from the observations in a result file. It needs no GPU.
+void explain_again(Record& record);
+
+/// Nsight Compute reads counters only of a process that it starts, so for pairs it starts this
+/// program again. That is safe if these are the process's own arguments.
+void allow_restart(const char* const* argv);
+
+/// Set in a process that was so started: lines of a row's number and a contestant's name.
+inline constexpr const char* counting_variable = "PARITY_COUNT_LAUNCHES";
+
+}  // namespace parity

@@ -1,0 +1,119 @@
+#include "programs/blame/noise.hpp"
+
+namespace parity::programs {
+
+Noise::Noise(const Lineup& lineup)
+    : lineup_(lineup),
+      last_distance_(lineup.pairs.size()),
+      last_norm_(lineup.pairs.size()),
+      peak_norm_(lineup.pairs.size()) {
+  for (const Checkpoint& at : lineup.checkpoints) {
+    peak_norm_[at.pair] = std::max(peak_norm_[at.pair], norm_at(at));
+  }
+  for (const int side : both_sides) {
+    const std::vector<trace::Step>& steps = lineup.trace(side).steps;
+    const auto reports = [](const trace::Step& step) { return step.reports; };
+    first_report_[side] = std::find_if(steps.begin(), steps.end(), reports) - steps.begin();
+  }
+}
+
+bool Noise::has_vanished(const Checkpoint& at) const {
+  return norm_at(at) < 1e4 * epsilon_of(lineup_.pairs[at.pair].element) * peak_norm_[at.pair];
+}
+
+// Mere rounding is large only beside itself. It cannot move values that it is added to.
+double Noise::inherited(const Checkpoint& at, Index pair) const {
+  if (vanished_.count(pair) == 0 || has_vanished(at)) return last_distance_[pair];
+  return pair != at.pair && lineup_.rewrites_most(at) ? last_distance_[pair] : 0;
+}
+
+double Noise::level(const Checkpoint& at) {
+  const Site& own = site(at);
+  const Index since = own.last_run == none ? 0 : own.last_run;
+  const auto rise = std::lower_bound(rises_.begin(), rises_.end(), std::pair(since, 0.0));
+  double level = std::max({*std::max_element(own.recent.begin(), own.recent.end()),
+                           inherited(at, at.pair), rise != rises_.end() ? rise->second : 0});
+  for (const Index pair : cancelled_) {
+    if (lineup_.can_read(at, pair)) level = std::max(level, inherited(at, pair));
+  }
+  return level;
+}
+
+double Noise::floor(const Checkpoint& at) {
+  const Element element = lineup_.pairs[at.pair].element;
+  const double epsilon = epsilon_of(element);
+  const double one_kernel = (element == Element::f32 ? 100 : 1000) * epsilon;
+  // A sum of n terms in another order can be out by about n roundings, and reaches the kernel as an
+  // argument. Later its size is known from the site's own past.
+  const bool follows_sum = at.step[1] != none && at.step[1] > first_report_[1];
+  if (!follows_sum || site(at).mark > 0) return one_kernel;
+  return std::max(one_kernel, std::min(lineup_.state(0, at).count * epsilon / 4, 1e-3));
+}
+
+std::map<Index, double> Noise::cancelling_inputs(const Checkpoint& at, double distance) {
+  constexpr double operations = 30;
+  std::map<Index, double> inputs;
+  if (site(at).mark > 0 || lineup_.pairs[at.pair].element == Element::integer) return inputs;
+  const double error = distance * std::sqrt(std::max(lineup_.state(0, at).sums.squares,
+                                                     lineup_.state(1, at).sums.squares));
+  for (Index pair = 0; pair < last_norm_.size(); ++pair) {
+    const ArrayPair& input = lineup_.pairs[pair];
+    const bool exact = last_distance_[pair] == 0 && site(at).runs >= runs_to_know;
+    const double rounding = exact ? 0 : std::max(last_distance_[pair], epsilon_of(input.element));
+    if (input.element != Element::integer && error < operations * rounding * last_norm_[pair] &&
+        lineup_.can_read(at, pair) && !lineup_.is_freed(at, pair)) {
+      inputs[pair] = rounding;
+    }
+  }
+  return inputs;
+}
+
+void Noise::accept(Index checkpoint, double distance, bool cancels) {
+  const Checkpoint& at = lineup_.checkpoints[checkpoint];
+  last_distance_[at.pair] = distance;
+  last_norm_[at.pair] = norm_at(at);
+  cancelled_.erase(at.pair);
+  vanished_.erase(at.pair);
+  if (cancels) cancelled_.insert(at.pair);
+  if (cancels && has_vanished(at)) {
+    // It says nothing of how the site rounds when there is something to compute.
+    vanished_.insert(at.pair);
+    return;
+  }
+  Site& own = sites_[lineup_.site_of(at)];
+  own.recent[own.runs++ % own.recent.size()] = distance;
+  own.last_run = checkpoint;
+  own.mark = std::min(own.mark, *std::max_element(own.recent.begin(), own.recent.end()));
+  if (distance <= 2 * own.mark) return;
+  own.mark = distance;
+  if (cancels) return;
+  while (!rises_.empty() && rises_.back().second <= distance) rises_.pop_back();
+  rises_.emplace_back(checkpoint, distance);
+}
+
+Index tipping_input(const Lineup& lineup, Index checkpoint) {
+  constexpr double least_chance = 0.01;
+  constexpr double few = 0.01;
+  const Checkpoint& at = lineup.checkpoints[checkpoint];
+  const State& integers = lineup.state(0, at);
+  if (lineup.pairs[at.pair].element != Element::integer ||
+      unplaced_distance(integers, lineup.state(1, at)) > few) {
+    return none;
+  }
+  // An integer near m, from a real that is out by a share d, is another with a chance of m d.
+  double largest = least_chance / integers.sums.absolute;
+  Index found = none;
+  std::set<Index> seen;
+  for (Index earlier = checkpoint; earlier-- > 0;) {
+    const Checkpoint& input = lineup.checkpoints[earlier];
+    if (!seen.insert(input.pair).second || lineup.pairs[input.pair].element == Element::integer ||
+        !lineup.can_read(at, input.pair) || lineup.distance_at(input) <= largest) {
+      continue;
+    }
+    largest = lineup.distance_at(input);
+    found = earlier;
+  }
+  return found;
+}
+
+}  // namespace parity::programs

@@ -1,0 +1,30 @@
+# The library that is loaded into a user's program. It links to neither CUDA nor Kokkos.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(parity_trace MODULE ${sources})
+parity_target_options(parity_trace)
+target_include_directories(parity_trace PRIVATE "${PROJECT_SOURCE_DIR}/common" "${PROJECT_BINARY_DIR}/common")
+target_link_libraries(parity_trace PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# The program may have an older C++ library and no sanitizer, and may unload its Kokkos Tool.
+target_compile_options(parity_trace PRIVATE -fno-sanitize=all)
+target_link_options(parity_trace PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
+  LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(parity_trace PROPERTIES
+  UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(PARITY_CUDA)
+  # Code for every GPU that this nvcc knows, since the traced programs are built elsewhere.
+  set(code "${CMAKE_CURRENT_BINARY_DIR}/fingerprint.fatbin")
+  add_custom_command(OUTPUT "${code}"
+    COMMAND "${CMAKE_CUDA_COMPILER}" -std=c++17 -fatbin -arch=all-major
+            -Wno-deprecated-gpu-targets "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+            "-I${PROJECT_SOURCE_DIR}/common" "${CMAKE_CURRENT_SOURCE_DIR}/cuda/fingerprint.cu" -o "${code}"
+    DEPENDS cuda/fingerprint.cu cuda/batch.hpp ../fingerprint.hpp
+    COMMAND_EXPAND_LISTS VERBATIM)
+  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+  target_sources(parity_trace PRIVATE ${sources} "${code}")
+  set_source_files_properties(cuda/scanner.cpp PROPERTIES
+    OBJECT_DEPENDS "${code}" COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}")
+  target_include_directories(parity_trace SYSTEM PRIVATE
+    ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
+endif()

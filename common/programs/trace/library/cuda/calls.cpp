@@ -1,0 +1,179 @@
+#include "programs/trace/library/cuda/calls.hpp"
+
+#include <map>
+#include <type_traits>
+
+namespace parity::trace {
+namespace {
+
+using Kind = Call::Kind;
+
+template <class Pointer>
+std::uintptr_t address_of(Pointer pointer) {
+  if constexpr (std::is_pointer_v<Pointer>) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+  } else {
+    return pointer;
+  }
+}
+
+template <class Parameters, class = void>
+constexpr bool has_stream = false;
+template <class Parameters>
+constexpr bool has_stream<Parameters, std::void_t<decltype(Parameters::hStream)>> = true;
+
+template <class Parameters>
+Call call_of(Kind kind, const Parameters& parameters, std::uintptr_t address = 0,
+             std::size_t bytes = 0, const char* what = "") {
+  Call call;
+  call.kind = kind;
+  call.address = address;
+  call.bytes = bytes;
+  call.what = what;
+  call.in_stream_order = has_stream<Parameters>;
+  if constexpr (has_stream<Parameters>) call.stream = parameters.hStream;
+  return call;
+}
+
+template <class Parameters, class To, class From>
+Call copy_of(const Parameters& parameters, To to, From from, std::size_t bytes) {
+  Call call = call_of(Kind::copy, parameters, address_of(to), bytes);
+  call.source = address_of(from);
+  return call;
+}
+
+template <class Parameters>
+Call strided_copy_of(const Parameters& parameters) {
+  const auto& copy = *parameters.pCopy;
+  const auto end = [](CUmemorytype type, const void* host, CUdeviceptr device) -> std::uintptr_t {
+    return type == CU_MEMORYTYPE_ARRAY ? 0 : type == CU_MEMORYTYPE_HOST ? address_of(host) : device;
+  };
+  return copy_of(parameters, end(copy.dstMemoryType, copy.dstHost, copy.dstDevice),
+                 end(copy.srcMemoryType, copy.srcHost, copy.srcDevice), 0);
+}
+
+template <class Shape>
+Call launch_of(const Shape& shape, CUfunction function, void** arguments, void** extra) {
+  Call call = call_of(Kind::launch, shape);
+  call.function = function;
+  call.threads = 1.0 * shape.gridDimX * shape.gridDimY * shape.gridDimZ * shape.blockDimX *
+                 shape.blockDimY * shape.blockDimZ;
+  call.arguments = arguments;
+  call.extra = extra;
+  return call;
+}
+
+template <Kind kind>
+Call plain(const void* /*parameters*/, bool /*returned*/) {
+  return call_of(kind, 0, 0, 0, "batched copies, or launches by a retired call");
+}
+
+constexpr const char* mapped_memory = "mapped host memory";
+
+/// `p` is the call's parameters, and `result(pointer)` what it returned there.
+#define PARITY_DECODE(name, expression)                                                  \
+  {                                                                                      \
+#name, [](const void* parameters, bool returned) {                                     \
+      const auto& p = *static_cast<const name##_params*>(parameters);                      \
+      [[maybe_unused]] const auto result = [=](auto* place) -> std::uintptr_t {            \
+        return returned ? address_of(*place) : 0;                                          \
+      };                                                                                   \
+      return expression;                                                                   \
+    } \
+  }
+#define PARITY_DECODE_BOTH(name, version, expression) \
+  PARITY_DECODE(name##version, expression), PARITY_DECODE(name##Async##version, expression)
+#define PARITY_DECODE_FILL(name)                                 \
+  PARITY_DECODE(name##_v2, call_of(Kind::fill, p, p.dstDevice)), \
+      PARITY_DECODE(name##Async, call_of(Kind::fill, p, p.dstDevice))
+
+const std::map<std::string_view, Decoder>& decoders() {
+  static const auto* const all = new std::map<std::string_view, Decoder> {
+    PARITY_DECODE(cuLaunchKernel, launch_of(p, p.f, p.kernelParams, p.extra)),
+        PARITY_DECODE(cuLaunchCooperativeKernel, launch_of(p, p.f, p.kernelParams, nullptr)),
+#if CUDA_VERSION >= 11080
+        PARITY_DECODE(cuLaunchKernelEx, launch_of(*p.config, p.f, p.kernelParams, p.extra)),
+#endif
+        PARITY_DECODE(cuGraphLaunch, call_of(Kind::launch_graph, p)),
+
+        PARITY_DECODE_BOTH(cuMemcpy, , copy_of(p, p.dst, p.src, p.ByteCount)),
+        PARITY_DECODE_BOTH(cuMemcpyHtoD, _v2, copy_of(p, p.dstDevice, p.srcHost, p.ByteCount)),
+        PARITY_DECODE_BOTH(cuMemcpyDtoH, _v2, copy_of(p, p.dstHost, p.srcDevice, p.ByteCount)),
+        PARITY_DECODE_BOTH(cuMemcpyDtoD, _v2, copy_of(p, p.dstDevice, p.srcDevice, p.ByteCount)),
+        PARITY_DECODE_BOTH(cuMemcpyPeer, , copy_of(p, p.dstDevice, p.srcDevice, p.ByteCount)),
+        PARITY_DECODE_BOTH(cuMemcpy2D, _v2, strided_copy_of(p)),
+        PARITY_DECODE_BOTH(cuMemcpy3D, _v2, strided_copy_of(p)),
+        PARITY_DECODE_BOTH(cuMemcpy3DPeer, , strided_copy_of(p)),
+        PARITY_DECODE(cuMemcpy2DUnaligned_v2, strided_copy_of(p)), PARITY_DECODE_FILL(cuMemsetD8),
+        PARITY_DECODE_FILL(cuMemsetD16), PARITY_DECODE_FILL(cuMemsetD32),
+        PARITY_DECODE_FILL(cuMemsetD2D8), PARITY_DECODE_FILL(cuMemsetD2D16),
+        PARITY_DECODE_FILL(cuMemsetD2D32),
+
+        PARITY_DECODE(cuMemAlloc_v2, call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
+        PARITY_DECODE(cuMemAllocAsync, call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
+        PARITY_DECODE(cuMemAllocFromPoolAsync,
+                      call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
+        PARITY_DECODE(cuMemAllocPitch_v2,
+                      call_of(Kind::allocate, p, result(p.dptr), result(p.pPitch) * p.Height)),
+        PARITY_DECODE(cuMemFree_v2, call_of(Kind::release, p, p.dptr)),
+        PARITY_DECODE(cuMemFreeAsync, call_of(Kind::release, p, p.dptr)),
+
+        PARITY_DECODE(cuMemAllocManaged,
+                      call_of(Kind::share, p, result(p.dptr), p.bytesize, "managed memory")),
+        PARITY_DECODE(cuMemMap, call_of(Kind::share, p, p.ptr, p.size, "memory from cuMemMap")),
+        PARITY_DECODE(cuMemHostAlloc,
+                      call_of(Kind::share, p, result(p.pp), p.bytesize, mapped_memory)),
+        PARITY_DECODE(cuMemAllocHost_v2,
+                      call_of(Kind::share, p, result(p.pp), p.bytesize, mapped_memory)),
+        PARITY_DECODE(cuMemHostRegister_v2,
+                      call_of(Kind::share, p, address_of(p.p), p.bytesize, mapped_memory)),
+        PARITY_DECODE(cuMemUnmap, call_of(Kind::unshare, p, p.ptr)),
+        PARITY_DECODE(cuMemFreeHost, call_of(Kind::unshare, p, address_of(p.p))),
+        PARITY_DECODE(cuMemHostUnregister, call_of(Kind::unshare, p, address_of(p.p))),
+        PARITY_DECODE(cuSurfObjectCreate, call_of(Kind::unsupported, p, 0, 0, "surfaces")),
+
+        {"cuCtxSynchronize", plain<Kind::wait>}, {"cuCtxSynchronize_v2", plain<Kind::wait>},
+        {"cuStreamSynchronize", plain<Kind::wait>}, {"cuEventSynchronize", plain<Kind::wait>},
+        {"cuStreamDestroy_v2", plain<Kind::leave_stream>},
+        {"cuStreamBeginCapture", plain<Kind::leave_stream>},
+        {"cuStreamBeginCapture_v2", plain<Kind::leave_stream>},
+        {"cuStreamBeginCaptureToGraph", plain<Kind::leave_stream>},
+        {"cuModuleUnload", plain<Kind::unload>}, {"cuLibraryUnload", plain<Kind::unload>},
+        {"cuCtxDestroy_v2", plain<Kind::end_context>},
+        {"cuDevicePrimaryCtxReset", plain<Kind::end_context>},
+        {"cuDevicePrimaryCtxReset_v2", plain<Kind::end_context>},
+        {"cuDevicePrimaryCtxRelease", plain<Kind::end_context>},
+        {"cuDevicePrimaryCtxRelease_v2", plain<Kind::end_context>},
+        {"cuMemcpyBatchAsync", plain<Kind::unsupported>},
+        {"cuMemcpyBatchAsync_v2", plain<Kind::unsupported>},
+        {"cuMemcpy3DBatchAsync", plain<Kind::unsupported>},
+        {"cuMemcpy3DBatchAsync_v2", plain<Kind::unsupported>},
+        {"cuLaunchGrid", plain<Kind::unsupported>}, {"cuLaunchGridAsync", plain<Kind::unsupported>},
+    {
+      "cuLaunchCooperativeKernelMultiDevice", plain<Kind::unsupported>
+    }
+  };
+  return *all;
+}
+
+#undef PARITY_DECODE_FILL
+#undef PARITY_DECODE_BOTH
+#undef PARITY_DECODE
+
+constexpr std::size_t suffix_bytes = 5;
+
+}  // namespace
+
+bool uses_per_thread_stream(std::string_view name) {
+  if (name.size() < suffix_bytes) return false;
+  const std::string_view suffix = name.substr(name.size() - suffix_bytes);
+  return suffix == "_ptsz" || suffix == "_ptds";
+}
+
+Decoder decoder_for(std::string_view name) {
+  if (uses_per_thread_stream(name)) name.remove_suffix(suffix_bytes);
+  const auto found = decoders().find(name);
+  return found != decoders().end() ? found->second : nullptr;
+}
+
+}  // namespace parity::trace

@@ -1,0 +1,88 @@
+#include "programs/trace/lifetimes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "parity/error.hpp"
+
+namespace parity::trace {
+
+bool is_uniform(const Sums& sums, double count) {
+  return sums.absolute * sums.absolute >= (1 - 1e-9) * count * sums.squares;
+}
+
+// The lower half of a double is zero or noise, so it seldom looks like a float beside the upper.
+void TypeVotes::add(const Fingerprint& print) {
+  constexpr double most_weight = 1000;
+  constexpr double noise_squares = 1e200;
+  const double words = std::max({print.wide_count, print.integer_words, print.float_pairs});
+  if (words == 0) return;
+  const bool one_value = is_uniform(print.wide, print.wide_count);
+  const double weight = one_value ? 1 : std::min(words, most_weight);
+  all += weight;
+  integer += weight * (print.wide.squares > noise_squares ? 1 : print.integer_words / words);
+  // Read as a double, an address is a subnormal: itself times the least one.
+  const double mean_word = print.wide.absolute / std::numeric_limits<double>::denorm_min() / words;
+  const double mean_half = static_cast<double>(print.integers) / (2 * words);
+  if (mean_word >= 0x1p45 && mean_word < 0x1p48 && mean_half > 0x1p18) address += weight;
+  if (!one_value || is_uniform(print.narrow, print.narrow_count)) {
+    f32 += weight * print.float_pairs / words;
+  }
+}
+
+Element TypeVotes::winner() const {
+  if (integer > 0.7 * all) return Element::integer;
+  return f32 > 0.3 * (all - integer) ? Element::f32 : Element::f64;
+}
+
+State state_of(const Fingerprint& print, Element element) {
+  State state{print.ordered, print.unordered, print.wide, print.wide_count, print.wide_nans};
+  if (element == Element::f64) return state;
+  state.count = print.narrow_count;
+  state.nans = element == Element::f32 ? print.narrow_nans : 0;
+  const auto total = static_cast<double>(print.integers);
+  state.sums = element == Element::f32 ? print.narrow : Sums{total, total, total * total, {0, 0}};
+  return state;
+}
+
+std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
+                                       const std::vector<TracedKernel>& kernels) {
+  using Role = std::tuple<std::string, std::uint32_t, std::uint64_t>;
+  std::map<Role, std::multimap<std::uint32_t, std::uint32_t>> by_release;
+  std::map<std::string, int> uses;
+  std::vector<TracedArray> arrays;
+  std::vector<TypeVotes> votes;
+  for (Lifetime& life : lifetimes) {
+    if (life.internal) continue;
+    const bool labelled = !life.label.empty();
+    const bool by_kernel = life.first_writer != none && kernels[life.first_writer].is_launch();
+    auto& vacant = by_release[{life.label, labelled ? none : life.first_writer,
+                               labelled || by_kernel ? 0 : life.bytes}];
+    if (!vacant.empty() && vacant.begin()->first <= life.born) {
+      life.array = vacant.extract(vacant.begin()).mapped();
+    } else {
+      life.array = static_cast<std::uint32_t>(arrays.size());
+      const int use = ++uses[life.label];
+      arrays.emplace_back().name = !labelled  ? concat("array#", use)
+                                   : use == 1 ? life.label
+                                              : concat(life.label, '#', use);
+      arrays.back().labelled = labelled;
+      votes.emplace_back();
+    }
+    vacant.emplace(life.released, life.array);
+    TracedArray& array = arrays[life.array];
+    array.bytes = life.bytes;
+    array.released = life.released;
+    if (life.last_download != none) array.last_download = life.last_download;
+    TypeVotes& sum = votes[life.array];
+    sum = {sum.all + life.votes.all, sum.f32 + life.votes.f32, sum.integer + life.votes.integer,
+           sum.address + life.votes.address};
+    array.holds_addresses = sum.address > 0.7 * sum.all;
+    array.element = sum.winner();
+  }
+  return arrays;
+}
+
+}  // namespace parity::trace

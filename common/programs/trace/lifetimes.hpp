@@ -1,0 +1,41 @@
+// From a trace's allocations to its arrays.
+#pragma once
+
+#include "programs/trace/trace.hpp"
+
+namespace parity::trace {
+
+/// What fingerprints suggest about a type.
+struct TypeVotes {
+  double all = 0;
+  double f32 = 0;
+  double integer = 0;
+  double address = 0;
+
+  void add(const Fingerprint& print);
+  Element winner() const;
+};
+
+struct Lifetime {
+  std::uint64_t bytes = 0;
+  std::string label;
+  bool internal = false;
+  std::uint32_t born = 0;  ///< the next step at the time
+  std::uint32_t released = none;
+  std::uint32_t first_writer = none;
+  std::uint32_t last_download = none;
+  TypeVotes votes;
+  std::uint32_t array = none;
+};
+
+/// Makes one array of allocations that follow one another with the same label or first writer,
+/// and sets each one's `array`.
+std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
+                                       const std::vector<TracedKernel>& kernels);
+
+State state_of(const Fingerprint& print, Element element);
+
+/// Whether all elements but the zeros have one magnitude.
+bool is_uniform(const Sums& sums, double count);
+
+}  // namespace parity::trace

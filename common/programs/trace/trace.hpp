@@ -1,0 +1,97 @@
+// One process's trace, read into memory.
+#pragma once
+
+#include <iosfwd>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "programs/trace/format.hpp"
+
+namespace parity::trace {
+
+/// What an array seems to hold, judged from its bits over the whole run.
+enum class Element { f64, f32, integer };
+
+/// A fingerprint, read as its array's type.
+struct State {
+  std::uint64_t ordered = 0;
+  std::uint64_t unordered = 0;
+  Sums sums{};
+  std::uint32_t count = 0;  ///< of elements that are not zero
+  std::uint32_t nans = 0;
+};
+
+struct Write {
+  std::uint32_t step;
+  std::uint32_t array;
+  std::uint32_t allocation;  ///< its number in the file
+  /// If it was seen late, the first launch that may have made it. Else `none`.
+  std::uint32_t since_launch;
+  State state;
+};
+
+/// An allocation, or a temporary that is allocated again and again.
+struct TracedArray {
+  std::string name;  ///< its label, or "array#N"
+  bool labelled = false;
+  std::uint64_t bytes = 0;
+  Element element = Element::f64;
+  bool holds_addresses = false;        ///< what look like pointers, that no kernel writes
+  std::uint32_t last_download = none;  ///< the step before it
+  std::uint32_t released = none;       ///< the file's step that follows its last free
+};
+
+struct TracedKernel {
+  Action action = Action::host_code;
+  bool reduces = false;
+  std::string label;
+  std::string symbol;
+  std::string name;
+  std::vector<std::uint32_t> reach;  ///< sorted arrays; none if that is not known
+  std::optional<ShapeRecord> shape;
+
+  bool is_launch() const { return action <= Action::host_kernel; }
+};
+
+/// The file's steps, and one of `host_code` wherever changes were found between two of them.
+struct Step {
+  std::uint32_t kernel;
+  std::uint32_t first_write;
+  std::uint32_t end_write;
+  std::uint32_t launch;    ///< how many launches came before it
+  std::uint32_t recorded;  ///< its number in the file, or that of the step that it precedes
+  bool reports;            ///< whether the host then gets a result
+};
+
+struct Argument {
+  std::uint32_t recorded_step;
+  std::uint32_t word;
+  std::uint64_t bits;
+};
+
+struct Trace {
+  std::uint32_t rank = 0;
+  std::uint32_t ranks = 0;
+  /// False after a crash, a kill or a fault of the GPU.
+  bool finished = false;
+  std::uint32_t launches = 0;
+  std::map<std::string, std::string> facts;
+  std::map<std::string, double> untraced;
+  std::vector<TracedKernel> kernels;
+  std::vector<TracedArray> arrays;
+  std::vector<Step> steps;
+  std::vector<Write> writes;  ///< in order of step
+  std::vector<Argument> arguments;
+  std::vector<SpanRecord> spans;
+
+  const TracedKernel& kernel_of(std::uint32_t step) const { return kernels[steps[step].kernel]; }
+  /// Empty if the trace does not have it.
+  std::string fact(const std::string& key) const;
+};
+
+/// Reads the stream twice. Throws InputError, naming `name`, the place and the cause.
+Trace read_trace(std::istream& in, const std::string& name);
+Trace read_trace(const std::string& path);
+
+}  // namespace parity::trace
