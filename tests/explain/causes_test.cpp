@@ -47,10 +47,10 @@ class ExplainCauses : public ::testing::Test {
     result.findings = find_causes(result);
     std::vector<std::string> kinds;
     kinds.reserve(result.findings.size());
-    for (const Finding& finding : result.findings) kinds.push_back(finding.kind);
+    for (const Finding& finding : result.findings) kinds.push_back(finding.kind_name());
     return kinds;
   }
-  std::string words(const std::string& kind) const { return report::sentence(*result.find(kind)); }
+  std::string words(FindingKind kind) const { return report::sentence(*result.find(kind)); }
 
   Result result;
 };
@@ -68,10 +68,11 @@ TEST_F(ExplainCauses, ASpillIsBlamedOnlyIfItCanCostThatMuch) {
   kernel("kokkos").device_ms = 2;
   kernel("kokkos").counters->by_warps["local fixed"] = 1e4;
   EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown in kernel"));
-  EXPECT_THAT(words("unknown in kernel"), HasSubstr("Not known, in Scale"));
+  EXPECT_THAT(words(FindingKind::unknown_in_kernel), HasSubstr("Not known, in Scale"));
   kernel("kokkos").counters->by_warps["local fixed"] = 1e8;
   EXPECT_THAT(causes_at(2), ElementsAre("gap", "spills"));
-  EXPECT_THAT(words("spills"), HasSubstr("Spills, in Scale: up to 100% of the gap (1.00 ms)"));
+  EXPECT_THAT(words(FindingKind::spills),
+              HasSubstr("Spills, in Scale: up to 100% of the gap (1.00 ms)"));
 }
 
 /// Both sides run many warps, each with little to do.
@@ -97,7 +98,7 @@ TEST_F(ExplainSetUp, VectorRangesAreToldFromTheSetUpOfTheirTeam) {
   executed["warp sync"] = warps;
   executed["division 32"] = 2 * warps;
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "vector ranges"));
-  EXPECT_THAT(words("vector ranges"), HasSubstr("63 more for each ThreadVectorRange"));
+  EXPECT_THAT(words(FindingKind::vector_ranges), HasSubstr("63 more for each ThreadVectorRange"));
 }
 
 TEST_F(ExplainSetUp, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
@@ -107,7 +108,7 @@ TEST_F(ExplainSetUp, MDRangePolicyIsBlamedOnlyForWhatItsSetUpCanCost) {
   Tally& executed = kernel("kokkos").counters->by_warps;
   executed["integer 64"] = 50 * warps;
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "mdrange overhead"));
-  EXPECT_THAT(words("mdrange overhead"), HasSubstr("50 more for each index"));
+  EXPECT_THAT(words(FindingKind::mdrange_overhead), HasSubstr("50 more for each index"));
   executed["integer 64"] = 100 * warps;
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "wide indices"));
 }
@@ -124,7 +125,7 @@ TEST_F(ExplainCauses, ASmallerCacheIsBlamedOnTheThreadsIfMoreShareIt) {
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "crowded cache"));
   kernel("cuda").occupancy = 0.75;
   EXPECT_THAT(causes_at(1.25), ElementsAre("gap", "crowding threads"));
-  EXPECT_THAT(words("crowding threads"), HasSubstr("an occupancy of 100% against 75%"));
+  EXPECT_THAT(words(FindingKind::crowding_threads), HasSubstr("an occupancy of 100% against 75%"));
 }
 
 TEST_F(ExplainCauses, WithoutCountersMachineCodeIsOnlyALead) {
@@ -136,16 +137,16 @@ TEST_F(ExplainCauses, WithoutCountersMachineCodeIsOnlyALead) {
   kernel("kokkos").device_ms = 2;
   kernel("kokkos").code["local fixed"] = 8;
   EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown in kernel", "unseen"));
-  EXPECT_THAT(words("unknown in kernel"), HasSubstr("only counters can tell: Spills."));
-  EXPECT_EQ(words("unseen"), "Not seen: counters, since ncu is missing.");
+  EXPECT_THAT(words(FindingKind::unknown_in_kernel), HasSubstr("only counters can tell: Spills."));
+  EXPECT_EQ(words(FindingKind::unseen), "Not seen: counters, since ncu is missing.");
 }
 
 TEST_F(ExplainCauses, BlamesCudaInItsOwnWordsWhenItIsSlower) {
   kernel("cuda").counters->sectors *= 8;
   kernel("kokkos").device_ms = 0.5;
   EXPECT_THAT(causes_at(0.5), ElementsAre("gap", "uncoalesced"));
-  EXPECT_THAT(words("gap"), HasSubstr("cuda takes 100%"));
-  EXPECT_THAT(words("uncoalesced"), HasSubstr("threadIdx.x"));
+  EXPECT_THAT(words(FindingKind::gap), HasSubstr("cuda takes 100%"));
+  EXPECT_THAT(words(FindingKind::uncoalesced), HasSubstr("threadIdx.x"));
 }
 
 TEST_F(ExplainCauses, OneFenceIsNotBlamedForAMillisecond) {
@@ -193,7 +194,7 @@ TEST_F(ExplainCauses, AWholeApplicationGetsThreeCausesLargestFirst) {
   }
   EXPECT_THAT(causes_at(15),
               ElementsAre("gap", "compare and swap", "uncoalesced", "private array"));
-  EXPECT_THAT(words("uncoalesced"), HasSubstr("and 9 more: up to 29% of the gap"));
+  EXPECT_THAT(words(FindingKind::uncoalesced), HasSubstr("and 9 more: up to 29% of the gap"));
 }
 
 TEST_F(ExplainCauses, SaysSoWithoutAProfile) {
@@ -205,13 +206,15 @@ TEST_F(ExplainCauses, NamesNoCauseFromAProfileThatLostRecords) {
   counts("kokkos").synchronisations = 100;
   counts("cuda").dropped_records = 7;
   EXPECT_THAT(causes_at(2), ElementsAre("gap without profile", "incomplete profile"));
-  EXPECT_THAT(words("incomplete profile"), HasSubstr("dropped 7 records of cuda"));
+  EXPECT_THAT(words(FindingKind::incomplete_profile), HasSubstr("dropped 7 records of cuda"));
 }
 
 TEST(ExplainWords, AFindingFromAFileMayLackAnything) {
-  EXPECT_EQ(report::sentence({"from a later version", Effect::cause}), "from a later version");
-  EXPECT_THAT(report::sentence({"tile", Effect::cause}), HasSubstr("{128, 2})"));
-  EXPECT_THAT(report::sentence({"logic", Effect::cause, {{"output", "{#large}"}}}),
+  EXPECT_EQ(
+      report::sentence({FindingKind::unrecognised, Effect::cause, {}, {}, "from a later version"}),
+      "from a later version");
+  EXPECT_THAT(report::sentence({FindingKind::tile, Effect::cause}), HasSubstr("{128, 2})"));
+  EXPECT_THAT(report::sentence({FindingKind::logic, Effect::cause, {{"output", "{#large}"}}}),
               HasSubstr("'{#large}'"));
 }
 

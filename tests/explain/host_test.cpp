@@ -23,7 +23,7 @@ std::string causes_if(const FakeKernel& after) {
   });
   std::vector<std::string> kinds;
   for (const Finding& finding : record.results.at(0).findings) {
-    if (finding.effect == Effect::cause) kinds.push_back(finding.kind);
+    if (finding.effect == Effect::cause) kinds.push_back(finding.kind_name());
   }
   return join(kinds);
 }

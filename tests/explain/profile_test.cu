@@ -90,7 +90,7 @@ TEST_F(ExplainPlanted, Spill) {
       },
       [](unsigned* y, cudaStream_t stream) { mix<1024><<<blocks, block_size, 0, stream>>>(y, 8); });
   // Only a run from the command line has counters, so a spill is no more than a lead here.
-  EXPECT_EQ(result.find("register limit"), nullptr);
+  EXPECT_EQ(result.find(FindingKind::register_limit), nullptr);
   EXPECT_THAT(result.causes, Contains(HasSubstr("in mix<1024>")));
 
   cudaFuncAttributes attributes{};

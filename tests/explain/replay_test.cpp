@@ -25,12 +25,12 @@ std::vector<Result> recorded(const std::string& name) {
 std::vector<std::string> blamed_on(const Result& row, const std::string& contestant) {
   std::vector<std::string> kinds;
   for (const Finding& finding : find_causes(row)) {
-    EXPECT_NE(report::phrases_of(finding.kind), nullptr) << finding.kind;
+    EXPECT_NE(report::phrases_of(finding.kind), nullptr) << finding.kind_name();
     const auto is = [&](const char* role) {
       return finding.names.count(role) > 0 && finding.names.at(role) == contestant;
     };
     if (is("side") || (is("slower") && finding.figures.count("share") > 0)) {
-      kinds.push_back(finding.kind);
+      kinds.push_back(finding.kind_name());
     }
   }
   return kinds;
@@ -40,7 +40,8 @@ std::vector<std::string> blamed_on(const Result& row, const std::string& contest
 std::string planted_in(const Result& row) {
   std::string name = row.name.substr(0, row.name.find('/'));
   std::replace(name.begin(), name.end(), '-', ' ');
-  while (report::phrases_of(name) == nullptr && name.find(' ') != std::string::npos) {
+  while (report::phrases_of(finding_kind_named(name)) == nullptr &&
+         name.find(' ') != std::string::npos) {
     name.resize(name.rfind(' '));
   }
   return name;

@@ -137,7 +137,7 @@ TEST_F(GpuTiming, ACopyOnOneSideIsNamed) {
       check_cuda(cudaMemcpy(done, &one, sizeof(one), cudaMemcpyHostToDevice), "copying");
     };
   });
-  EXPECT_NE(record.results.at(0).find("one-sided copy"), nullptr) << join(record.notes);
+  EXPECT_NE(record.results.at(0).find(FindingKind::one_sided_copy), nullptr) << join(record.notes);
 }
 
 using GpuFault = GpuTiming;

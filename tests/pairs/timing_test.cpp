@@ -29,10 +29,10 @@ class FakeTiming : public ::testing::Test {
     return record.results.at(0);
   }
   /// However the port hides its work, it takes twice as long.
-  void expect_seen(const char* finding, const std::function<void()>& port) {
+  void expect_seen(FindingKind finding, const std::function<void()>& port) {
     const Result& row = race(port);
     EXPECT_NE(row.find(finding), nullptr) << to_table(record);
-    EXPECT_NEAR(row.ratio.value_or(Interval{}).median, 2, 0.02) << finding;
+    EXPECT_NEAR(row.ratio.value_or(Interval{}).median, 2, 0.02) << name_of(finding);
     EXPECT_EQ(row.backends.at("cuda").timer, "wall clock");
     EXPECT_EQ(exit_code(record), Exit::too_slow);
   }
@@ -56,16 +56,16 @@ TEST_F(FakeTiming, GivesTheKnownTimesAndGatesThem) {
 }
 
 TEST_F(FakeTiming, MissesNoWorkWhereverItRuns) {
-  expect_seen("another stream", [&] { device.enqueue_elsewhere(0.4); });
-  expect_seen("another stream", [&] {
+  expect_seen(FindingKind::another_stream, [&] { device.enqueue_elsewhere(0.4); });
+  expect_seen(FindingKind::another_stream, [&] {
     device.enqueue(0.2);
     device.enqueue_elsewhere(0.4);
   });
-  expect_seen("waits for the device", [&] {
+  expect_seen(FindingKind::waits_for_the_device, [&] {
     device.enqueue_elsewhere(0.4);
     device.synchronise();
   });
-  expect_seen("no device work", [&] { device.compute_on_host(0.4); });
+  expect_seen(FindingKind::no_device_work, [&] { device.compute_on_host(0.4); });
 }
 
 TEST_F(FakeTiming, MissesNoWorkThatEscapesOnlyAfterTheProbe) {
@@ -81,7 +81,7 @@ TEST_F(FakeTiming, MissesNoWorkThatEscapesOnlyAfterTheProbe) {
 TEST_F(FakeTiming, AnOldDriverNeedsTheWallClockToVouchForEvents) {
   device.sees_all_streams = false;
   EXPECT_EQ(race([&] { device.enqueue(0.2); }).backends.at("kokkos").timer, "events");
-  expect_seen("unseen time", [&] {
+  expect_seen(FindingKind::unseen_time, [&] {
     device.enqueue(0.2);
     device.enqueue_elsewhere(0.4);
   });
@@ -133,7 +133,7 @@ TEST_F(FakeTiming, OnASharedGpuLateWorkIsTimedButNoStreamIsBlamed) {
   device.shared = true;
   const Result& row = race([&] { device.enqueue_elsewhere(0.4); });
   EXPECT_GE(row.backends.at("kokkos").median_ms, 0.4);
-  EXPECT_EQ(row.find("another stream"), nullptr);
+  EXPECT_EQ(row.find(FindingKind::another_stream), nullptr);
   EXPECT_THAT(to_table(record), HasSubstr("another process"));
 }
 

@@ -23,10 +23,10 @@ Catalogue adding(float step, std::optional<Tolerance> tolerance = std::nullopt) 
   return fake_catalogue(pair);
 }
 
-void expect_vacuous(const Record& record, const char* kind) {
+void expect_vacuous(const Record& record, FindingKind kind) {
   const Result& row = record.results.at(0);
   EXPECT_TRUE(row.vacuous);
-  EXPECT_NE(row.find(kind), nullptr) << kind;
+  EXPECT_NE(row.find(kind), nullptr) << name_of(kind);
   EXPECT_EQ(exit_code(record), Exit::agreed);
   EXPECT_EQ(exit_code(record, true), Exit::not_shown);
   EXPECT_THAT(to_table(record), ::testing::EndsWith("Not shown: 1 result is vacuous\n"));
@@ -38,7 +38,7 @@ void expect_vacuous(const Record& record, const char* kind) {
 }
 
 TEST(Vacuous, AnArrayThatNeitherSideChanged) {
-  expect_vacuous(check(adding(0), fake_request()), "unchanged");
+  expect_vacuous(check(adding(0), fake_request()), FindingKind::unchanged);
   EXPECT_TRUE(agrees(adding(0), fake_request()));
   EXPECT_FALSE(agrees(adding(0), fake_request(), true));
   EXPECT_THAT(to_benchmark_json(compare(adding(0), fake_request())), HasSubstr("vacuous"));
@@ -46,14 +46,15 @@ TEST(Vacuous, AnArrayThatNeitherSideChanged) {
 
 TEST(Vacuous, AnUpdateWithinTheTolerance) {
   const Tolerance loose{0, 1e-3, 0};
-  expect_vacuous(check(adding(1e-4F, loose), fake_request()), "changed within tolerance");
+  expect_vacuous(check(adding(1e-4F, loose), fake_request()),
+                 FindingKind::changed_within_tolerance);
   EXPECT_EQ(exit_code(check(adding(1e-2F, loose), fake_request()), true), Exit::agreed);
 }
 
 TEST(Vacuous, OutputsThatAreAllNan) {
   Pair pair = twice_pair([](const float*, float* y, std::int64_t n) { std::fill_n(y, n, NAN); });
   pair.cuda = pair.kokkos;
-  expect_vacuous(check(fake_catalogue(pair), fake_request()), "all nan");
+  expect_vacuous(check(fake_catalogue(pair), fake_request()), FindingKind::all_nan);
   EXPECT_FALSE(check(adding(NAN), fake_request()).results.at(0).vacuous);
 }
 
@@ -61,9 +62,9 @@ TEST(Vacuous, OutputsThatAreEmptyOrWhollyMasked) {
   Request request = fake_request();
   request.settings = {{"n", "0"}};
   Pair pair = twice_pair(twice);
-  expect_vacuous(check(fake_catalogue(pair), request), "nothing to compare");
+  expect_vacuous(check(fake_catalogue(pair), request), FindingKind::nothing_to_compare);
   pair.region("y", {{"n", "n"}});
-  expect_vacuous(check(fake_catalogue(pair), fake_request()), "nothing to compare");
+  expect_vacuous(check(fake_catalogue(pair), fake_request()), FindingKind::nothing_to_compare);
 }
 
 TEST(Vacuous, NotAnEdgeThatHasNothingToDo) {

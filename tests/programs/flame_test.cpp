@@ -37,7 +37,7 @@ TEST_F(Flame, TheSuspectIsTheKernelWithTheMistake) {
     against_port("--mistake " + mistake, "--tolerance 1e-12");
     EXPECT_EQ(row.verdict, Verdict::differs);
     // On the host no argument can be seen, so the report can only point back at the reduction.
-    const Finding* hint = row.find("after reduction");
+    const Finding* hint = row.find(FindingKind::after_reduction);
     if (mistake == "maximum" && hint != nullptr) {
       EXPECT_EQ(hint->names.at("kernel"), kernel);
     } else {

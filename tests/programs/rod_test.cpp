@@ -36,20 +36,20 @@ TEST_F(Rod, AFailureComesWithItsLastLinesAndATraceUpToThere) {
   for (const std::string way : {"abort", "backtrace", "kill", "quit"}) {
     SCOPED_TRACE(way);
     EXPECT_EQ(programs("rod", "rod reordered " + way), 4);
-    ASSERT_NE(row.find("program failed"), nullptr);
-    EXPECT_THAT(row.find("program failed")->names.at("output"), HasSubstr("at step 8"));
+    ASSERT_NE(row.find(FindingKind::program_failed), nullptr);
+    EXPECT_THAT(row.find(FindingKind::program_failed)->names.at("output"), HasSubstr("at step 8"));
     EXPECT_EQ(divergence().first.value().kernel[1], "conduct");
     EXPECT_EQ(suspect(), "nobody");
-    ASSERT_NE(row.find("unfinished trace"), nullptr);
-    EXPECT_EQ(row.find("unfinished trace")->figures.at("launches"), 3 + 3 * 8);
+    ASSERT_NE(row.find(FindingKind::unfinished_trace), nullptr);
+    EXPECT_EQ(row.find(FindingKind::unfinished_trace)->figures.at("launches"), 3 + 3 * 8);
   }
 }
 
 TEST_F(Rod, AProgramWithNothingToTraceIsExitFour) {
   EXPECT_EQ(programs("rod", "echo hello"), 4);
-  EXPECT_NE(row.find("nothing traced"), nullptr);
+  EXPECT_NE(row.find(FindingKind::nothing_traced), nullptr);
   EXPECT_EQ(programs("./absent", "rod"), 4);
-  EXPECT_NE(row.find("program failed"), nullptr);
+  EXPECT_NE(row.find(FindingKind::program_failed), nullptr);
 }
 
 TEST_F(Rod, ARunThatTracesNothingKeepsTheEarlierTrace) {
@@ -64,8 +64,8 @@ TEST_F(Rod, ARunThatTracesNothingKeepsTheEarlierTrace) {
 TEST_F(Rod, AnIntegerThatRoundingTipsOverIsNoSuspect) {
   EXPECT_EQ(programs("rod bands", "rod bands nudged"), 1);
   EXPECT_EQ(suspect(), "nobody");
-  ASSERT_NE(row.find("threshold"), nullptr);
-  EXPECT_EQ(row.find("threshold")->names.at("kernel"), "classify");
+  ASSERT_NE(row.find(FindingKind::threshold), nullptr);
+  EXPECT_EQ(row.find(FindingKind::threshold)->names.at("kernel"), "classify");
   EXPECT_THAT(out, HasSubstr("integers flip in classify"));
   // The rounding of doubles is too small to explain a wrong integer.
   EXPECT_EQ(programs("rod bands", "rod bands reordered miscounted"), 1);
@@ -75,9 +75,9 @@ TEST_F(Rod, AnIntegerThatRoundingTipsOverIsNoSuspect) {
 TEST_F(Rod, ScatterIsNotBlamedOnThePort) {
   EXPECT_EQ(programs("rod scatter", "rod"), 1);
   EXPECT_EQ(row.verdict, Verdict::not_repeatable);
-  ASSERT_NE(row.find("not repeatable"), nullptr);
-  EXPECT_EQ(row.find("not repeatable")->names.at("program"), "A");
-  EXPECT_EQ(row.find("not repeatable")->names.at("kernel"), "advance");
+  ASSERT_NE(row.find(FindingKind::not_repeatable), nullptr);
+  EXPECT_EQ(row.find(FindingKind::not_repeatable)->names.at("program"), "A");
+  EXPECT_EQ(row.find(FindingKind::not_repeatable)->names.at("kernel"), "advance");
 }
 
 TEST_F(Rod, IgnoresArraysAndTakesCorrections) {

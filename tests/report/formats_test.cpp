@@ -1,6 +1,5 @@
 #include "parity/formats.hpp"
 
-#include "core/model/shared_gpu.hpp"
 #include "tests/report/records.hpp"
 
 namespace parity::testing {
@@ -63,7 +62,7 @@ TEST(ReportTable, SaysWhyAnIntervalUnderTheLimitIsInconclusive) {
   record.max_ratio = 1.25;
   EXPECT_THAT(to_table(record), HasSubstr("[1.240, 1.260] straddles 1.25"));
   record.max_ratio = 1.5;
-  record.results[0].findings.push_back({shared_gpu, Effect::doubt});
+  record.results[0].findings.push_back({FindingKind::shared_gpu, Effect::doubt});
   EXPECT_THAT(to_table(record), HasSubstr("[1.240, 1.260] is within the limit, but the times are "
                                           "in doubt (shared GPU)"));
 }

@@ -45,6 +45,20 @@ Record full_record() {
   return record;
 }
 
+TEST(ResultFile, KeepsAKindOfFindingThatItDoesNotKnow) {
+  const Record first = read_text(file_with(R"("verdict": "identical", "findings": [
+      {"kind": "from a later version", "effect": "doubt", "names": {"array": "u"}, "figures": {"count": 3}},
+      {"kind": "one-sided copy"}])"));
+  const std::vector<Finding> findings = read_text(to_json(first)).results.at(0).findings;
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_EQ(findings[0].kind, FindingKind::unrecognised);
+  EXPECT_EQ(findings[0].kind_name(), "from a later version");
+  EXPECT_EQ(findings[0].effect, Effect::doubt);
+  EXPECT_EQ(findings[0].names.at("array"), "u");
+  EXPECT_EQ(findings[0].figures.at("count"), 3);
+  EXPECT_EQ(findings[1].kind, FindingKind::one_sided_copy);
+}
+
 TEST(ResultFile, KeepsEveryField) {
   const Record written = full_record();
   const Record read = read_text(to_json(written));

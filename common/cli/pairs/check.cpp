@@ -72,7 +72,7 @@ class WatchedRun {
     std::string why = describe_signal(signal);
     if (is_crash(signal) && rows_ == 0) why += " while starting";
     if (is_crash(signal) && rows_ > 0) {
-      const Finding crash = failure_in(current_, "crash", why);
+      const Finding crash = failure_in(current_, FindingKind::crash, why);
       why = report::sentence(crash);
       // Profiling comes back to rows that had finished.
       const auto same = [&](const Result& row) { return row.title() == current_.title(); };

@@ -43,7 +43,8 @@ Exit run(const Catalogue& catalogue, Request request, const std::string& folder,
       [&, row = result](int signal) {
         progress.clear();
         if (!is_crash(signal)) return;
-        throw BackendError(report::sentence(failure_in(row, "crash", describe_signal(signal))));
+        throw BackendError(
+            report::sentence(failure_in(row, FindingKind::crash, describe_signal(signal))));
       },
       [&] { progress.tick(); });
   announce({"making the inputs", ""});

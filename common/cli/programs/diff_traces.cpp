@@ -51,7 +51,7 @@ Exit diff_traces(const std::string& commit, const std::vector<std::string>& fold
   if (const auto ratio = unpaired_ratio(whole_times(runs[1]), whole_times(runs[0]))) {
     traced.add_ratio(*ratio, limits.max_ratio);
   } else if (limits.max_ratio) {
-    traced.row.findings.push_back({"too few timed runs", Effect::doubt});
+    traced.row.findings.push_back({FindingKind::too_few_timed_runs, Effect::doubt});
   }
   Record record = traced.finish(commit, limits.max_ratio, invocation);
   if (given.explain) explain_programs(record, traced.executables, false);

@@ -175,7 +175,8 @@ void choose_origin(programs::RankComparison& found, const Both<std::string>& fol
   } else {
     return;
   }
-  drop_findings(found.findings, [](const Finding& one) { return one.kind == "two origins"; });
+  drop_findings(found.findings,
+                [](const Finding& one) { return one.kind == FindingKind::two_origins; });
 }
 
 int write_moments(const Moments& moments, const std::string& folder) {
@@ -224,16 +225,17 @@ void add_elements(TracedRow& traced, const Both<std::string>& folders,
     if (!std::exchange(is_chief, false)) continue;
     std::vector<Finding>& findings = traced.row.findings;
     if (!site.elements) {
-      findings.push_back({"elements not compared", Effect::note, {{"array", site.array[1]}}});
+      findings.push_back(
+          {FindingKind::elements_not_compared, Effect::note, {{"array", site.array[1]}}});
     }
     // A wrong number from a reduction would reach most elements.
     if (site.elements && 2 * site.elements->count < site.elements->compared) {
       drop_findings(traced.found.findings,
-                    [](const Finding& one) { return one.kind == "after reduction"; });
+                    [](const Finding& one) { return one.kind == FindingKind::after_reduction; });
     }
     if (npy_folder.empty()) continue;
     const int files = write_moments(moments, npy_folder);
-    findings.push_back({"dumped",
+    findings.push_back({FindingKind::dumped,
                         files > 0 ? Effect::note : Effect::doubt,
                         {{"folder", npy_folder}},
                         {{"files", files}}});

@@ -102,7 +102,7 @@ class ProgramRunner {
     });
     if (told || (traced && !ending.failed())) return traced;
     Finding& failure = failures_.emplace_back();
-    failure.kind = ending.failed() ? "program failed" : "nothing traced";
+    failure.kind = ending.failed() ? FindingKind::program_failed : FindingKind::nothing_traced;
     failure.effect = Effect::fault;
     failure.names = {
         {"program", name}, {"command", given_.commands[side]}, {"output", last_lines(log)}};

@@ -119,7 +119,7 @@ TracedRow::TracedRow(const Both<std::string>& folders, const programs::Rules& ru
       continue;
     }
     row.findings.push_back(
-        {"untraced",
+        {FindingKind::untraced,
          Effect::doubt,
          {{"program", program_names[side]}, {"what", "each process of a rank after its first"}}});
   }
@@ -144,7 +144,7 @@ TracedRow::TracedRow(const Both<std::string>& folders, const programs::Rules& ru
   for (const int side : both_sides) {
     if (!again[side].empty() || !found.first) continue;
     row.findings.push_back(
-        {"repeat not checked", Effect::note, {{"program", program_names[side]}}});
+        {FindingKind::repeat_not_checked, Effect::note, {{"program", program_names[side]}}});
   }
 }
 
@@ -168,11 +168,16 @@ void TracedRow::describe(int side, const Trace& trace) {
   std::map<std::string, double> untraced = trace.untraced;
   if (!trace.fact("failure").empty()) untraced["all after \"" + trace.fact("failure") + '"'] = 1;
   for (const auto& [what, count] : untraced) {
-    add_once({"untraced", Effect::doubt, {{"program", name}, {"what", what}}, {{"count", count}}});
+    add_once({FindingKind::untraced,
+              Effect::doubt,
+              {{"program", name}, {"what", what}},
+              {{"count", count}}});
   }
   if (!trace.finished) {
-    add_once(
-        {"unfinished trace", Effect::fault, {{"program", name}}, {{"launches", trace.launches}}});
+    add_once({FindingKind::unfinished_trace,
+              Effect::fault,
+              {{"program", name}},
+              {{"launches", trace.launches}}});
   }
   Times times = programs::times_of(trace);
   if (times.kernel_ms() >= times_under_tracing_[side].kernel_ms()) {
@@ -198,7 +203,7 @@ void TracedRow::add_times(const TimedRuns& runs) {
   if (clean) {
     row.programs->outside = programs::outside_kernels(times);
   } else {
-    row.findings.push_back({"times under tracing"});
+    row.findings.push_back({FindingKind::times_under_tracing});
   }
 }
 

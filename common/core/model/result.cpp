@@ -27,16 +27,7 @@ std::string Result::title() const {
   return name + (label.empty() ? "" : " [" + label + "]") + " " + variant;
 }
 
-std::string name_of(Effect effect) {
-  switch (effect) {
-    case Effect::note: return "note";
-    case Effect::doubt: return "doubt";
-    case Effect::fault: return "fault";
-    default: return "cause";
-  }
-}
-
-const Finding* Result::find(const std::string& kind) const {
+const Finding* Result::find(FindingKind kind) const {
   for (const Finding& finding : findings) {
     if (finding.kind == kind) return &finding;
   }

@@ -13,14 +13,14 @@ std::vector<Finding> blind_spots(const Result& row) {
   for (const auto& [name, side] : row.backends) {
     if (!side.profile) continue;
     if (side.profile->dropped_records > 0) {
-      findings.push_back({"incomplete profile",
+      findings.push_back({FindingKind::incomplete_profile,
                           Effect::cause,
                           {{"side", name}},
                           {{"dropped", static_cast<double>(side.profile->dropped_records)}}});
     }
     for (const auto& [what, why] : side.profile->unseen) {
       if (!told.emplace(what, why).second) continue;
-      findings.push_back({"unseen", Effect::cause, {{"what", what}, {"why", why}}});
+      findings.push_back({FindingKind::unseen, Effect::cause, {{"what", what}, {"why", why}}});
     }
   }
   return findings;

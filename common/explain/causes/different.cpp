@@ -65,22 +65,22 @@ class Diagnosis {
         pattern_(*mismatch.pattern) {}
 
   Finding find() const {
-    if (is_rounding(mismatch_)) return of_rounding().value_or(found("unknown rounding"));
-    if (pattern_.movement == "transposed") return found("transposed");
+    if (is_rounding(mismatch_)) return of_rounding().value_or(found(FindingKind::unknown_rounding));
+    if (pattern_.movement == "transposed") return found(FindingKind::transposed);
     if (pattern_.movement == "shifted") return shifted();
-    if (!pattern_.movement.empty()) return found("permuted");
+    if (!pattern_.movement.empty()) return found(FindingKind::permuted);
     if (!pattern_.place.empty()) return at_place();
     // Doubles that went through float, or through one of its fast functions.
     if (pattern_.digits > float_digits && pattern_.distance <= rounding_limit(float_digits)) {
       if (const auto cause = precision()) return *cause;
-      if (code_.count(0, {"f32"}) > 0 || !code_.seen) return found("unknown difference");
+      if (code_.count(0, {"f32"}) > 0 || !code_.seen) return found(FindingKind::unknown_difference);
     }
     const bool doubtful = pattern_.distance <= doubtful_factor * rounding_limit(pattern_.digits);
-    return found(doubtful ? "unknown difference" : "logic");
+    return found(doubtful ? FindingKind::unknown_difference : FindingKind::logic);
   }
 
  private:
-  Finding found(const char* kind, int side = 1) const {
+  Finding found(FindingKind kind, int side = 1) const {
     return {kind,
             Effect::cause,
             {{"side", sides_[side]}, {"other", sides_[1 - side]}, {"output", mismatch_.output}},
@@ -89,7 +89,7 @@ class Diagnosis {
              {"compared", static_cast<double>(mismatch_.compared)}}};
   }
 
-  Finding counted(const char* kind, int side, std::initializer_list<const char*> classes) const {
+  Finding counted(FindingKind kind, int side, std::initializer_list<const char*> classes) const {
     Finding finding = found(kind, side);
     finding.figures["value"] = code_.count(side, classes);
     finding.figures["against"] = code_.count(1 - side, classes);
@@ -98,13 +98,13 @@ class Diagnosis {
   }
 
   Finding shifted() const {
-    Finding finding = found("shifted");
+    Finding finding = found(FindingKind::shifted);
     finding.names["shift"] = join(pattern_.shift);
     return finding;
   }
 
   Finding at_place() const {
-    Finding finding = found("edge");
+    Finding finding = found(FindingKind::edge);
     finding.names["place"] = pattern_.place;
     finding.figures["dimension"] = pattern_.dimension;
     finding.figures["width"] = static_cast<double>(pattern_.width);
@@ -117,7 +117,8 @@ class Diagnosis {
     const bool in_floats = pattern_.digits == float_digits;
     const auto side = in_floats ? code_.only({"f64"}) : code_.only({"change of precision"});
     if (!side) return std::nullopt;
-    Finding finding = counted("precision", *side, {in_floats ? "f64" : "change of precision"});
+    Finding finding =
+        counted(FindingKind::precision, *side, {in_floats ? "f64" : "change of precision"});
     finding.names["type"] = in_floats ? "float" : "double";
     return finding;
   }
@@ -125,11 +126,11 @@ class Diagnosis {
   /// Fast maths changes floats alone.
   std::optional<Finding> fast_maths() const {
     if (const auto side = code_.only({"approximation"})) {
-      return counted("fast maths", *side, {"approximation"});
+      return counted(FindingKind::fast_maths, *side, {"approximation"});
     }
     const auto exact = code_.only({"range check"});
     if (!exact || code_.count(1 - *exact, {"special function"}) == 0) return std::nullopt;
-    return counted("fast maths", 1 - *exact, {"range check"});
+    return counted(FindingKind::fast_maths, 1 - *exact, {"range check"});
   }
 
   /// One side has fused multiply-adds where the other has as many more multiplications.
@@ -146,7 +147,7 @@ class Diagnosis {
     const bool alone = !code_.executed && code_.only({fma.c_str()}) &&
                        code_.count(1 - side, {multiply.c_str()}) > 0;
     if (!trades && !alone) return std::nullopt;
-    return counted("contraction", side, {fma.c_str()});
+    return counted(FindingKind::contraction, side, {fma.c_str()});
   }
 
   std::optional<Finding> order(const std::string& type) const {
@@ -157,7 +158,7 @@ class Diagnosis {
     const bool tree = code_.reduces || code_.count(0, {"shuffle", "atomic float"}) > 0 ||
                       code_.count(1, {"shuffle", "atomic float"}) > 0;
     if (!tree && !(same(" add") && same(" multiply") && same(" fma"))) return std::nullopt;
-    return found(tree ? "order of reduction" : "order");
+    return found(tree ? FindingKind::order_of_reduction : FindingKind::order);
   }
 
   std::optional<Finding> of_rounding() const {
@@ -260,7 +261,7 @@ std::vector<Finding> why_unrepeatable(const Result& row, const std::string& cont
   if (own_mismatch(row, contestant) == nullptr) return {};
   const Mismatch& mismatch = *own_mismatch(row, contestant);
   const Pattern& pattern = *mismatch.pattern;
-  Finding finding{"stray read",
+  Finding finding{FindingKind::stray_read,
                   Effect::cause,
                   {{"side", contestant}, {"output", mismatch.output}},
                   {{"large", static_cast<double>(mismatch.count)},
@@ -272,7 +273,9 @@ std::vector<Finding> why_unrepeatable(const Result& row, const std::string& cont
       atomics += count_in(kernel->code, {"atomic float"});
     }
     const bool small = pattern.distance <= doubtful_factor * rounding_limit(pattern.digits);
-    finding.kind = !small ? "race" : atomics > 0 ? "float atomics" : "unknown scatter";
+    finding.kind = !small        ? FindingKind::race
+                   : atomics > 0 ? FindingKind::float_atomics
+                                 : FindingKind::unknown_scatter;
     return {finding};
   }
   if (!pattern.place.empty()) {
@@ -286,11 +289,12 @@ std::vector<Finding> why_unrepeatable(const Result& row, const std::string& cont
                                                  {"array", mismatch.output}};
   const bool unwritten =
       std::any_of(row.findings.begin(), row.findings.end(), [&](const Finding& one) {
-        return one.kind == "never written" && one.names == names &&
+        return one.kind == FindingKind::never_written && one.names == names &&
                one.figures.count("count") > 0 &&
                2 * one.figures.at("count") > static_cast<double>(mismatch.count);
       });
-  if (unwritten) finding.kind = pattern.place.empty() ? "skipped elements" : "edge";
+  if (unwritten)
+    finding.kind = pattern.place.empty() ? FindingKind::skipped_elements : FindingKind::edge;
   return {finding};
 }
 
@@ -320,10 +324,11 @@ std::vector<Finding> why_different(const Result& row, const std::string& contest
   }
   // What is worked out from a wrong output is wrong too, in no pattern of its own.
   const auto vague = [](const Finding& one) {
-    return one.kind == "logic" || one.kind.rfind("unknown", 0) == 0;
+    return one.kind == FindingKind::logic || one.kind == FindingKind::unknown_rounding ||
+           one.kind == FindingKind::unknown_difference;
   };
   const bool placed = std::any_of(findings.begin(), findings.end(), [&](const Finding& one) {
-    return !vague(one) && one.figures.at("large") > 0 && one.kind != "precision";
+    return !vague(one) && one.figures.at("large") > 0 && one.kind != FindingKind::precision;
   });
   if (placed)
     findings.erase(std::remove_if(findings.begin(), findings.end(), vague), findings.end());

@@ -103,16 +103,19 @@ class Ledger {
   }
 
  private:
-  static std::string remedy_of(const Finding& finding) {
-    return finding.kind == "reduction tile" ? "tile" : finding.kind;
+  static FindingKind remedy_of(const Finding& finding) {
+    return finding.kind == FindingKind::reduction_tile ? FindingKind::tile : finding.kind;
   }
-  static bool is_known(const Finding& finding) { return finding.kind.rfind("unknown", 0) != 0; }
+  static bool is_known(const Finding& finding) {
+    return finding.kind != FindingKind::unknown_in_kernel &&
+           finding.kind != FindingKind::unknown_outside_kernels;
+  }
 
   std::vector<Finding> entries_;
 };
 
 Finding place_of(const Work& slow, const Work& fast) {
-  return {"",
+  return {{},
           Effect::cause,
           {{"kernel", slow.longest.name}, {"policy", slow.dispatch.policy}},
           {{"kernel_ms", slow.ms},
@@ -122,9 +125,9 @@ Finding place_of(const Work& slow, const Work& fast) {
 }
 
 Finding unknown_in(const Work& slow, const Work& fast) {
-  Finding unknown{"unknown in kernel", Effect::cause};
-  for (const std::string& kind : unconfirmed_suspects(slow, fast))
-    unknown.names["maybe " + kind] = kind;
+  Finding unknown{FindingKind::unknown_in_kernel, Effect::cause};
+  for (const FindingKind kind : unconfirmed_suspects(slow, fast))
+    unknown.names["maybe " + name_of(kind)] = name_of(kind);
   const Tally& stalls = slow.total.stalls;
   const auto most =
       std::max_element(stalls.begin(), stalls.end(),
@@ -155,8 +158,8 @@ double charge_kernels(const std::vector<Both<Kernels>>& pairs, const DeviceLimit
     }
   }
   if (unpaired_ms > 0) {
-    ledger.add({"extra kernels", Effect::cause},
-               {"",
+    ledger.add({FindingKind::extra_kernels, Effect::cause},
+               {{},
                 Effect::cause,
                 {{"kernel", Work(extra).longest.name}},
                 {{"other_kernels", static_cast<double>(extra.size() - 1)}}},
@@ -197,12 +200,12 @@ std::vector<Both<Kernels>> kernels_behind_gap(const Result& row, const std::stri
 std::vector<Finding> why_slower(const Result& row, const std::string& contestant) {
   const std::optional<Gap> gap = gap_of(row, contestant);
   if (!gap) return {};
-  Finding lead{"gap",
+  Finding lead{FindingKind::gap,
                Effect::cause,
                {{"slower", gap->slower}, {"faster", gap->faster}},
                {{"fraction", gap->fraction}, {"ms", gap->ms}}};
   if (gap->fraction <= smallest_gap || gap->maybe_noise) {
-    lead.kind = gap->fraction <= smallest_gap ? "no gap" : "noisy gap";
+    lead.kind = gap->fraction <= smallest_gap ? FindingKind::no_gap : FindingKind::noisy_gap;
     lead.figures["smallest"] = smallest_gap;
     return {lead};
   }
@@ -212,7 +215,7 @@ std::vector<Finding> why_slower(const Result& row, const std::string& contestant
     return side.profile && side.profile->dropped_records == 0;
   };
   if (!whole(slow) || !whole(fast)) {
-    lead.kind = "gap without profile";
+    lead.kind = FindingKind::gap_without_profile;
     return {lead};
   }
 
@@ -222,13 +225,13 @@ std::vector<Finding> why_slower(const Result& row, const std::string& contestant
   if (gap->ms > inside_ms) {
     // A whole program has many causes at once, and their costs are measured.
     ledger.share_out(gap->ms - inside_ms, host_suspects(slow, fast, idle_gaps(row, *gap)), {},
-                     {"unknown outside kernels", Effect::cause},
+                     {FindingKind::unknown_outside_kernels, Effect::cause},
                      row.programs ? smallest_share : smallest_part);
   }
   lead.figures["kernels_ms"] = device_ms(all_kernels(*slow.profile));
   lead.figures["other_kernels_ms"] = device_ms(all_kernels(*fast.profile));
   std::vector<Finding> findings = ledger.largest(gap->ms);
-  if (findings.empty()) findings.push_back({"unknown gap", Effect::cause});
+  if (findings.empty()) findings.push_back({FindingKind::unknown_gap, Effect::cause});
   findings.insert(findings.begin(), lead);
   for (Finding& finding : findings) finding.names.insert(lead.names.begin(), lead.names.end());
   return findings;

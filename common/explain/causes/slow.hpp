@@ -24,7 +24,7 @@ std::vector<Suspect> host_suspects(const BackendResult& slow, const BackendResul
                                    const Tally& idle_gaps);
 
 /// What only `slow`'s machine code has. Without counters, nothing shows that it ever runs.
-std::vector<std::string> unconfirmed_suspects(const Work& slow, const Work& fast);
+std::vector<FindingKind> unconfirmed_suspects(const Work& slow, const Work& fast);
 
 /// The kernels that hold most of the gap between `contestant` and the baseline, in pairs.
 std::vector<Both<Kernels>> kernels_behind_gap(const Result& row, const std::string& contestant);

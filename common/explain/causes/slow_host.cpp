@@ -48,7 +48,7 @@ std::vector<Suspect> host_suspects(const BackendResult& slow, const BackendResul
   std::map<std::string, std::string> names;
   if (launches_where(a, by_kokkos) == 0) names["policy"] = "";
   std::vector<Suspect> suspects;
-  const auto suspect = [&](const char* kind, double value, double against, double each_ms,
+  const auto suspect = [&](FindingKind kind, double value, double against, double each_ms,
                            double timed_ms = 0, const char* idle = "") {
     if (value <= against) return;
     double ms = (value - against) * each_ms + std::max(0.0, timed_ms);
@@ -58,21 +58,21 @@ std::vector<Suspect> host_suspects(const BackendResult& slow, const BackendResul
   };
   // Each comes before those that it brings along: an allocation has a memset, and a copy a wait.
   const Both<double> heavy{heavy_launches(a), heavy_launches(b)};
-  suspect("allocations", a.allocations, b.allocations, 3 * wait_ms,
+  suspect(FindingKind::allocations, a.allocations, b.allocations, 3 * wait_ms,
           a.allocation_ms - b.allocation_ms);
-  suspect("large functor", heavy[0], heavy[1], wait_ms);
-  suspect("copies", a.copies - heavy[0], std::max(0.0, b.copies - heavy[1]), wait_ms,
+  suspect(FindingKind::large_functor, heavy[0], heavy[1], wait_ms);
+  suspect(FindingKind::copies, a.copies - heavy[0], std::max(0.0, b.copies - heavy[1]), wait_ms,
           restart_factor * (a.copy_ms - b.copy_ms), "copies");
-  suspect("fences", a.synchronisations - heavy[0], std::max(0.0, b.synchronisations - heavy[1]),
-          wait_ms, 0, "waits");
-  suspect("more launches", a.launches, b.launches, launch_ms);
+  suspect(FindingKind::fences, a.synchronisations - heavy[0],
+          std::max(0.0, b.synchronisations - heavy[1]), wait_ms, 0, "waits");
+  suspect(FindingKind::more_launches, a.launches, b.launches, launch_ms);
   if (idle_gaps.count("host") > 0) {
-    suspect("short launches", short_kokkos_launches(a), short_kokkos_launches(b), kokkos_launch_ms,
-            0, "host");
+    suspect(FindingKind::short_launches, short_kokkos_launches(a), short_kokkos_launches(b),
+            kokkos_launch_ms, 0, "host");
   }
   // Events leave dispatch out, and the dispatch of a launch that waits includes its kernels.
   if (slow.timer == "wall clock" && a.synchronisations == 0) {
-    suspect("dispatch", slow.dispatch_ms, fast.dispatch_ms, 1);
+    suspect(FindingKind::dispatch, slow.dispatch_ms, fast.dispatch_ms, 1);
   }
   return suspects;
 }

@@ -55,8 +55,8 @@ class KernelRules {
       uncoalesced();
       local_memory();
       bank_conflicts();
-      narrower("narrow accesses", {"load", "store"}, 0.6, narrow_access_cycles);
-      narrower("narrow scratch", {"shared"}, 0.75, wavefront_cycles);
+      narrower(FindingKind::narrow_accesses, {"load", "store"}, 0.6, narrow_access_cycles);
+      narrower(FindingKind::narrow_scratch, {"shared"}, 0.75, wavefront_cycles);
     }
     if (!waits_for_blocks && slow_.block_threads() <= 2 * warp_size) small_blocks();
     if (counted_) more_instructions();
@@ -66,7 +66,7 @@ class KernelRules {
   }
 
  private:
-  Finding& suspect(const char* kind, double ms, double value, double against) {
+  Finding& suspect(FindingKind kind, double ms, double value, double against) {
     Finding finding{kind, Effect::cause, {}, {{"value", value}, {"against", against}}};
     return suspects_.emplace_back(Suspect{finding, ms}).finding;
   }
@@ -90,9 +90,9 @@ class KernelRules {
     const double resident = std::min(fast_.threads(), room * fast_.longest.occupancy);
     // A kernel of a few microseconds is over before more threads could start.
     if (3 * slow_.threads() > resident || slow_.ms < 1.5 * fast_.ms) return;
-    const char* kind = !is_flat_loop()          ? "few blocks"
-                       : slow_.dispatch.reduces ? "reduction blocks"
-                                                : "nested parallelism";
+    const FindingKind kind = !is_flat_loop()          ? FindingKind::few_blocks
+                             : slow_.dispatch.reduces ? FindingKind::reduction_blocks
+                                                      : FindingKind::nested_parallelism;
     suspect(kind, slow_.ms * (1 - slow_.threads() / resident), slow_.threads(), fast_.threads())
         .figures["room"] = room;
   }
@@ -108,7 +108,7 @@ class KernelRules {
     if (slow_.total.sectors == 0 || slow >= 0.6 * fast || slow_.dispatch.policy == "range") return;
     const bool tiled = slow_.dispatch.policy == "mdrange";
     if (tiled && !slow_.dispatch.reduces) return;
-    Finding& finding = suspect(tiled ? "reduction tile" : "idle threads",
+    Finding& finding = suspect(tiled ? FindingKind::reduction_tile : FindingKind::idle_threads,
                                slow_.ms * (1 - slow / fast), slow, fast);
     finding.figures["working"] = std::round(slow * slow_.block_threads());
   }
@@ -120,8 +120,8 @@ class KernelRules {
         std::max(1.25 * block_starts_ms() * (1 - fast_.blocks / slow_.blocks),
                  slow_.ms * (1 - quotient(most_resident, fast_.longest.occupancy)) *
                      (fast_.longest.occupancy > 0 ? 1 : 0));
-    suspect(slow_.dispatch.policy == "mdrange" ? "tile" : "small blocks", saved,
-            slow_.block_threads(), fast_.block_threads())
+    suspect(slow_.dispatch.policy == "mdrange" ? FindingKind::tile : FindingKind::small_blocks,
+            saved, slow_.block_threads(), fast_.block_threads())
         .figures["starting"] = std::min(1.0, block_starts_ms() / slow_.ms);
   }
 
@@ -132,10 +132,10 @@ class KernelRules {
     };
     if (many("compare and swap")) {
       // Each try waits for the one before, so no rate bounds their cost.
-      suspect("compare and swap", waits_for_memory() ? slow_.ms : 0,
+      suspect(FindingKind::compare_and_swap, waits_for_memory() ? slow_.ms : 0,
               slow_.lanes({"compare and swap"}), fast_.lanes({"compare and swap"}));
     } else if (many("atomic")) {
-      suspect("more atomics", cycles_ms(atomic_cycles * slow_.lanes({"atomic"})),
+      suspect(FindingKind::more_atomics, cycles_ms(atomic_cycles * slow_.lanes({"atomic"})),
               slow_.lanes({"atomic"}), fast_.lanes({"atomic"}));
     }
   }
@@ -143,7 +143,7 @@ class KernelRules {
   void system_loads() {
     const double loads = slow_.warps({"system load"});
     if (loads <= 2 * fast_.warps({"system load"}) || 4 * loads < slow_.warps({"load"})) return;
-    suspect("system loads", slow_.ms * slow_.stalls({"global"}), loads,
+    suspect(FindingKind::system_loads, slow_.ms * slow_.stalls({"global"}), loads,
             fast_.warps({"system load"}));
   }
 
@@ -155,18 +155,19 @@ class KernelRules {
     // A thread that walks a row alone, where the other side gives the row to a warp or more.
     if (is_flat_loop() && !slow_.dispatch.reduces &&
         fast_.threads() >= warp_size * slow_.threads()) {
-      suspect("nested parallelism", ms, slow_.threads(), fast_.threads());
+      suspect(FindingKind::nested_parallelism, ms, slow_.threads(), fast_.threads());
       return;
     }
     const auto per_request = [](const Work& work) {
       return quotient(work.total.sectors, work.warps({"load", "store", "atomic", "system load"}));
     };
-    suspect("uncoalesced", ms, per_request(slow_), per_request(fast_)).figures["waste"] = slow;
+    suspect(FindingKind::uncoalesced, ms, per_request(slow_), per_request(fast_)).figures["waste"] =
+        slow;
   }
 
   void local_memory() {
     if (slow_.warps({"local"}) <= 2 * fast_.warps({"local"})) return;
-    suspect(extra({"local indexed"}) > 0 ? "private array" : "spills",
+    suspect(extra({"local indexed"}) > 0 ? FindingKind::private_array : FindingKind::spills,
             cycles_ms(local_access_cycles * extra({"local"})), slow_.warps({"local"}),
             fast_.warps({"local"}))
         .figures["registers"] = slow_.longest.registers;
@@ -177,7 +178,7 @@ class KernelRules {
     const double fast =
         std::max(1.0, quotient(fast_.total.wavefronts, fast_.total.ideal_wavefronts));
     if (slow < 1.5 * fast) return;
-    suspect("bank conflicts",
+    suspect(FindingKind::bank_conflicts,
             cycles_ms(wavefront_cycles * (slow - fast) * slow_.total.ideal_wavefronts), slow, fast);
   }
 
@@ -191,7 +192,7 @@ class KernelRules {
     return quotient(bytes, work.warps(kinds));
   }
 
-  void narrower(const char* cause, std::initializer_list<const char*> kinds, double most_width,
+  void narrower(FindingKind cause, std::initializer_list<const char*> kinds, double most_width,
                 double each_cycles) {
     const double slow = access_bytes(slow_, kinds);
     const double fast = access_bytes(fast_, kinds);
@@ -220,15 +221,16 @@ class KernelRules {
   Suspect* narrow_accesses_of(const std::string& name) {
     const auto is = [&](const char* kind) { return name.rfind(kind, 0) == 0; };
     for (Suspect& each : suspects_) {
-      if (each.finding.kind == "narrow scratch" && is("shared")) return &each;
-      if (each.finding.kind == "narrow accesses" && (is("load") || is("store"))) return &each;
+      if (each.finding.kind == FindingKind::narrow_scratch && is("shared")) return &each;
+      if (each.finding.kind == FindingKind::narrow_accesses && (is("load") || is("store")))
+        return &each;
     }
     return nullptr;
   }
 
   /// A fixed cost of Kokkos's, and how many times warps pay it.
   struct SetUp {
-    const char* kind;
+    FindingKind kind;
     const char* figure;
     double times;
   };
@@ -246,18 +248,18 @@ class KernelRules {
       // A grid too large to launch is cut short, and each block then takes several tiles.
       const double indices = std::max(warps, launched_warps(fast_));
       if (more > dimension_instructions * dispatch.rank * indices) return std::nullopt;
-      return SetUp{"mdrange overhead", "each_index", indices};
+      return SetUp{FindingKind::mdrange_overhead, "each_index", indices};
     }
     if (dispatch.policy != "team") return std::nullopt;
     // Kokkos ends each vector range with a wait, and divides to find the mask of its lanes.
     const double ranges = extra({"warp sync"});
     if (more <= set_up_instructions * ranges && divisions >= ranges) {
-      return SetUp{"vector ranges", "each_range", ranges};
+      return SetUp{FindingKind::vector_ranges, "each_range", ranges};
     }
     if (more > set_up_instructions * warps || divisions > set_up_divisions * warps) {
       return std::nullopt;
     }
-    return SetUp{"thin teams", "each_thread", warps};
+    return SetUp{FindingKind::thin_teams, "each_thread", warps};
   }
 
   void more_instructions() {
@@ -265,7 +267,7 @@ class KernelRules {
     if (more < 0.05 * fast_.warps() || more <= 0 || busy(slow_) < 0.3) return;
     const double ms =
         std::min(1.25 * slow_.ms * more / slow_.warps(), cycles_ms(instruction_cycles * more));
-    const auto blame = [&](const char* kind, double share) -> Finding& {
+    const auto blame = [&](FindingKind kind, double share) -> Finding& {
       return suspect(kind, ms * std::min(1.0, share), slow_.warps(), fast_.warps());
     };
     if (const std::optional<SetUp> set_up = set_up_within(more)) {
@@ -276,19 +278,19 @@ class KernelRules {
     // Each half that carries has a lower half that looks like any other instruction.
     const double wide = 2 * extra({"integer 64"}) / more;
     if (dividing >= 0.25) {
-      blame("integer division", dividing).figures["part"] = std::min(1.0, dividing);
+      blame(FindingKind::integer_division, dividing).figures["part"] = std::min(1.0, dividing);
     }
     if (dividing >= 0.7) return;
     const double rest = dividing >= 0.25 ? 1 - dividing : 1;
     if (wide >= 0.5 * rest) {
-      blame("wide indices", rest).figures["part"] = std::min(1.0, wide);
+      blame(FindingKind::wide_indices, rest).figures["part"] = std::min(1.0, wide);
     } else {
       const auto [name, share] = fastest_growing();
       if (Suspect* narrow = narrow_accesses_of(name)) {
         narrow->ms = std::max(narrow->ms, ms * rest);
         return;
       }
-      Finding& finding = blame("more instructions", rest);
+      Finding& finding = blame(FindingKind::more_instructions, rest);
       finding.names["class"] = name;
       finding.figures["part"] = std::min(1.0, share);
     }
@@ -309,10 +311,10 @@ class KernelRules {
     const double by_shared = quotient(device_.shared_bytes, static_cast<double>(slow.shared_bytes));
     const bool shared_limits = by_shared > 0 && by_shared < by_registers;
     if (std::min(by_registers, shared_limits ? by_shared : by_registers) > device_.blocks) return;
-    Finding& finding = shared_limits ? suspect("scratch limit", slow_.ms * (1 - kept),
+    Finding& finding = shared_limits ? suspect(FindingKind::scratch_limit, slow_.ms * (1 - kept),
                                                static_cast<double>(slow.shared_bytes),
                                                static_cast<double>(fast.shared_bytes))
-                                     : suspect("register limit", slow_.ms * (1 - kept),
+                                     : suspect(FindingKind::register_limit, slow_.ms * (1 - kept),
                                                slow.registers, fast.registers);
     finding.figures["occupancy"] = slow.occupancy;
     finding.figures["other_occupancy"] = fast.occupancy;
@@ -338,10 +340,11 @@ class KernelRules {
     if (slow_.total.sectors > 1.1 * fast_.total.sectors) return;
     // Where more threads share the cache too, giving it room does not help.
     if (slow_.longest.occupancy > fast_.longest.occupancy) {
-      suspect("crowding threads", slow_.ms * (1 - kept), slow_.longest.occupancy,
+      suspect(FindingKind::crowding_threads, slow_.ms * (1 - kept), slow_.longest.occupancy,
               fast_.longest.occupancy);
     } else {
-      suspect("crowded cache", slow_.ms * (1 - kept), cache_kib(slow_), cache_kib(fast_));
+      suspect(FindingKind::crowded_cache, slow_.ms * (1 - kept), cache_kib(slow_),
+              cache_kib(fast_));
     }
   }
 
@@ -360,28 +363,28 @@ std::vector<Suspect> kernel_suspects(const Work& slow, const Work& fast,
   return KernelRules(slow, fast, device).apply();
 }
 
-std::vector<std::string> unconfirmed_suspects(const Work& slow, const Work& fast) {
+std::vector<FindingKind> unconfirmed_suspects(const Work& slow, const Work& fast) {
   if (slow.counted && fast.counted) return {};
-  std::vector<std::string> kinds;
+  std::vector<FindingKind> kinds;
   if (slow.dispatch.policy == "mdrange" && slow.dispatch.reduces) {
-    kinds.emplace_back("reduction tile");
+    kinds.emplace_back(FindingKind::reduction_tile);
   }
   if (slow.code.empty() || fast.code.empty()) return kinds;
   const auto only_in = [](const Work& one, const Work& other, const char* kind) {
     return count_in(one.code, {kind}) > 0 && count_in(other.code, {kind}) == 0;
   };
   if (only_in(slow, fast, "compare and swap") && slow.dispatch.policy != "team") {
-    kinds.emplace_back("compare and swap");
+    kinds.emplace_back(FindingKind::compare_and_swap);
   }
   if (only_in(slow, fast, "system load") && !slow.dispatch.reduces)
-    kinds.emplace_back("system loads");
+    kinds.emplace_back(FindingKind::system_loads);
   if (only_in(slow, fast, "local indexed")) {
-    kinds.emplace_back("private array");
+    kinds.emplace_back(FindingKind::private_array);
   } else if (only_in(slow, fast, "local")) {
-    kinds.emplace_back("spills");
+    kinds.emplace_back(FindingKind::spills);
   }
-  if (only_in(fast, slow, "load 16")) kinds.emplace_back("narrow accesses");
-  if (only_in(slow, fast, "division")) kinds.emplace_back("integer division");
+  if (only_in(fast, slow, "load 16")) kinds.emplace_back(FindingKind::narrow_accesses);
+  if (only_in(slow, fast, "division")) kinds.emplace_back(FindingKind::integer_division);
   return kinds;
 }
 

@@ -121,7 +121,7 @@ struct Result {
   std::optional<ProgramComparison> programs;
 
   /// The first finding of that kind, or null.
-  const Finding* find(const std::string& kind) const;
+  const Finding* find(FindingKind kind) const;
 
   /// "name [label] variant": unique within one record.
   std::string title() const;

@@ -73,7 +73,9 @@ void Checker::add_fault(Finding fault) {
 Arrays Checker::execute(Run& run, int round) {
   Arrays outputs = run.execute(round);
   for (const auto& [buffer, place] : run.workspace().overruns()) {
-    add_fault({"overrun", {}, {{"contestant", run.name()}, {"array", buffer}, {"place", place}}});
+    add_fault({FindingKind::overrun,
+               {},
+               {{"contestant", run.name()}, {"array", buffer}, {"place", place}}});
   }
   return outputs;
 }
@@ -115,9 +117,10 @@ void Checker::check_repeats(const Run& run, const Arrays& first, const Arrays& s
     const std::int64_t unwritten = count_unwritten(run.backend(), array, second.at(name));
     const std::map<std::string, std::string> names{{"contestant", run.name()}, {"array", name}};
     if (unwritten > 0) {
-      add_fault({"never written", {}, names, {{"count", unwritten}, {"size", array.size()}}});
+      add_fault(
+          {FindingKind::never_written, {}, names, {{"count", unwritten}, {"size", array.size()}}});
     } else if (mismatch->beyond_tolerance == 0) {
-      result_.findings.push_back({"repeats within tolerance", Effect::note, names});
+      result_.findings.push_back({FindingKind::repeats_within_tolerance, Effect::note, names});
       continue;
     }
     unrepeatable_ |= mismatch->count > unwritten;
@@ -187,12 +190,13 @@ bool Checker::matches_recorded(const RecordedDigests& recorded) {
   const std::string& own = result_.backends.at(result_.baseline).digest;
   const bool same_inputs = known->inputs == result_.input_digest;
   if (same_inputs && known->outputs == own) return true;
-  add_fault({same_inputs ? "outputs not as recorded" : "inputs not as recorded",
-             {},
-             {{"contestant", result_.baseline},
-              {"gpu", recorded.gpu()},
-              {"own", same_inputs ? own : result_.input_digest},
-              {"recorded", same_inputs ? known->outputs : known->inputs}}});
+  add_fault(
+      {same_inputs ? FindingKind::outputs_not_as_recorded : FindingKind::inputs_not_as_recorded,
+       {},
+       {{"contestant", result_.baseline},
+        {"gpu", recorded.gpu()},
+        {"own", same_inputs ? own : result_.input_digest},
+        {"recorded", same_inputs ? known->outputs : known->inputs}}});
   return false;
 }
 

@@ -55,7 +55,7 @@ void describe_problem(const Problem& problem, const std::string& input_digest, R
   result.notes = problem.notes;
 }
 
-Finding failure_in(const Result& row, const std::string& kind, const std::string& message) {
+Finding failure_in(const Result& row, FindingKind kind, const std::string& message) {
   const auto [step, contestant] = current_activity();
   std::vector<std::string> settings;
   for (const auto& [name, value] : row.parameters) {

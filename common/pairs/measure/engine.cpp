@@ -143,7 +143,7 @@ class Comparison {
         throw;
       } catch (const std::exception& error) {
         result.verdict = Verdict::failed;
-        result.findings.push_back(failure_in(result, "error", error.what()));
+        result.findings.push_back(failure_in(result, FindingKind::error, error.what()));
       }
       put_into_words_(result);
       record_.results.push_back(result);
@@ -165,7 +165,7 @@ class Comparison {
       checker.finish(request_.inputs.empty() ? &recorded_ : nullptr);
     }
     if (!timed_ || (!passes(result.verdict) && !request_.time_anyway)) return;
-    if (!passes(result.verdict)) result.findings.push_back({"timed anyway"});
+    if (!passes(result.verdict)) result.findings.push_back({FindingKind::timed_anyway});
 
     // A host is no match for a GPU, so they race only if the user chose the baseline.
     std::vector<Run*> rivals;

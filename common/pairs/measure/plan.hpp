@@ -25,6 +25,6 @@ Environment describe_environment(const Catalogue& catalogue, const Plan& plan);
 Result describe_row(const Job& job, const Variant& variant, const Request& request);
 void describe_problem(const Problem& problem, const std::string& input_digest, Result& result);
 /// A fault of that kind, which names the row and the contestant at work.
-Finding failure_in(const Result& row, const std::string& kind, const std::string& message);
+Finding failure_in(const Result& row, FindingKind kind, const std::string& message);
 
 }  // namespace parity

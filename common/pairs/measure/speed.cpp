@@ -90,7 +90,7 @@ void hold_to_ceilings(const Environment& environment, const CacheSizes& caches, 
     if (share_of(uncached, copy_rate) <= (on_gpu ? most_share_of_copy : most_share_of_host_copy)) {
       continue;
     }
-    row.findings.push_back({"impossible time",
+    row.findings.push_back({FindingKind::impossible_time,
                             Effect::doubt,
                             {{"contestant", entry.first}},
                             {{"times_ceiling", share_of(row.bytes, copy_rate)}}});
@@ -103,7 +103,7 @@ void compare_host_copies(const std::string& name, const Profile& own, const Prof
   if ((own.host_copies > 0) == (baseline.host_copies > 0)) return;
   const bool by_baseline = baseline.host_copies > 0;
   const Profile& copying = by_baseline ? baseline : own;
-  row.findings.push_back({"one-sided copy",
+  row.findings.push_back({FindingKind::one_sided_copy,
                           Effect::note,
                           {{"contestant", by_baseline ? row.baseline : name},
                            {"other", by_baseline ? name : row.baseline}},

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/model/shared_gpu.hpp"
 #include "pairs/device/gpu.hpp"
 
 namespace parity {
@@ -16,7 +15,6 @@ constexpr int attempts = 3;
 constexpr double least_work_ms = 0.0005;
 // What starting work and learning of its end can add to the wall clock.
 constexpr double wall_clock_latency_ms = 0.03;
-constexpr const char* another_stream = "another stream";
 
 void make_ready(Run& run) {
   run.reset();
@@ -75,8 +73,8 @@ class EventTimer {
     for (Run* run : runs) {
       const EventSample wall = warm_up(*run);
       usual_dispatch_ms_ = std::max(usual_dispatch_ms_, wall.dispatch_ms);
-      const char* kind = obstacle(*run, wall);
-      if (kind != nullptr) findings.push_back({kind, Effect::note, {{"contestant", run->name()}}});
+      const auto kind = obstacle(*run, wall);
+      if (kind) findings.push_back({*kind, Effect::note, {{"contestant", run->name()}}});
     }
   }
 
@@ -101,14 +99,15 @@ class EventTimer {
     return sample.elsewhere_ms.value_or(0) - usual_elsewhere_ms();
   }
 
-  const char* obstacle(Run& run, const EventSample& wall) const {
+  std::optional<FindingKind> obstacle(Run& run, const EventSample& wall) const {
     const auto events = least_by_events(run, launch_of(run), wall.dispatch_ms);
-    if (!events || !empty_) return "waits for the device";
-    if (escaped_ms(*events) > least_work_ms) return another_stream;
-    if (events->device_ms < empty_->device_ms + least_work_ms) return "no device work";
+    if (!events || !empty_) return FindingKind::waits_for_the_device;
+    if (escaped_ms(*events) > least_work_ms) return FindingKind::another_stream;
+    if (events->device_ms < empty_->device_ms + least_work_ms) return FindingKind::no_device_work;
     // Where the driver cannot watch every stream, only the wall clock can vouch for the events.
     const bool vouched = wall.device_ms < 1.05 * events->device_ms + wall_clock_latency_ms;
-    return events->elsewhere_ms || vouched ? nullptr : "unseen time";
+    if (events->elsewhere_ms || vouched) return std::nullopt;
+    return FindingKind::unseen_time;
   }
 
   std::optional<EventSample> empty_;  ///< of a launch that does nothing
@@ -117,9 +116,11 @@ class EventTimer {
 
 /// Another process's turn on the device looks just like late work on another stream.
 void note_sharing(std::vector<Finding>& findings) {
-  const auto unproven = [](const Finding& finding) { return finding.kind == another_stream; };
+  const auto unproven = [](const Finding& finding) {
+    return finding.kind == FindingKind::another_stream;
+  };
   findings.erase(std::remove_if(findings.begin(), findings.end(), unproven), findings.end());
-  findings.push_back({shared_gpu});
+  findings.push_back({FindingKind::shared_gpu});
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ std::vector<Finding> find_vacuity(const Problem& problem, const Arrays& outputs,
     if (all_counted(output, values, [](std::int64_t) { return false; })) continue;
     all_empty = false;
     if (all_counted(output, values, [&](std::int64_t i) { return std::isnan(values.value(i)); })) {
-      findings.push_back({"all nan", Effect::doubt, {{"array", name}}});
+      findings.push_back({FindingKind::all_nan, Effect::doubt, {{"array", name}}});
     } else if (idle.count(name) != 0 && !is_edge) {
       const Mismatch own =
           find_mismatch(idle.at(name), values, output.tolerance).value_or(Mismatch{});
@@ -47,11 +47,12 @@ std::vector<Finding> find_vacuity(const Problem& problem, const Arrays& outputs,
   }
   for (const auto& [name, update] : updates) {
     if (update.beyond_tolerance > 0) continue;
-    findings.push_back({update.count == 0 ? "unchanged" : "changed within tolerance",
-                        Effect::doubt,
-                        {{"array", name}}});
+    findings.push_back(
+        {update.count == 0 ? FindingKind::unchanged : FindingKind::changed_within_tolerance,
+         Effect::doubt,
+         {{"array", name}}});
   }
-  if (all_empty && !is_edge) findings.push_back({"nothing to compare", Effect::doubt});
+  if (all_empty && !is_edge) findings.push_back({FindingKind::nothing_to_compare, Effect::doubt});
   return findings;
 }
 

@@ -144,7 +144,7 @@ Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>
     const std::string reader = site.kernel[1];
     for (const int side : both_sides)
       name_steps(lineup.trace(side), {(*reduction)[side]}, side, site);
-    findings.push_back({"through scalar",
+    findings.push_back({FindingKind::through_scalar,
                         Effect::note,
                         {{"kernel", site.kernel[1]}, {"reader", reader}},
                         {{"a", (*numbers)[0]}, {"b", (*numbers)[1]}}});
@@ -157,10 +157,11 @@ Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>
     if (side == 0) continue;
     const std::vector<std::string> writers = unseen_writers(lineup, side, at, steps);
     if (writers.empty()) continue;
-    findings.push_back({"after temporaries", Effect::note, {{"kernels", join(writers)}}});
+    findings.push_back(
+        {FindingKind::after_temporaries, Effect::note, {{"kernels", join(writers)}}});
   }
   if (reduction && (lineup.trace(0).arguments.empty() || lineup.trace(1).arguments.empty())) {
-    findings.push_back({"after reduction",
+    findings.push_back({FindingKind::after_reduction,
                         Effect::note,
                         {{"kernel", lineup.trace(1).kernel_of((*reduction)[1]).name}}});
   }

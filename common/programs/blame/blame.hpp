@@ -38,9 +38,10 @@ std::vector<Blame> possible_movers(const Lineup& lineup, Index suspect);
 
 /// Whether a finding is void once the suspect is another.
 inline bool is_about_suspect(const Finding& finding) {
-  return finding.kind == "through scalar" || finding.kind == "after reduction" ||
-         finding.kind == "after temporaries" || finding.kind == "uncertain launch" ||
-         finding.kind == "two origins";
+  return finding.kind == FindingKind::through_scalar ||
+         finding.kind == FindingKind::after_reduction ||
+         finding.kind == FindingKind::after_temporaries ||
+         finding.kind == FindingKind::uncertain_launch || finding.kind == FindingKind::two_origins;
 }
 
 }  // namespace parity::programs

@@ -148,7 +148,7 @@ class Comparer {
     const bool fails = apart && !passes(*apart);
     repeats_ = repeats_ && !fails;
     const Site site = blame(*own, start).site;
-    add({"not repeatable",
+    add({FindingKind::not_repeatable,
          fails ? Effect::fault : Effect::note,
          {{"program", program_names[side]}, {"kernel", site.kernel[0]}, {"array", site.array[0]}},
          {{"launch", site.launch[0]}, {"distance", apart.value_or(0)}}});
@@ -185,7 +185,7 @@ class Comparer {
           [&](const trace::Write& write) { return write.since_launch <= blamed.launch; });
       if (late == trace.writes.end()) continue;
       result_.uncertain = true;
-      add({"uncertain launch",
+      add({FindingKind::uncertain_launch,
            Effect::note,
            {{"program", program_names[side]}, {"array", trace.arrays[late->array].name}},
            {{"from", late->since_launch}, {"to", trace.steps[late->step].launch - 1}}});
@@ -201,7 +201,7 @@ class Comparer {
       if (history.ignored || history.last_distance == 0 || ++notes > most_notes) continue;
       const Site site = blame(lineup_, number).site;
       const int side = site.launch[1] >= 0 ? 1 : 0;
-      add({"contained difference",
+      add({FindingKind::contained_difference,
            Effect::note,
            {{"array", site.array[1]}, {"kernel", site.kernel[side]}},
            {{"launch", site.launch[side]}, {"distance", site.distance}}});
@@ -210,7 +210,7 @@ class Comparer {
     note_late_writes(lineup_.checkpoints[suspicion.suspect]);
     if (const Index input = tipping_input(lineup_, suspicion.suspect); input != none) {
       const Site site = blame(lineup_, suspicion.suspect).site;
-      add({"threshold",
+      add({FindingKind::threshold,
            Effect::note,
            {{"kernel", site.kernel[1]}, {"array", site.array[1]}},
            {{"launch", site.launch[1]},
@@ -226,7 +226,7 @@ class Comparer {
     result_.origins = {blame(lineup_, suspicion.suspect), blame(lineup_, suspicion.rival)};
     const Site& early = result_.origins[0].site;
     const Site& late = result_.origins[1].site;
-    add({"two origins",
+    add({FindingKind::two_origins,
          Effect::note,
          {{"kernel", early.kernel[1]},
           {"array", early.array[1]},
@@ -241,7 +241,7 @@ class Comparer {
       const ArrayHistory& history = result_.arrays[pair];
       if (history.ignored || lineup_.pairs[pair].by_position) continue;
       if (std::find(reordered.begin(), reordered.end(), pair) != reordered.end()) {
-        add({"reordered", Effect::doubt, {{"array", history.names[1]}}});
+        add({FindingKind::reordered, Effect::doubt, {{"array", history.names[1]}}});
       } else if (placed_distance(lineup_.last_state(0, pair), lineup_.last_state(1, pair)) >
                  1000 * std::max(history.last_distance, epsilon_of(lineup_.pairs[pair].element))) {
         names.push_back(history.names[1]);
@@ -250,7 +250,7 @@ class Comparer {
     const auto count = static_cast<double>(names.size());
     names.resize(std::min(names.size(), most_names));
     if (count > 0)
-      add({"other layout", Effect::note, {{"arrays", join(names)}}, {{"count", count}}});
+      add({FindingKind::other_layout, Effect::note, {{"arrays", join(names)}}, {{"count", count}}});
   }
 
   bool is_addresses(int side, Index series) const {
@@ -270,7 +270,7 @@ class Comparer {
       if (names.empty()) continue;
       const auto count = static_cast<double>(names.size());
       names.resize(std::min(names.size(), most_names));
-      add({"addresses",
+      add({FindingKind::addresses,
            Effect::note,
            {{"program", program_names[side]}, {"arrays", join(names)}},
            {{"count", count}}});
@@ -305,13 +305,13 @@ class Comparer {
       // Programs whose memory cannot be traced still have times to compare.
       const bool unseen = !lineup_.trace(0).untraced.empty() || !lineup_.trace(1).untraced.empty();
       if (!unseen) result_.verdict = Verdict::failed;
-      return add({"no arrays paired", unseen ? Effect::doubt : Effect::fault});
+      return add({FindingKind::no_arrays_paired, unseen ? Effect::doubt : Effect::fault});
     }
     result_.verdict = identical ? Verdict::identical : Verdict::within_tolerance;
     if (!repeats_) result_.verdict = Verdict::not_repeatable;
     if (furthest == nullptr || (!repeats_ && !result_.suspect)) return;
     result_.verdict = Verdict::differs;
-    add({"arrays differ",
+    add({FindingKind::arrays_differ,
          Effect::fault,
          {{"array", furthest->names[1]}},
          {{"count", differing},

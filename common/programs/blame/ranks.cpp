@@ -43,7 +43,7 @@ RankComparison merge_ranks(std::vector<RankComparison> ranks) {
     all.rules_used.insert(rank.rules_used.begin(), rank.rules_used.end());
     for (const ArrayHistory& array : rank.arrays) keep_worse(all.arrays, array);
     // One rank speaks for all that find the same kind of thing.
-    std::set<std::string> told;
+    std::set<FindingKind> told;
     for (const Finding& finding : all.findings) told.insert(finding.kind);
     for (const Finding& finding : rank.findings) {
       if (told.count(finding.kind) == 0 && !(suspect && is_about_suspect(finding))) {

@@ -1,6 +1,8 @@
 // The result file's keys, listed once for both reading and writing.
 #pragma once
 
+#include <type_traits>
+
 #include "parity/result.hpp"
 #include "report/files/profile_fields.hpp"
 #include "report/files/program_fields.hpp"
@@ -68,7 +70,12 @@ template <>
 struct Fields<Finding> {
   template <class Value, class File>
   static void visit(Value& finding, File& file) {
-    file.required("kind", finding.kind);
+    std::string kind = finding.kind_name();
+    file.required("kind", kind);
+    if constexpr (!std::is_const_v<Value>) {
+      finding.kind = finding_kind_named(kind);
+      if (finding.kind == FindingKind::unrecognised) finding.unrecognised_name = kind;
+    }
     file.always("effect", finding.effect);
     file.if_set("names", finding.names);
     file.distances("figures", finding.figures);

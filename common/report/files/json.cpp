@@ -3,7 +3,6 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "core/model/shared_gpu.hpp"
 #include "parity/formats.hpp"
 #include "parity/statistics.hpp"
 #include "parity/system.hpp"
@@ -258,7 +257,7 @@ void require_shallow(const std::string& text) {
 
 /// The first release kept these two facts only in words.
 void upgrade(Result& result) {
-  const Finding shared{shared_gpu};
+  const Finding shared{FindingKind::shared_gpu};
   if (result.find(shared.kind) == nullptr &&
       std::count(result.notes.begin(), result.notes.end(), report::sentence(shared)) > 0) {
     result.findings.push_back(shared);

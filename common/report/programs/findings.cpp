@@ -30,41 +30,41 @@ struct Told {
 
 using Wording = std::string (*)(const Told&);
 
-const std::map<std::string, Wording>& program_wordings() {
-  static const std::map<std::string, Wording> all{
-      {"program failed",
+const std::map<FindingKind, Wording>& program_wordings() {
+  static const std::map<FindingKind, Wording> all{
+      {FindingKind::program_failed,
        [](const Told& t) {
          return concat(t.name("program"),
                        t.has("signal") ? " was killed by signal " + t.count("signal")
                                        : " exited with code " + t.count("code"),
                        ": ", t.name("command"), ".", t.last_lines());
        }},
-      {"nothing traced",
+      {FindingKind::nothing_traced,
        [](const Told& t) {
          return concat(t.name("program"), " ran, but no launch was seen: ", t.name("command"),
                        ". It must use CUDA, with CUPTI installed, or a Kokkos built with "
                        "Kokkos_ENABLE_LIBDL.",
                        t.last_lines());
        }},
-      {"unfinished trace",
+      {FindingKind::unfinished_trace,
        [](const Told& t) {
          return concat(t.name("program"), " crashed or was killed after ", t.count("launches"),
                        " launches, and is compared up to there.");
        }},
-      {"untraced",
+      {FindingKind::untraced,
        [](const Told& t) {
          return concat("Not traced in ", t.name("program"), ": ", t.name("what"),
                        t.figure("count") > 1 ? " (" + t.count("count") + " times)" : "",
                        ". A difference there can be missed, or blamed on a later kernel.");
        }},
-      {"not repeatable",
+      {FindingKind::not_repeatable,
        [](const Told& t) {
          return concat(t.name("program"), " does not repeat itself: two of its runs part in ",
                        t.name("kernel"), ", at launch ", t.count("launch"), ", in ",
                        t.name("array"), ", and end ", t.distance(),
                        " apart. Atomic sums, races and uninitialised memory do this.");
        }},
-      {"arrays differ",
+      {FindingKind::arrays_differ,
        [](const Told& t) {
          return concat("Arrays that end apart: ", t.count("count"), " of ", t.count("paired"),
                        ". The furthest is ", t.name("array"), ", at ", t.distance(),
@@ -72,93 +72,93 @@ const std::map<std::string, Wording>& program_wordings() {
                            ? "; the tolerance is " + exact(t.figure("tolerance")) + "."
                            : ".");
        }},
-      {"no arrays paired",
+      {FindingKind::no_arrays_paired,
        [](const Told&) -> std::string {
          return "No array of one program resembles any of the other's. Check that both were given "
                 "the same input and size.";
        }},
-      {"contained difference",
+      {FindingKind::contained_difference,
        [](const Told& t) {
          return concat(t.name("array"), " differs by ", t.distance(), " from ", t.name("kernel"),
                        ", at launch ", t.count("launch"),
                        ": too much for rounding, but it spreads to no other array. If it is no "
                        "result, --ignore leaves it out.");
        }},
-      {"other layout",
+      {FindingKind::other_layout,
        [](const Told& t) {
          return concat("Values that only moved are not seen in arrays whose layouts differ (",
                        t.count("count"), "): ", t.name("arrays"), ".");
        }},
-      {"addresses",
+      {FindingKind::addresses,
        [](const Told& t) {
          return concat("Arrays of ", t.name("program"),
                        " that seem to hold addresses are compared only if --pair asks (",
                        t.count("count"), "): ", t.name("arrays"), ".");
        }},
-      {"reordered",
+      {FindingKind::reordered,
        [](const Told& t) {
          return concat(t.name("array"),
                        " ends with the same values in other places, though the other arrays' "
                        "layouts agree. Either it has its own layout, or an index is wrong.");
        }},
-      {"through scalar",
+      {FindingKind::through_scalar,
        [](const Told& t) {
          return concat(t.name("kernel"), " gave the host a number, which reached ",
                        t.name("reader"), " as ", exact(t.figure("b")), " in B against ",
                        exact(t.figure("a")), " in A.");
        }},
-      {"after reduction",
+      {FindingKind::after_reduction,
        [](const Told& t) {
          return concat("The suspect follows the reduction ", t.name("kernel"),
                        ", whose result a trace on the host cannot see. If the suspect uses that "
                        "number, look there too.");
        }},
-      {"after temporaries",
+      {FindingKind::after_temporaries,
        [](const Told& t) {
          return concat(
              "The suspect may read arrays that only B has, whose values are not compared. "
              "Look also at what wrote them: ",
              t.name("kernels"), ".");
        }},
-      {"two origins",
+      {FindingKind::two_origins,
        [](const Told& t) {
          return concat("The difference starts in ", t.name("kernel"), " (writing ", t.name("array"),
                        ") or in ", t.name("later_kernel"), " (writing ", t.name("later_array"),
                        "); the traces cannot tell which.");
        }},
-      {"threshold",
+      {FindingKind::threshold,
        [](const Told& t) {
          return concat("The large differences start in the integers of ", t.name("array"), ", in ",
                        t.name("kernel"), " at launch ", t.count("launch"),
                        ". Reals that it can read already differed by ", t.distance(),
                        ", enough to tip one over a threshold. Look there, and at what wrote them.");
        }},
-      {"uncertain launch",
+      {FindingKind::uncertain_launch,
        [](const Told& t) {
          return concat("The write to ", t.name("array"), " lies between ", t.name("program"),
                        "'s launches ", t.count("from"), " and ", t.count("to"),
                        "; trace --thorough finds which.");
        }},
-      {"elements not compared",
+      {FindingKind::elements_not_compared,
        [](const Told& t) {
          return concat("The elements of ", t.name("array"),
                        " are not shown: its two layouts could not be lined up.");
        }},
-      {"dumped",
+      {FindingKind::dumped,
        [](const Told& t) {
          return concat("Wrote ", t.count("files"), " .npy files to ", t.name("folder"), ".");
        }},
-      {"repeat not checked",
+      {FindingKind::repeat_not_checked,
        [](const Told& t) {
          return concat("Whether ", t.name("program"),
                        " repeats itself was not checked; trace --again does that.");
        }},
-      {"times under tracing",
+      {FindingKind::times_under_tracing,
        [](const Told&) -> std::string {
          return "The times were taken while arrays were being read, and are rough; trace --times "
                 "adds a clean run.";
        }},
-      {"too few timed runs", [](const Told&) -> std::string {
+      {FindingKind::too_few_timed_runs, [](const Told&) -> std::string {
          return "The gate was not applied: it needs more runs of trace --times on each side.";
        }}};
   return all;

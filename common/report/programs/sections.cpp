@@ -104,8 +104,9 @@ std::vector<std::string> array_summary(const ProgramComparison& programs) {
 std::string tolerance_advice(const Result& result) {
   const std::vector<const ArrayHistory*> arrays = judged_arrays(*result.programs);
   if (result.verdict != Verdict::differs || result.programs->divergence.suspect || arrays.empty() ||
-      result.find("two origins") != nullptr || result.find("threshold") != nullptr ||
-      result.find("reordered") != nullptr) {
+      result.find(FindingKind::two_origins) != nullptr ||
+      result.find(FindingKind::threshold) != nullptr ||
+      result.find(FindingKind::reordered) != nullptr) {
     return "";
   }
   const double furthest = arrays[0]->last_distance;
@@ -148,10 +149,11 @@ Document program_remarks(const Result& result) {
   Section faults{"Faults"};
   Section doubts{"Not shown"};
   Section notes{"Notes"};
-  for (const auto& same : group_by(result.findings, [](const Finding& f) { return f.kind; })) {
+  for (const auto& same :
+       group_by(result.findings, [](const Finding& f) { return f.kind_name(); })) {
     // The first sentence says the one, and the account of time has the others.
-    if (same[0].kind == "arrays differ" || same[0].effect == Effect::cause) continue;
-    if (same[0].kind == "repeat not checked" && same.size() > 1) {
+    if (same[0].kind == FindingKind::arrays_differ || same[0].effect == Effect::cause) continue;
+    if (same[0].kind == FindingKind::repeat_not_checked && same.size() > 1) {
       Finding both = same[0];
       both.names["program"] = "either program";
       (both.effect == Effect::doubt ? doubts : notes).lines.push_back(sentence(both));

@@ -12,7 +12,7 @@ namespace parity::report {
 namespace {
 
 /// Who a kind of finding is about: "B", "A and B", or nobody.
-std::string programs_with(const Result& result, const std::string& kind) {
+std::string programs_with(const Result& result, FindingKind kind) {
   std::vector<std::string> names;
   for (const Finding& finding : result.findings) {
     const auto name = finding.names.find("program");
@@ -22,11 +22,11 @@ std::string programs_with(const Result& result, const std::string& kind) {
 }
 
 std::string why_not_compared(const Result& result) {
-  std::string who = programs_with(result, "program failed");
+  std::string who = programs_with(result, FindingKind::program_failed);
   if (!who.empty()) return "The comparison is incomplete: " + who + " failed.";
-  who = programs_with(result, "nothing traced");
+  who = programs_with(result, FindingKind::nothing_traced);
   if (!who.empty()) return "The programs were not compared: nothing was traced in " + who + ".";
-  who = programs_with(result, "unfinished trace");
+  who = programs_with(result, FindingKind::unfinished_trace);
   if (!who.empty()) return "The comparison is incomplete: " + who + " stopped early.";
   return "The programs could not be compared.";
 }
@@ -54,7 +54,7 @@ std::string on_agreement(const Result& result) {
   const auto ignored = std::count_if(programs.arrays.begin(), programs.arrays.end(),
                                      [](const ArrayHistory& array) { return array.ignored; });
   if (ignored > 0) ends += concat("; ", ignored, " more ", ignored == 1 ? "is" : "are", " ignored");
-  const std::string agree = result.find("untraced") == nullptr
+  const std::string agree = result.find(FindingKind::untraced) == nullptr
                                 ? "The programs agree"
                                 : "As far as they could be traced, the programs agree";
   switch (result.verdict) {
@@ -62,7 +62,7 @@ std::string on_agreement(const Result& result) {
     case Verdict::within_tolerance: return concat(agree, " within the tolerance: ", ends, ".");
     case Verdict::differs: return concat("The programs differ: ", ends, ".");
     case Verdict::not_repeatable: {
-      const std::string who = programs_with(result, "not repeatable");
+      const std::string who = programs_with(result, FindingKind::not_repeatable);
       return concat("The answers change from run to run in ", who.empty() ? "a program" : who,
                     "; between the programs, ", ends, ".");
     }
@@ -102,7 +102,7 @@ const ArrayHistory* unexplained_array(const Result& result) {
   for (const ArrayHistory* array : judged_arrays(*result.programs)) {
     const auto explains = [&](const Finding& finding) {
       const auto name = finding.names.find("array");
-      return finding.kind == "contained difference" && name != finding.names.end() &&
+      return finding.kind == FindingKind::contained_difference && name != finding.names.end() &&
              name->second == array->names[1];
     };
     if (array->last_distance < far_apart) break;
@@ -125,9 +125,9 @@ std::string on_parting(const Result& result) {
     }
   } else if (first) {
     text = "They part in " + place_of(programs, *first) + effect_at(*first);
-    if (result.find("two origins") != nullptr) {
+    if (result.find(FindingKind::two_origins) != nullptr) {
       text += "; the suspect is one of two kernels, named below";
-    } else if (const Finding* threshold = result.find("threshold")) {
+    } else if (const Finding* threshold = result.find(FindingKind::threshold)) {
       const auto kernel = threshold->names.find("kernel");
       text += concat("; they part widely when integers flip",
                      kernel == threshold->names.end() ? "" : " in " + brief_name(kernel->second),

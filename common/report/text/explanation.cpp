@@ -93,7 +93,8 @@ std::string leads(const Finding& finding, const CauseWords& words) {
     text += words.fill(" Its warps spend {%stalled} of their time on {stall}.");
   std::vector<std::string> titles;
   for (const auto& [key, kind] : finding.names) {
-    const CausePhrases* phrases = key.rfind("maybe ", 0) == 0 ? phrases_of(kind) : nullptr;
+    const CausePhrases* phrases =
+        key.rfind("maybe ", 0) == 0 ? phrases_of(finding_kind_named(kind)) : nullptr;
     if (phrases != nullptr) titles.emplace_back(phrases->title);
   }
   if (titles.empty()) return text;
@@ -137,13 +138,13 @@ std::size_t add_kernel_rows(const Result& result, const std::string& contestant,
 
 std::string cause_sentence(const Finding& finding) {
   const CausePhrases* phrases = phrases_of(finding.kind);
-  if (phrases == nullptr) return finding.kind;
+  if (phrases == nullptr) return finding.kind_name();
   const CauseWords words(finding);
   std::string text = words.fill(phrases->title);
   if (words.has("kernel")) text += words.fill(", in {kernel}");
   if (words.figure("other_kernels") > 0) text += words.fill(" and {#other_kernels} more");
   if (words.has("share")) text += words.fill(": up to {%share} of the gap ({@ms})");
-  if (!text.empty()) text += finding.kind == "unseen" ? ": " : ". ";
+  if (!text.empty()) text += finding.kind == FindingKind::unseen ? ": " : ". ";
   text += words.fill(phrases->evidence) + leads(finding, words);
   const bool in_cuda = words.has("policy") && words.name("policy").empty();
   const std::string remedy = words.fill(

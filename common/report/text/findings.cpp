@@ -3,58 +3,60 @@
 #include <fmt/args.h>
 #include <fmt/format.h>
 
-#include "core/model/shared_gpu.hpp"
 #include "report/programs/views.hpp"
 #include "report/text/explanation.hpp"
+#include "report/text/explanation_phrases.hpp"
 #include "report/text/words.hpp"
 
 namespace parity::report {
 namespace {
 
 struct Wording {
-  const char* kind;
+  FindingKind kind;
   const char* pattern;
   const char* caveat = nullptr;
 };
 
 constexpr Wording wordings[] = {
-    {"never written",
+    {FindingKind::never_written,
      "{contestant} never wrote {count:.0f} of the {size:.0f} elements of '{array}'"},
-    {"overrun", "{contestant} wrote {place} of '{array}'"},
-    {"repeats within tolerance", "{contestant} repeats '{array}' only within tolerance"},
-    {"inputs not as recorded",
+    {FindingKind::overrun, "{contestant} wrote {place} of '{array}'"},
+    {FindingKind::repeats_within_tolerance, "{contestant} repeats '{array}' only within tolerance"},
+    {FindingKind::inputs_not_as_recorded,
      "the generated inputs ({own}) differ from those behind CUDA's digest recorded on {gpu} "
      "({recorded})"},
-    {"outputs not as recorded",
+    {FindingKind::outputs_not_as_recorded,
      "{contestant}'s outputs ({own}) differ from CUDA's digest recorded on {gpu} ({recorded})"},
-    {"error", "{place}: {message}"},
-    {"crash", "{place}: {message} while {step}, at {settings}"},
-    {"all nan", "vacuous: every element of '{array}' is NaN"},
-    {"nothing to compare", "vacuous: the outputs have no elements to compare"},
-    {"unchanged", "vacuous: the launch left '{array}' as it was"},
-    {"changed within tolerance",
+    {FindingKind::error, "{place}: {message}"},
+    {FindingKind::crash, "{place}: {message} while {step}, at {settings}"},
+    {FindingKind::all_nan, "vacuous: every element of '{array}' is NaN"},
+    {FindingKind::nothing_to_compare, "vacuous: the outputs have no elements to compare"},
+    {FindingKind::unchanged, "vacuous: the launch left '{array}' as it was"},
+    {FindingKind::changed_within_tolerance,
      "vacuous: the launch changed '{array}' by less than the tolerance, so an empty kernel would "
      "pass too"},
-    {"waits for the device",
+    {FindingKind::waits_for_the_device,
      "{contestant} waits for the device inside its launch, so all are timed by the wall clock"},
-    {"another stream",
+    {FindingKind::another_stream,
      "{contestant} launches work on another stream than the harness's, so all are timed by the "
      "wall clock"},
-    {"no device work", "{contestant} gives the GPU no work, so all are timed by the wall clock"},
-    {"unseen time",
+    {FindingKind::no_device_work,
+     "{contestant} gives the GPU no work, so all are timed by the wall clock"},
+    {FindingKind::unseen_time,
      "{contestant} takes longer than its events show, and a driver older than CUDA 12.5 cannot "
      "rule out another stream, so all are timed by the wall clock"},
-    {shared_gpu, "another process was using the GPU, so the times are not reliable", "shared GPU"},
-    {"impossible time",
+    {FindingKind::shared_gpu, "another process was using the GPU, so the times are not reliable",
+     "shared GPU"},
+    {FindingKind::impossible_time,
      "{contestant}'s time is withheld: it would move the declared bytes at {times_ceiling:.0f} "
      "times the measured copy rate, so it skips work, or the problem declares too many bytes",
      "{contestant}'s time withheld"},
-    {"one-sided copy",
+    {FindingKind::one_sided_copy,
      "{contestant}'s timed region copies between host and device ({copies:.0f} in {ms:.3g} ms) "
      "and {other}'s does not, so the ratio is not of kernels alone",
      "only {contestant} copies host<->device"},
-    {"timed anyway", "timed although the results differ, so the two may not do the same work",
-     "results differ"},
+    {FindingKind::timed_anyway,
+     "timed although the results differ, so the two may not do the same work", "results differ"},
 };
 
 std::string filled(const char* pattern, const Finding& finding) {
@@ -64,7 +66,7 @@ std::string filled(const char* pattern, const Finding& finding) {
   try {
     return fmt::vformat(pattern, values);
   } catch (const fmt::format_error&) {
-    return finding.kind;
+    return finding.kind_name();
   }
 }
 
@@ -81,7 +83,11 @@ std::string sentence(const Finding& finding) {
   if (finding.effect == Effect::cause) return cause_sentence(finding);
   const Wording* wording = wording_of(finding);
   return wording != nullptr ? filled(wording->pattern, finding)
-                            : program_sentence(finding).value_or(finding.kind);
+                            : program_sentence(finding).value_or(finding.kind_name());
+}
+
+bool has_wording(FindingKind kind) {
+  return wording_of({kind}) != nullptr || program_sentence({kind}) || phrases_of(kind) != nullptr;
 }
 
 void put_into_words(Result& row) {

@@ -8,8 +8,9 @@
 
 namespace parity::report {
 
-/// A kind that this version does not know, or one that lacks a name, gives the kind itself.
+/// A kind that this version does not know, or one that lacks a name, gives the kind's name.
 std::string sentence(const Finding& finding);
+bool has_wording(FindingKind kind);
 
 /// Adds each finding's sentence to the row's faults, notes or causes, unless it is there already.
 void put_into_words(Result& row);

@@ -71,7 +71,7 @@ TEST(ProgramsReport, SuggestsAToleranceOnlyWithoutASuspect) {
   EXPECT_THAT(lead_sentence(result, 1), HasSubstr("push, at B's launch 5"));
   EXPECT_THAT(lead_sentence(result, 1), HasSubstr("no kernel is a suspect"));
   EXPECT_THAT(to_table(record_of({result})), HasSubstr("--tolerance 1e-14 "));
-  result.findings.push_back({"two origins"});
+  result.findings.push_back({FindingKind::two_origins});
   EXPECT_THAT(lead_sentence(result, 1), HasSubstr("one of two kernels"));
   EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("--tolerance")));
 }
@@ -81,7 +81,7 @@ TEST(ProgramsReport, AgreementSaysWhatItLeavesOut) {
   result.verdict = Verdict::identical;
   result.programs->arrays[0].ignored = result.programs->arrays[1].ignored = true;
   result.findings.push_back(
-      {"untraced", Effect::doubt, {{"program", "B"}, {"what", "managed memory"}}});
+      {FindingKind::untraced, Effect::doubt, {{"program", "B"}, {"what", "managed memory"}}});
   EXPECT_EQ(lead_sentence(result, 0),
             "As far as they could be traced, the programs agree: the one paired array ends with "
             "the same bits; 2 more are ignored.");
@@ -133,7 +133,7 @@ TEST(ProgramsReport, DoesNotCallALargeDifferenceRoundingForWantOfASuspect) {
   Result result = two_programs();
   result.programs->divergence.suspect.reset();
   EXPECT_THAT(lead_sentence(result, 1), HasSubstr("yet rho ends far apart"));
-  result.findings.push_back({"contained difference", Effect::note, {{"array", "rho"}}});
+  result.findings.push_back({FindingKind::contained_difference, Effect::note, {{"array", "rho"}}});
   EXPECT_THAT(lead_sentence(result, 1), HasSubstr("nothing larger than rounding spreads"));
 }
 
@@ -191,7 +191,7 @@ TEST(ProgramsReport, ShowsAFailureWithItsLastLines) {
   Result result = two_programs();
   result.verdict = Verdict::failed;
   result.programs = ProgramComparison{};
-  result.findings.push_back({"program failed",
+  result.findings.push_back({FindingKind::program_failed,
                              Effect::fault,
                              {{"program", "B"}, {"command", "./port"}, {"output", "one\ntwo\n"}},
                              {{"signal", 11}}});
@@ -246,7 +246,7 @@ TEST(ProgramsReport, LabelsStayText) {
   programs.divergence.suspect->kernel[1] = programs.divergence.suspect->array[1] = label;
   programs.arrays[1].launches = {40};
   programs.arrays[1].distances = {3e-4};
-  result.findings.push_back({"reordered", Effect::doubt, {{"array", label}}});
+  result.findings.push_back({FindingKind::reordered, Effect::doubt, {{"array", label}}});
   const Record record = record_of({result});
   for (const std::string& text : {to_markdown(record), to_junit(record), to_html({record})}) {
     EXPECT_THAT(text, HasSubstr("=&lt;b&gt;"));
