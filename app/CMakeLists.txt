@@ -8,17 +8,22 @@ add_library(parity_stamped STATIC "${stamp}")
 add_dependencies(parity_stamped parity_stamp)
 target_include_directories(parity_stamped PUBLIC "${PROJECT_SOURCE_DIR}")
 
-add_library(parity_catalogue STATIC catalogue.cpp)
-parity_target_options(parity_catalogue)
-target_compile_definitions(parity_catalogue PRIVATE
-  PARITY_WITH_CUDA=$<BOOL:${PARITY_CUDA}> PARITY_FAST_MATH=$<BOOL:${PARITY_FAST_MATH}>)
-target_link_libraries(parity_catalogue PUBLIC parity_stamped parity_kokkos
-                                             $<TARGET_NAME_IF_EXISTS:parity_native_cuda>)
+if(PARITY_TOOL_ONLY)
+  add_executable(parity tool.cpp)
+  target_include_directories(parity PRIVATE "${PROJECT_SOURCE_DIR}/common" "${PROJECT_SOURCE_DIR}/common/include")
+  target_link_libraries(parity PRIVATE parity_stamped parity_cold parity_hot)
+else()
+  add_library(parity_catalogue STATIC catalogue.cpp)
+  parity_target_options(parity_catalogue)
+  target_compile_definitions(parity_catalogue PRIVATE
+    PARITY_WITH_CUDA=$<BOOL:${PARITY_CUDA}> PARITY_FAST_MATH=$<BOOL:${PARITY_FAST_MATH}>)
+  target_link_libraries(parity_catalogue PUBLIC parity_stamped parity_kokkos
+                                               $<TARGET_NAME_IF_EXISTS:parity_native_cuda>)
 
-add_executable(parity main.cpp)
+  add_executable(parity main.cpp)
+  target_link_libraries(parity PRIVATE parity_catalogue parity_pitfalls)
+  add_subdirectory(../examples/two_programs two_programs)
+endif()
 parity_target_options(parity)
-target_link_libraries(parity PRIVATE parity_catalogue parity_pitfalls)
 add_dependencies(parity parity_trace)
 set_target_properties(parity PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-
-add_subdirectory(../examples/two_programs two_programs)

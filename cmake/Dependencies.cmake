@@ -39,7 +39,7 @@ set(parity_unpacking_libraries "")
 foreach(name minizip z)
   find_library(PARITY_${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
   set(library "${PARITY_${name}_LIBRARY}")
-  if(PROJECT_IS_TOP_LEVEL AND library MATCHES "\\.a$")
+  if(PROJECT_IS_TOP_LEVEL AND NOT PARITY_TOOL_ONLY AND library MATCHES "\\.a$")
     install(FILES "${library}" DESTINATION lib/parity RENAME lib${name}.a)
     string(CONCAT library "$<BUILD_INTERFACE:${library}>"
                           "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/parity/lib${name}.a>")

@@ -19,42 +19,51 @@ function(parity_add_part target type)
   target_include_directories(${target} PRIVATE include "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-parity_sources(sources core explain programs)
-parity_add_part(parity_analysis OBJECT ${sources})
-
-# Parsing options and printing take no time to run, but long to optimise.
-parity_sources(sources report cli)
+# Parsing options, printing, starting programs and the rules of --explain take no time to run, but
+# long to optimise.
+set(cold "^(cli|report|explain/causes|programs/run)/|/(explain|environment|folder|terminal|watcher)\\.cpp$")
+parity_sources(sources core explain programs report cli)
 list(FILTER sources EXCLUDE REGEX "^cli/pairs/")
-parity_add_part(parity_commands OBJECT ${sources})
-target_compile_options(parity_commands PRIVATE -O0)
+set(cold_sources ${sources})
+list(FILTER cold_sources INCLUDE REGEX "${cold}")
+list(FILTER sources EXCLUDE REGEX "${cold}")
+parity_add_part(parity_hot OBJECT ${sources})
+parity_add_part(parity_cold OBJECT ${cold_sources})
+target_compile_options(parity_cold PRIVATE -O0)
 
 if(PARITY_CUDA)
   set_source_files_properties(explain/profiler/profiler_cupti.cpp PROPERTIES
-    COMPILE_OPTIONS "-isystem;$<JOIN:${CUDAToolkit_INCLUDE_DIRS};${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include,$<SEMICOLON>-isystem$<SEMICOLON>>")
-  find_path(cupti_dir libcupti.so NO_CACHE
-            HINTS "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64")
+    COMPILE_OPTIONS "-isystem;$<JOIN:${parity_cupti_includes},$<SEMICOLON>-isystem$<SEMICOLON>>")
 endif()
 file(RELATIVE_PATH library_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/parity")
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # A fetching project's programs can lie anywhere in its build.
+  set(fetched_library_dir "${PROJECT_BINARY_DIR}")
+endif()
 configure_file(core/build_facts.hpp.in core/build_facts.hpp @ONLY)
 set_property(SOURCE core/model/environment.cpp programs/trace/folder.cpp explain/profiler/profiler_cupti.cpp
              PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_subdirectory(programs/trace/library)
+set(parity_libraries Threads::Threads ${CMAKE_DL_LIBS} ${parity_unpacking_libraries})
+if(PARITY_TOOL_ONLY)
+  target_link_libraries(parity_hot INTERFACE ${parity_libraries})
+  return()
+endif()
 
 parity_sources(sources cli/pairs)
 parity_add_part(parity_pair_commands OBJECT ${sources})
 target_compile_options(parity_pair_commands PRIVATE -O0)
 
 parity_sources(sources pairs)
-parity_add_part(parity_harness STATIC ${sources} $<TARGET_OBJECTS:parity_analysis>
-                $<TARGET_OBJECTS:parity_commands> $<TARGET_OBJECTS:parity_pair_commands>)
+parity_add_part(parity_harness STATIC ${sources} $<TARGET_OBJECTS:parity_hot>
+                $<TARGET_OBJECTS:parity_cold> $<TARGET_OBJECTS:parity_pair_commands>)
+add_dependencies(parity_harness parity_trace)
 add_library(parity::harness ALIAS parity_harness)
 set_target_properties(parity_harness PROPERTIES EXPORT_NAME harness)
 target_include_directories(parity_harness INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(parity_harness PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${parity_unpacking_libraries})
+target_link_libraries(parity_harness PRIVATE ${parity_libraries})
 if(PARITY_CUDA)
   target_link_libraries(parity_harness PRIVATE "$<LINK_ONLY:CUDA::cudart_static>")
-endif()
-
-if(PARITY_BUILD_SCENARIOS)
-  add_subdirectory(programs/trace/library)
 endif()

@@ -4,9 +4,10 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-tool_packages=(g++ cmake ninja-build make git)
-library_packages=(libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libminizip-dev zlib1g-dev
-  libkainjow-mustache-dev librandom123-dev libhowardhinnant-date-dev libcsv-dev
+# What the preset `tool` needs, and then what the others do.
+tool_packages=(g++ cmake make libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libminizip-dev
+  zlib1g-dev libkainjow-mustache-dev)
+all_packages=("${tool_packages[@]}" ninja-build git librandom123-dev libhowardhinnant-date-dev libcsv-dev
   libgtest-dev libgmock-dev)
 
 say() { echo "parity: $*" >&2; }
@@ -43,9 +44,11 @@ provide_packaged_kokkos() {
 }
 
 provide_dependencies() {
+  local packages=("${all_packages[@]}")
+  [[ $preset != tool ]] || packages=("${tool_packages[@]}")
   # Whoever sets CMAKE_PREFIX_PATH brings the libraries; CMake lists any that are missing.
   if has apt-get && has dpkg-query && [[ -z ${CMAKE_PREFIX_PATH:-} ]]; then
-    install_packages "${tool_packages[@]}" "${library_packages[@]}"
+    install_packages "${packages[@]}"
     provide_packaged_kokkos
     return
   fi
@@ -53,7 +56,7 @@ provide_dependencies() {
   for tool in "${CXX:-c++}" cmake make; do has "$tool" || missing+=("$tool"); done
   if ((${#missing[@]} > 0)); then
     say "missing programs: ${missing[*]}"
-    say "also needed, by their Debian names: ${library_packages[*]}"
+    say "all that is needed, by its Debian names: ${packages[*]}"
     exit 2
   fi
 }
@@ -83,6 +86,7 @@ set_up_and_build() {
   provide_dependencies
   build=$root/build/$preset
   local choice="Kokkos_ROOT=${Kokkos_ROOT:-}"
+  [[ $preset != tool ]] || choice="nvcc=$(command -v nvcc || true) CUDAToolkit_ROOT=${CUDAToolkit_ROOT:-}"
   if [[ $(cat "$build/configured-with" 2>/dev/null) != "$choice" ]]; then
     rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
     if has ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi

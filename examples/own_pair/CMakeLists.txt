@@ -7,7 +7,7 @@ if("CUDA" IN_LIST Kokkos_DEVICES)
   enable_language(CUDA)
 endif()
 
-# Either an installed Parity, or -DPARITY_GIT_URL=... to fetch and build only its harness.
+# Either an installed Parity, or -DPARITY_GIT_URL=... to fetch and build only its libraries.
 if(PARITY_GIT_URL)
   include(FetchContent)
   set(PARITY_GIT_TAG main CACHE STRING "")

@@ -42,8 +42,9 @@ diff <(cd installed && find . | sort) <(cd unpacked && find . | sort)
 target=own_pair build_example fetched "$host" "-DPARITY_GIT_URL=file://$source_dir" \
   "-DPARITY_GIT_TAG=$(git -C "$source_dir" rev-parse HEAD)"
 fetched/own_pair check
-if find fetched -name 'libparity_*' ! -name 'libparity_harness.*' | grep .; then
-  echo "FetchContent built more than the harness" >&2
+fetched/own_pair programs "$host/flame_original" "$host/flame_port" --tolerance 1e-12 --max-seconds 0
+if find fetched -name 'libparity_*' ! -name 'libparity_harness.*' ! -name libparity_trace.so | grep .; then
+  echo "FetchContent built more than the harness and its tracing library" >&2
   exit 1
 fi
 

@@ -94,9 +94,10 @@ Exit record_trace(const TraceArguments& given) {
                               replacement.replaced ? "; its trace goes up to there" : ""));
   }
   if (!replacement.replaced) {
-    throw BackendError(concat("nothing was traced in ", given.command.front(),
-                              ". It must use CUDA, with CUPTI installed and a CUDA build of "
-                              "Parity, or a Kokkos built with Kokkos_ENABLE_LIBDL"));
+    throw BackendError(
+        concat("nothing was traced in ", given.command.front(),
+               ". It must use CUDA, with CUPTI installed and a Parity that was built "
+               "with a CUDA Toolkit, or a Kokkos built with Kokkos_ENABLE_LIBDL"));
   }
   return Exit::agreed;
 }

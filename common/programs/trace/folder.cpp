@@ -62,7 +62,9 @@ std::string library_path() {
   constexpr const char* name = "libparity_trace.so";
   const fs::path own = fs::read_symlink("/proc/self/exe").parent_path();
   const fs::path installed = (own / PARITY_LIBRARY_FROM_PROGRAM / name).lexically_normal();
-  for (const fs::path& path : {own / name, installed}) {
+  // Empty unless another project has fetched Parity, and built the library in its own tree.
+  const fs::path fetched{PARITY_FETCHED_LIBRARY_DIR};
+  for (const fs::path& path : {own / name, installed, fetched.empty() ? fetched : fetched / name}) {
     if (fs::exists(path)) return path;
   }
   throw BackendError(concat("the tracing library is neither beside this program nor at ",

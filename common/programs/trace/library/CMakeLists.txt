@@ -10,13 +10,13 @@ target_link_options(parity_trace PRIVATE -fno-sanitize=all -static-libstdc++ -st
   LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(parity_trace PROPERTIES
   UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>") # the same folder for every configuration
 
-if(PARITY_CUDA)
+if(parity_trace_nvcc)
   # Code for every GPU that this nvcc knows, since the traced programs are built elsewhere.
   set(code "${CMAKE_CURRENT_BINARY_DIR}/fingerprint.fatbin")
   add_custom_command(OUTPUT "${code}"
-    COMMAND "${CMAKE_CUDA_COMPILER}" -std=c++17 -fatbin -arch=all-major
+    COMMAND "${parity_trace_nvcc}" -std=c++17 -fatbin -arch=all-major
             -Wno-deprecated-gpu-targets "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
             "-I${PROJECT_SOURCE_DIR}/common" "${CMAKE_CURRENT_SOURCE_DIR}/cuda/fingerprint.cu" -o "${code}"
     DEPENDS cuda/fingerprint.cu cuda/batch.hpp ../fingerprint.hpp
@@ -25,6 +25,5 @@ if(PARITY_CUDA)
   target_sources(parity_trace PRIVATE ${sources} "${code}")
   set_source_files_properties(cuda/scanner.cpp PROPERTIES
     OBJECT_DEPENDS "${code}" COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}")
-  target_include_directories(parity_trace SYSTEM PRIVATE
-    ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
+  target_include_directories(parity_trace SYSTEM PRIVATE ${parity_cupti_includes})
 endif()
