@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # What the preset `tool` needs, and then what the others do.
 tool_packages=(g++ cmake make libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev libminizip-dev
-  zlib1g-dev libkainjow-mustache-dev)
+  zlib1g-dev libkainjow-mustache-dev libutfcpp-dev)
 all_packages=("${tool_packages[@]}" ninja-build git librandom123-dev libhowardhinnant-date-dev libcsv-dev
   libgtest-dev libgmock-dev)
 

@@ -1,8 +1,9 @@
 #include "core/system/terminal.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <string_view>
 
 namespace parity {
@@ -19,14 +20,8 @@ std::size_t unprintable_length(std::string_view text) {
 
 }  // namespace
 
-std::string valid_utf8(const std::string& text) {
-  using Json = nlohmann::json;
-  const std::string quoted = Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-  return Json::parse(quoted).get<std::string>();
-}
-
 std::string printable(const std::string& text) {
-  const std::string valid = valid_utf8(text);
+  const std::string valid = utf8::replace_invalid(text);
   std::string shown;
   for (std::size_t i = 0; i < valid.size();) {
     const std::size_t length = unprintable_length(std::string_view(valid).substr(i));

@@ -8,9 +8,8 @@
 
 namespace parity {
 
-/// Broken UTF-8 becomes U+FFFD.
-std::string valid_utf8(const std::string& text);
-/// Valid UTF-8 without the characters that steer a terminal or that XML forbids. Newlines stay.
+/// Broken UTF-8 becomes U+FFFD, and what steers a terminal or XML forbids becomes '?'. Newlines
+/// stay.
 std::string printable(const std::string& text);
 std::string one_line(std::string text);
 /// The number of characters in UTF-8 text.

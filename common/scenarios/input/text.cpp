@@ -1,9 +1,9 @@
 #include "scenarios/input/text.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <charconv>
-#include <cwchar>
-#include <locale>
 
 #include "parity/error.hpp"
 #include "parity/system.hpp"
@@ -13,23 +13,6 @@ namespace {
 
 // A reader keeps the text, its lines and what it parses from them.
 constexpr double least_expansion = 3;
-
-/// How many bytes at the start of `text` are whole UTF-8 characters.
-std::size_t utf8_length(std::string_view text) {
-  using Utf8 = std::codecvt<char32_t, char, std::mbstate_t>;
-  static const Utf8& utf8 = std::use_facet<Utf8>(std::locale::classic());
-  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
-  if (std::all_of(text.begin(), text.end(), is_ascii)) return text.size();
-  // Before GCC 13 the facet lets surrogates through.
-  for (auto at = text.find('\xED'); at < text.size() - 1; at = text.find('\xED', at + 1)) {
-    if (static_cast<unsigned char>(text[at + 1]) >= 0xA0) {
-      text = text.substr(0, at);
-      break;
-    }
-  }
-  std::mbstate_t state{};
-  return utf8.length(state, text.data(), text.data() + text.size(), text.size());
-}
 
 template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
@@ -54,7 +37,7 @@ TextFile::TextFile(const std::string& path)
   while (!rest.empty()) {
     const std::size_t length = std::find_if(rest.begin(), rest.end(), ends_line) - rest.begin();
     const std::string_view line = rest.substr(0, length);
-    if (line.find('\0') != std::string_view::npos || utf8_length(line) != length) {
+    if (line.find('\0') != std::string_view::npos || !utf8::is_valid(line)) {
       refuse(place(lines_.size()), ": this is not UTF-8 text; save a table as CSV in UTF-8,",
              " and unpack any archive but .gz");
     }
@@ -114,7 +97,7 @@ std::string abridged(std::string_view text) {
   for (std::string_view rest = text.substr(0, longest); !rest.empty();) {
     const auto is_control = [](unsigned char c) { return c < 0x20 || c == 0x7F; };
     const std::size_t plain = std::find_if(rest.begin(), rest.end(), is_control) - rest.begin();
-    const std::size_t whole = utf8_length(rest.substr(0, plain));
+    const std::size_t whole = std::min(plain, utf8::find_invalid(rest));
     shown += rest.substr(0, whole);
     if (whole == rest.size()) break;
     const auto byte = static_cast<unsigned char>(rest[whole]);
