@@ -14,6 +14,7 @@ target_link_libraries(parity_tests PRIVATE parity_catalogue parity_pitfalls GTes
 
 # The tests find the program, the Kokkos Tool and the released result files beside them.
 configure_file(report/released/format-1.json "${PROJECT_BINARY_DIR}/format-1.json" COPYONLY)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/docs/results" "${PROJECT_BINARY_DIR}/results" SYMBOLIC)
 add_library(print_labels MODULE cli/standalone/print_labels.cpp)
 set_target_properties(print_labels PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(parity_tests parity print_labels)

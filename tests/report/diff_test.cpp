@@ -188,7 +188,7 @@ TEST_F(Diff, GatesContestantsOfAnyName) {
   for (Result& result : old_record.results) {
     result.baseline = "mine";
     result.backends = {{"mine", timed_side(2)}, {"threads", timed_side(3)}};
-    result.backends["threads"].timer = "wall clock";
+    result.backends["threads"].processor = "host";
   }
   new_record = old_record;
   new_record.environment.cpu = "another";

@@ -9,7 +9,7 @@ using ::testing::ContainsRegex;
 
 Result gated(const std::string& name, Gate gate) {
   Result result = timed_result(name);
-  result.gate = gate;
+  result.gate = result.backends["kokkos"].gate = gate;
   return result;
 }
 

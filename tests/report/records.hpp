@@ -18,6 +18,7 @@ inline BackendResult timed_side(double ms) {
   side.digest = "d1";
   side.median_ms = ms;
   side.timer = "events";
+  side.processor = "gpu";
   side.ceiling = "copy";
   side.ceiling_share = 1.9 / ms;
   for (int i = -10; i <= 10; ++i) side.samples_ms.push_back(ms * (1 + i / 1000.0));
@@ -37,7 +38,7 @@ inline Result timed_result(const std::string& name, double cuda_ms = 2, double k
   result.verdict = Verdict::identical;
   result.backends = {{"cuda", timed_side(cuda_ms)}, {"kokkos", timed_side(kokkos_ms)}};
   const double ratio = kokkos_ms / cuda_ms;
-  result.ratio = Interval{ratio, ratio - 0.01, ratio + 0.01};
+  result.ratio = result.backends["kokkos"].ratio = Interval{ratio, ratio - 0.01, ratio + 0.01};
   result.control = Interval{1, 0.998, 1.004};
   return result;
 }

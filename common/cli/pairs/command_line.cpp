@@ -1,6 +1,5 @@
 #include "parity/command_line.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
@@ -151,13 +150,7 @@ int parity::run_command_line(int argc, const char* const* argv, const Catalogue&
   using namespace cli;
   Selection given;
   std::vector<Subcommand> subcommands = subcommands_of(catalogue, given);
-  for (const Command& extra : extra_commands) {
-    // A program's own command keeps its name, also if Parity has gained one like it.
-    const auto same = [&](const Subcommand& ours) { return ours.name == extra.name; };
-    subcommands.erase(std::remove_if(subcommands.begin(), subcommands.end(), same),
-                      subcommands.end());
-    subcommands.push_back(subcommand_of(extra, given));
-  }
+  for (const Command& extra : extra_commands) subcommands.push_back(subcommand_of(extra, given));
   if (argc > 0) allow_restart(argv);
   const Exit exit = run_subcommand(argc, argv, subcommands);
   // Runtimes cannot shut down cleanly on a lost GPU, and some would abort.

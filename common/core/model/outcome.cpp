@@ -17,8 +17,6 @@ std::vector<Race> races_of(const Result& row) {
   for (const auto& [name, own] : row.backends) {
     if (own.ratio) races.push_back({&row, name, *own.ratio, own.gate});
   }
-  // The first release recorded only the row's ratio.
-  if (races.empty() && row.ratio) races.push_back({&row, "kokkos", *row.ratio, row.gate});
   return races;
 }
 
@@ -40,7 +38,7 @@ bool gate_is_blind(const Record& record) {
          !any_row(record, [](const Result& row) { return !races_of(row).empty(); });
 }
 
-Exit exit_code(const Record& record) {
+Exit exit_code(const Record& record, bool strict) {
   if (any_row(record, [](const Result& row) { return row.verdict == Verdict::failed; })) {
     return Exit::backend_failed;
   }
@@ -48,15 +46,10 @@ Exit exit_code(const Record& record) {
   if (any_row(record, [](const Result& row) { return row.gate == Gate::failed; })) {
     return Exit::too_slow;
   }
-  return Exit::agreed;
-}
-
-Exit exit_code(const Record& record, bool strict) {
-  const Exit exit = exit_code(record);
   const bool open = record.incomplete || any_row(record, [&](const Result& row) {
                       return !not_shown(record, row).empty();
                     });
-  return exit == Exit::agreed && strict && open ? Exit::not_shown : exit;
+  return strict && open ? Exit::not_shown : Exit::agreed;
 }
 
 }  // namespace parity

@@ -8,7 +8,8 @@
 
 namespace parity {
 
-/// A subcommand of the program's own, which takes names and `--device`.
+/// A subcommand of the program's own, which takes names and `--device`. Its name must not be one
+/// of Parity's.
 struct Command {
   std::string name;
   std::string help;

@@ -64,25 +64,22 @@ struct Request {
   int device = 0;
   std::vector<std::string> kokkos_arguments;
 
+  /// The contestant that the others are compared with. None means `cuda`, or else the first.
+  std::string baseline;
+  /// For every floating-point output, in place of what it declares.
+  std::optional<Tolerance> tolerance;
   bool bare_buffers = false;
   bool explain = false;
+  /// Also times rows whose results differ, and marks them.
+  bool time_anyway = false;
   std::optional<double> max_ratio;
   double max_seconds = 0;  ///< of timing, for each row; 0 means 1 on a GPU and 0.25 on a host
   std::string program = "parity";  ///< for replay commands
 
   /// Called before each row, with the rows so far, the row about to run, and the rows in all.
   std::function<void(const Record&, const Result&, std::size_t)> on_progress;
-
-  // NOLINTBEGIN(readability-redundant-member-init): lets callers leave these out.
-  /// The contestant that the others are compared with. None means `cuda`, or else the first.
-  std::string baseline = {};
-  /// For every floating-point output, in place of what it declares.
-  std::optional<Tolerance> tolerance = {};
-  /// Also times rows whose results differ, and marks them.
-  bool time_anyway = false;
   /// Called with each row as it is finished.
-  std::function<void(const Result&)> on_row = {};
-  // NOLINTEND(readability-redundant-member-init)
+  std::function<void(const Result&)> on_row;
 };
 
 /// Both throw InputError for a bad request, and BackendError if a named back end cannot start.

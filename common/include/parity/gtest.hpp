@@ -10,8 +10,8 @@ namespace parity {
 /// Runs `check`. Fails with the full mismatch report, and also if there was nothing to compare
 /// with, as for a pair with no reference on a machine with no GPU. With `strict`, a vacuous row
 /// fails too.
-inline ::testing::AssertionResult agrees(const Catalogue& catalogue, const Request& request,
-                                         bool strict) {
+inline ::testing::AssertionResult agrees(const Catalogue& catalogue, const Request& request = {},
+                                         bool strict = false) {
   std::string report;
   for (const Result& result : check(catalogue, request).results) {
     if (result.verdict == Verdict::unverified) {
@@ -25,10 +25,6 @@ inline ::testing::AssertionResult agrees(const Catalogue& catalogue, const Reque
   return report.empty() ? ::testing::AssertionSuccess()
                         : ::testing::AssertionFailure() << '\n'
                                                         << report;
-}
-
-inline ::testing::AssertionResult agrees(const Catalogue& catalogue, const Request& request = {}) {
-  return agrees(catalogue, request, false);
 }
 
 }  // namespace parity

@@ -80,7 +80,7 @@ struct BackendResult {
   std::optional<Interval> ratio;  ///< its time over the baseline's, if they were timed in turns
   Gate gate = Gate::none;
   std::optional<Repeats> repeats;  ///< from --explain
-  std::string processor;           ///< "gpu" or "host"; empty in files that did not record it
+  std::string processor;           ///< "gpu" or "host"
 };
 
 /// One case in one variant.
@@ -136,9 +136,8 @@ struct Record {
   bool incomplete = false;
 };
 
-Exit exit_code(const Record& record);
 /// With `strict`, gives `not_shown` if nothing failed but something asked for was not shown.
-Exit exit_code(const Record& record, bool strict);
+Exit exit_code(const Record& record, bool strict = false);
 
 std::string to_json(const Record& record);
 /// Throws InputError, naming the file and the place, unless it holds a result of a known format.

@@ -45,10 +45,10 @@ void look_for_host_copies(std::deque<Run>& runs, Result& row, std::vector<std::s
 class Comparison {
  public:
   Comparison(const Catalogue& catalogue, const Request& request, Purpose purpose,
-             const PutIntoWords& put_into_words)
+             const FinishRow& finish_row)
       : catalogue_(catalogue),
         request_(request),
-        put_into_words_(put_into_words),
+        finish_row_(finish_row),
         timed_(purpose == Purpose::compare),
         plan_(make_plan(catalogue, request, purpose)),
         recorded_(catalogue.recorded_digests) {
@@ -73,7 +73,7 @@ class Comparison {
     profile_rows();
     if (request_.explain) {
       explain_rows(record_);
-      for (Result& row : record_.results) put_into_words_(row);
+      for (Result& row : record_.results) finish_row_(row);
     }
     return record_;
   }
@@ -145,7 +145,7 @@ class Comparison {
         result.verdict = Verdict::failed;
         result.findings.push_back(failure_in(result, FindingKind::error, error.what()));
       }
-      put_into_words_(result);
+      finish_row_(result);
       record_.results.push_back(result);
       if (request_.on_row) request_.on_row(result);
       if (result.verdict == Verdict::failed && gpu_is_lost()) return false;
@@ -226,14 +226,14 @@ class Comparison {
         }
         if (request_.explain) observe_row(runs, result, record_.notes);
         if (raced_on_gpu) look_for_host_copies(runs, result, record_.notes);
-        put_into_words_(result);
+        finish_row_(result);
       }
     }
   }
 
   const Catalogue& catalogue_;
   const Request& request_;
-  const PutIntoWords& put_into_words_;
+  const FinishRow& finish_row_;
   bool timed_;
   Plan plan_;
   RecordedDigests recorded_;
@@ -247,8 +247,8 @@ class Comparison {
 }  // namespace
 
 Record run_request(const Catalogue& catalogue, const Request& request, Purpose purpose,
-                   const PutIntoWords& put_into_words) {
-  return Comparison(catalogue, request, purpose, put_into_words).run();
+                   const FinishRow& finish_row) {
+  return Comparison(catalogue, request, purpose, finish_row).run();
 }
 
 }  // namespace parity

@@ -7,10 +7,10 @@
 
 namespace parity {
 
-/// Fills a row's faults, notes and causes from its findings, before any caller sees the row.
-using PutIntoWords = std::function<void(Result&)>;
+/// Fills in what the formats derive from a row, such as its sentences, before any caller sees it.
+using FinishRow = std::function<void(Result&)>;
 
 Record run_request(const Catalogue& catalogue, const Request& request, Purpose purpose,
-                   const PutIntoWords& put_into_words);
+                   const FinishRow& finish_row);
 
 }  // namespace parity

@@ -31,7 +31,6 @@ void withhold_time(const std::string& name, Result& row) {
     rival.gate = Gate::none;
   }
   if (name == row.baseline) row.control.reset();
-  if (name == "cuda" || name == "kokkos") row.ratio.reset();
   take_worst_gate(row);
 }
 
@@ -40,29 +39,21 @@ void withhold_time(const std::string& name, Result& row) {
 void add_times(const std::vector<std::string>& names, const Turns& turns,
                const std::optional<double>& max_ratio, Result& row) {
   row.findings.insert(row.findings.end(), turns.findings.begin(), turns.findings.end());
-  const auto ratio = [&](const Samples& over, const Samples& under) {
-    return max_ratio ? *sequential_ratio(over, under) : paired_ratio(over, under);
-  };
   const Samples& baseline = turns.device_ms.front();
-  std::map<std::string, const Samples*> samples;
   for (std::size_t i = 0; i < names.size(); ++i) {
     BackendResult& own = row.backends.at(names[i]);
-    samples[names[i]] = &(own.samples_ms = turns.device_ms[i]);
+    own.samples_ms = turns.device_ms[i];
     own.median_ms = median(own.samples_ms);
     own.dispatch_ms = median(turns.dispatch_ms[i]);
     own.timer = turns.by_events ? "events" : "wall clock";
     if (i == 0) continue;
-    own.ratio = ratio(own.samples_ms, baseline);
+    own.ratio = max_ratio ? *sequential_ratio(own.samples_ms, baseline) : paired_ratio(own.samples_ms, baseline);
     // The speed of a wrong answer passes no gate.
     if (max_ratio && passes(row.verdict)) {
       own.gate = doubt_if_shared(judge(*own.ratio, *max_ratio), row);
     }
   }
   if (names.size() > 1) row.control = paired_ratio(turns.control_ms, baseline);
-  // Result format 1 defines the row's own ratio by these two names.
-  if (samples.count("cuda") != 0 && samples.count("kokkos") != 0) {
-    row.ratio = ratio(*samples["kokkos"], *samples["cuda"]);
-  }
   take_worst_gate(row);
 }
 

@@ -93,8 +93,7 @@ std::string obstacle_to_gate(const Environment& before, const Environment& after
   const auto differ = [](const std::string& a, const std::string& b) {
     return a != b || a.find(mixed_separator) != std::string::npos;
   };
-  const bool on_host = side.processor.empty() ? before.gpu.empty() || side.timer == "wall clock"
-                                              : side.processor == "host";
+  const bool on_host = side.processor == "host";
   if (differ(before.gpu, after.gpu)) return "different cards";
   if ((on_host || !is_baseline) && differ(before.kokkos_space, after.kokkos_space)) {
     return "different execution spaces";

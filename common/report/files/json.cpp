@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "parity/formats.hpp"
-#include "parity/statistics.hpp"
 #include "parity/system.hpp"
 #include "report/files/fields.hpp"
+#include "report/files/upgrade.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/words.hpp"
 
@@ -255,16 +255,6 @@ void require_shallow(const std::string& text) {
   }
 }
 
-/// The first release kept these two facts only in words.
-void upgrade(Result& result) {
-  const Finding shared{FindingKind::shared_gpu};
-  if (result.find(shared.kind) == nullptr &&
-      std::count(result.notes.begin(), result.notes.end(), report::sentence(shared)) > 0) {
-    result.findings.push_back(shared);
-  }
-  result.sampled = result.sampled || result.checked_against.find("sampled)") != std::string::npos;
-}
-
 Record parse_record(const std::string& text) {
   require_shallow(text);
   const Json json = Json::parse(text);
@@ -280,14 +270,7 @@ Record parse_record(const std::string& text) {
   }
   Record record;
   file.read(record);
-  for (Result& result : record.results) {
-    upgrade(result);
-    for (auto& [name, backend] : result.backends) {
-      if (backend.median_ms == 0 && !backend.samples_ms.empty()) {
-        backend.median_ms = median(backend.samples_ms);
-      }
-    }
-  }
+  report::upgrade(record);
   return record;
 }
 

@@ -1,8 +1,0 @@
-if(NOT PARITY_CUDA)
-  add_executable(released_program package/standalone/released_program.cpp)
-  target_compile_options(released_program PRIVATE -O0)
-  target_link_libraries(released_program PRIVATE parity::harness Kokkos::kokkos GTest::gtest_main)
-  find_package(CUDAToolkit QUIET)
-  target_include_directories(released_program SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  add_test(NAME Released.AProgramUsingEveryHeaderStillPasses COMMAND released_program)
-endif()
