@@ -128,7 +128,7 @@ TEST_F(Outputs, AReplayHasTheSameSeedAndParameters) {
   for (const auto& [name, settings] : runs) {
     const Problem first = make_problem(scenario(name), settings, 7);
     write_run(name, first);
-    const Problem again = make_problem(scenario(name), {}, 1, {folder.path("d/inputs")});
+    const Problem again = make_problem(scenario(name), {}, {}, {folder.path("d/inputs")});
     EXPECT_EQ(again.seed, 7U) << name;
     EXPECT_EQ(again.parameters.values(), first.parameters.values()) << name;
     EXPECT_EQ(digest(again.inputs), digest(first.inputs)) << name;
@@ -139,6 +139,22 @@ TEST_F(Outputs, AReplayHasTheSameSeedAndParameters) {
       make_problem(scenario("particles"), {{"cutoff", "2"}}, 3, {folder.path("d/inputs")});
   EXPECT_EQ(chosen.parameters.real("cutoff"), 2);
   EXPECT_EQ(chosen.seed, 3U);
+}
+
+TEST_F(Outputs, OnlyASeedThatWasGivenOverrulesTheSavedOne) {
+  if (const auto reason = why_unavailable(catalogue().backend("kokkos"))) {
+    skip_without_gpu(*reason);
+    return;
+  }
+  ASSERT_EQ(shell("$p run qap --set stage=evolve --set n=5 --set generations=1 --seed 7 --out d"),
+            0);
+  for (const auto& [option, seed] : {std::pair("--seed 1", 1U), {"", 7U}}) {
+    const auto row = [&] { return read_record(folder.path("r.json")).results.at(0); };
+    ASSERT_EQ(shell(concat("$p check qap --input d/inputs --json r.json ", option)), 0);
+    EXPECT_EQ(row().seed, seed);
+    ASSERT_EQ(shell(row().replay + " --json r.json"), 0);
+    EXPECT_EQ(row().seed, seed) << "by " << row().replay;
+  }
 }
 
 TEST_F(Outputs, TheProgramRefusesBeforeAnyWork) {

@@ -47,10 +47,9 @@ TEST(ReleasedResultFile, TheRowsRatioAndGateBecomeKokkoss) {
 
 Result old_row(const std::string& environment, const std::string& members) {
   const TemporaryFolder folder;
-  const std::string text =
-      concat(R"({"format": 1, "environment": {)", environment,
-             R"(}, "results": [{"case": "a", "variant": "b", "verdict": "identical", )", members,
-             "}]}");
+  const std::string text = concat(
+      R"({"format": 1, "environment": {)", environment,
+      R"(}, "results": [{"case": "a", "variant": "b", "verdict": "identical", )", members, "}]}");
   return read_record(folder.write("old.json", text)).results.at(0);
 }
 
@@ -61,7 +60,8 @@ TEST(ReleasedResultFile, ARatioToCudaIsNotTakenForOneToAnotherBaseline) {
 }
 
 TEST(ReleasedResultFile, SamplingIsKnownFromItsWords) {
-  EXPECT_TRUE(old_row("", R"x("checked_against": "reference (1 of 9 elements, sampled)")x").sampled);
+  EXPECT_TRUE(
+      old_row("", R"x("checked_against": "reference (1 of 9 elements, sampled)")x").sampled);
   EXPECT_FALSE(old_row("", R"("checked_against": "reference")").sampled);
 }
 

@@ -42,7 +42,10 @@ struct Selection {
                     request.size =
                         given.text("--size") == "full" ? Request::Size::full : Request::Size::small;
                   });
-    options.whole("--seed", request.seed, "Seed of generated inputs (default 1)");
+    options.value(
+        Parameter::integer("--seed", "1", 0, UINT64_MAX,
+                           "Seed of generated inputs (default 1, or that of a run's folder)"),
+        [this](const Parameters& given) { request.seed = given.unsigned_integer("--seed"); });
     declare_device(options);
     options.flag("--bare-buffers", request.bare_buffers,
                  "No guards or poison, for compute-sanitizer");

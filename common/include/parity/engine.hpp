@@ -13,9 +13,11 @@
 
 namespace parity {
 
-/// Generates a problem or, given `inputs`, reads it. Throws InputError.
+/// Generates a problem or, given `inputs`, reads it. With no seed, it takes the one saved with the
+/// inputs, or else 1. Throws InputError.
 Problem make_problem(const Scenario& scenario, const Settings& settings = {},
-                     std::uint64_t seed = 1, const std::vector<std::string>& inputs = {});
+                     std::optional<std::uint64_t> seed = std::nullopt,
+                     const std::vector<std::string>& inputs = {});
 /// The same from arrays in memory.
 Problem make_problem_from(const Scenario& scenario, Arrays inputs, const Settings& settings = {});
 
@@ -60,7 +62,7 @@ struct Request {
   std::vector<std::pair<std::string, std::vector<std::string>>> sweeps;
   std::vector<std::string> inputs;
   Size size = Size::automatic;
-  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> seed;  ///< none means the one saved with the inputs, or else 1
   int device = 0;
   std::vector<std::string> kokkos_arguments;
 

@@ -38,7 +38,7 @@ Result describe_row(const Job& job, const Variant& variant, const Request& reque
   result.variant = variant.name;
   result.label = job.label;
   result.swept = job.swept;
-  result.seed = request.seed;
+  result.seed = request.seed.value_or(Problem().seed);
   result.parameters = shown_values(parameters_of(*job.scenario, job.settings));
   result.replay = replay_command(job, variant, request);
   return result;

@@ -30,10 +30,9 @@ Arrays read_arrays(const std::vector<std::string>& paths) {
   return arrays;
 }
 
-Problem empty_problem(const Scenario& scenario, const Settings& settings, std::uint64_t seed) {
+Problem empty_problem(const Scenario& scenario, const Settings& settings) {
   Problem problem;
   problem.parameters = parameters_of(scenario, settings);
-  problem.seed = seed;
   return problem;
 }
 
@@ -81,16 +80,18 @@ Parameters parameters_of(const Scenario& scenario, const Settings& settings) {
   return parameters;
 }
 
-Problem make_problem(const Scenario& scenario, const Settings& settings, std::uint64_t seed,
-                     const std::vector<std::string>& inputs) {
-  Problem problem = empty_problem(scenario, settings, seed);
+Problem make_problem(const Scenario& scenario, const Settings& settings,
+                     std::optional<std::uint64_t> seed, const std::vector<std::string>& inputs) {
+  Problem problem = empty_problem(scenario, settings);
+  if (seed) problem.seed = *seed;
   const bool loaded = !inputs.empty() && holds_arrays(inputs.front());
   if (inputs.empty()) {
     if (!scenario.generate) refuse(scenario.name, " has no generator, so it needs --input");
     scenario.generate(problem);
   } else if (loaded) {
     take_arrays(problem, read_arrays(inputs));
-    for (const std::string& input : inputs) restore_parameters(input, scenario, problem);
+    for (const std::string& input : inputs)
+      restore_parameters(input, scenario, seed.has_value(), problem);
   } else {
     if (!scenario.read) refuse(inputs.front(), ": ", scenario.name, " reads only .npy files");
     scenario.read(problem, inputs);
@@ -108,7 +109,7 @@ Problem make_problem(const Scenario& scenario, const Settings& settings, std::ui
 }
 
 Problem make_problem_from(const Scenario& scenario, Arrays inputs, const Settings& settings) {
-  Problem problem = empty_problem(scenario, settings, 1);
+  Problem problem = empty_problem(scenario, settings);
   take_arrays(problem, std::move(inputs));
   scenario.define(problem);
   return problem;

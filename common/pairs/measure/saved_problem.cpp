@@ -34,7 +34,8 @@ std::string saved_parameters(const Scenario& scenario, const Problem& problem) {
   return text;
 }
 
-void restore_parameters(const std::string& folder, const Scenario& scenario, Problem& problem) {
+void restore_parameters(const std::string& folder, const Scenario& scenario, bool seed_is_chosen,
+                        Problem& problem) {
   const std::string path = fs::path(folder) / saved_parameters_file;
   std::error_code missing;
   if (!fs::is_regular_file(path, missing)) return;
@@ -51,8 +52,7 @@ void restore_parameters(const std::string& folder, const Scenario& scenario, Pro
     for (std::string name, value; text >> name;) {
       if (!(text >> std::quoted(value))) refuse(name, " has no value");
       if (name == "--seed") {
-        // The default seed cannot be told from one that the user chose.
-        if (problem.seed != Problem().seed || problem.seed == seed_in(value)) continue;
+        if (seed_is_chosen || problem.seed == seed_in(value)) continue;
         problem.seed = seed_in(value);
         taken.push_back("seed " + value);
         continue;

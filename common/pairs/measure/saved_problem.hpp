@@ -14,7 +14,8 @@ inline constexpr const char* saved_parameters_file = "parameters.txt";
 std::string saved_parameters(const Scenario& scenario, const Problem& problem);
 
 /// Takes the folder's seed and parameters, if it has any, wherever the user chose none.
-void restore_parameters(const std::string& folder, const Scenario& scenario, Problem& problem);
+void restore_parameters(const std::string& folder, const Scenario& scenario, bool seed_is_chosen,
+                        Problem& problem);
 
 /// The files that `--input` would read: those named, and those that count in a folder.
 std::vector<std::string> input_files(const std::vector<std::string>& inputs);

@@ -232,7 +232,11 @@ std::string replay_command(const Job& job, const Variant& variant, const Request
   } else {
     words.push_back(scenario.name);
   }
-  words.insert(words.end(), {"--variant", variant.name, "--seed", concat(request.seed)});
+  words.insert(words.end(), {"--variant", variant.name});
+  // A seed that the user did not choose must not overrule the one saved with the inputs.
+  if (request.seed || request.inputs.empty()) {
+    words.insert(words.end(), {"--seed", concat(request.seed.value_or(Problem().seed))});
+  }
   for (const auto& [name, value] : settings)
     words.insert(words.end(), {"--set", concat(name, '=', value)});
   for (const std::string& input : request.inputs) words.insert(words.end(), {"--input", input});

@@ -47,7 +47,8 @@ void add_times(const std::vector<std::string>& names, const Turns& turns,
     own.dispatch_ms = median(turns.dispatch_ms[i]);
     own.timer = turns.by_events ? "events" : "wall clock";
     if (i == 0) continue;
-    own.ratio = max_ratio ? *sequential_ratio(own.samples_ms, baseline) : paired_ratio(own.samples_ms, baseline);
+    own.ratio = max_ratio ? *sequential_ratio(own.samples_ms, baseline)
+                          : paired_ratio(own.samples_ms, baseline);
     // The speed of a wrong answer passes no gate.
     if (max_ratio && passes(row.verdict)) {
       own.gate = doubt_if_shared(judge(*own.ratio, *max_ratio), row);
