@@ -55,10 +55,9 @@ void Table::measure() {
   std::map<std::size_t, std::size_t> votes;
   std::size_t last = 0;
   for (std::size_t record = 0; record < records_.size(); ++record) {
-    const std::size_t width = records_.width(record);
-    if (is_marked(record) && !CellCounts().add(records_.cell(record, width - 1)).is_data())
-      continue;
-    const std::size_t count = ++votes[width];
+    const std::string_view end = records_.cell(record, records_.width(record) - 1);
+    if (is_marked(record) && !CellCounts().add(end).is_data()) continue;
+    const std::size_t count = ++votes[records_.width(record)];
     if (count >= votes[records_.width(last)]) last = record;
   }
   for (std::size_t record = 0; record <= last; ++record) {
@@ -75,7 +74,7 @@ void Table::measure() {
 std::size_t Table::find_header(const Parameters& options) {
   const std::string& option = options.text("header");
   std::size_t first = 0;
-  while (first < records_.size() && !(fits(first) && tally(first).is_data())) ++first;
+  while (first < records_.size() && !is_row(first)) ++first;
   if (first == records_.size()) return option == "no" ? 0 : *(header_ = 0) + 1;
   if (records_.cell(first, 0).empty() && counts_up(first, true)) return *(header_ = first) + 1;
   // R writes no name above its row names, and either quotes names or has no spaces in them.
@@ -88,34 +87,40 @@ std::size_t Table::find_header(const Parameters& options) {
   // Damaged rows stay in the table, to be refused by line instead of passing for a title.
   for (; first > 0; --first) {
     const std::size_t above = first - 1;
+    // A comment names the columns only from directly above the rows, and its mark is no name.
+    const bool lone_mark = records_.separator() == ' ' && records_.cell(above, 0).size() == 1;
+    if (is_marked(above) && (lone_mark || !is_row(first))) continue;
     const bool names = fits(above) && tally(above).is_names();
     // A spreadsheet pads a title with separators to the table's width.
     if (names ? width_ == 1 || records_.filled_width(above) > 1
               : labelled && records_.width(above) + 1 == width_ && !is_marked(above) &&
                     tally(above, 1).is_names()) {
-      header_ = above;
+      if (option != "no") header_ = option == "yes" ? above : header_at_or_above(above);
+      return header_ || !names ? first : above;
     }
-    if (header_ || names || !(fits(above) || tally(above).is_data() || is_marked(above))) break;
+    if (names || !(fits(above) || tally(above).is_data() || is_marked(above))) break;
   }
-  if (option == "no" && header_ && fits(*header_)) --first;
-  if (option == "no") header_.reset();
-  while (option == "yes" && !header_ && !fits(first)) ++first;
-  if (option == "yes" && !header_) header_ = first++;
-  if (option == "auto" && header_ >= 2U && fits(first - 3) && fits(first - 2) &&
-      !is_marked(first - 2) && !is_marked(first - 1) &&
-      split(records_.cell(first - 2, width_ - 1)).size() == 1) {
-    refuse(file_.place(records_.line(first - 2)), ": this could be a title, or a row of words",
-           " under a header; if line ", records_.line(*header_) + 1,
-           " is the header, --set header=yes");
-  }
-  return first;
+  while (option == "yes" && !is_row(first) && (!fits(first) || is_marked(first))) ++first;
+  return option == "yes" ? *(header_ = first) + 1 : first;
+}
+
+// Words that fill the line above are a title, unless this line is units or a bad row under them.
+std::size_t Table::header_at_or_above(std::size_t record) const {
+  if (record == 0 || !fits(record - 1) || is_marked(record - 1) || is_marked(record)) return record;
+  const std::size_t words = split(records_.cell(record - 1, width_ - 1)).size();
+  const std::size_t opening = line(record).find_first_not_of(",;|\t \"-");
+  if (words > 0 && opening == line(record).find_first_of("([")) return record - 1;
+  const bool unnamed = records_.cell(record, 0).empty() && !records_.cell(record - 1, 0).empty();
+  if (words != 1 || !(unnamed || (record > 1 && fits(record - 2)))) return record;
+  refuse(file_.place(records_.line(record)), ": this could be units or a row under the header;",
+         " remove it, or if it is the header, --set header=yes");
 }
 
 void Table::take_rows(std::size_t first, const std::string& comments) {
   for (std::size_t record = 0; record < records_.size(); ++record) {
-    const bool could_be_row = is_marked(record) && fits(record) && tally(record).is_data();
-    const bool comment = comments == "yes" || (comments == "auto" && !could_be_row);
-    if (record >= first && !(comment && is_marked(record))) {
+    const bool comment =
+        is_marked(record) && (comments == "auto" ? !is_row(record) : comments == "yes");
+    if (record >= first && !comment) {
       rows_.push_back(record);
     } else if (record != header_) {
       lines_left_out_.push_back(records_.line(record));

@@ -57,11 +57,13 @@ class Table {
   }
   bool is_marked(std::size_t record) const;
   bool fits(std::size_t record) const;
+  bool is_row(std::size_t record) const { return fits(record) && tally(record).is_data(); }
   CellCounts tally(std::size_t record, std::size_t shift = 0) const;
   bool counts_up(std::size_t record, bool from_zero) const;
 
   void measure();
   std::size_t find_header(const Parameters& options);
+  std::size_t header_at_or_above(std::size_t record) const;
   void take_rows(std::size_t first, const std::string& comments);
   void refuse_doubtful_first_row(const Parameters& options) const;
   void name_columns();

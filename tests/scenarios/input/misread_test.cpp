@@ -77,10 +77,40 @@ TEST_F(InputFiles, WordsUnderAHeaderAreNotATitle) {
   EXPECT_THAT(refused("stencil", "level\nmissing\nmissing\n1.5\n2.25\n"),
               HasSubstr("f.txt:2: level is \"missing\""));
   const char* stacked = "level\npending\npending\n1.5\n2.25\n";
-  EXPECT_THAT(refused("stencil", stacked), HasSubstr("if line 3 is the header, --set header=yes"));
+  EXPECT_THAT(refused("stencil", stacked), HasSubstr("f.txt:3: this could be units or a row"));
   EXPECT_THAT(series(stacked, {{"header", "yes"}}), ElementsAre(1.5, 2.25));
   EXPECT_THAT(read("stencil", "River levels\nMay and June\nlevel\n1.5\n").notes,
               ElementsAre(HasSubstr("read level; left out lines 1-2 (\"River levels\", ...)")));
+}
+
+TEST_F(InputFiles, ProseInACommentIsNoHeader) {
+  for (const char* text : {"# The series ends in May, and\n# may yet\n#\n# (-99 is missing)\n1958 "
+                           "3 315.5\n1958 4 317.5\n",
+                           "# may change\n1958 3 315.5\n1958 4 317.5\n",
+                           "# later, if ever, revised\n# by us\n1958,3,315.5\n1958,4,317.5\n"}) {
+    const Problem problem = read("fcm", text);
+    EXPECT_THAT(values(problem, "points"), ElementsAre(1958, 3, 315.5, 1958, 4, 317.5)) << text;
+    EXPECT_THAT(problem.notes, ElementsAre(HasSubstr("found no header"))) << text;
+  }
+  EXPECT_THAT(read("stencil", "day,level\n# checked, twice\n# in May\n1,1.5\n").notes,
+              ElementsAre(HasSubstr("read level;")));
+  EXPECT_THAT(read("stencil", "# From NumPy\n# day,level\n1,1.5\n").notes,
+              ElementsAre(HasSubstr("read level;")));
+  EXPECT_THAT(series("# one, two\n# and so on\n0,1\n1,1.5\n", {{"header", "yes"}}),
+              ElementsAre(1.5));
+}
+
+TEST_F(InputFiles, ALineOfUnitsIsNoHeader) {
+  for (const char* top :
+       {"year,rain\n,(mm)\n", "year,rain\n[a],[mm]\n", "Site,Kew\nyear,rain\n-,\"(mm)\"\n"}) {
+    const Problem problem = read("fcm", concat(top, "2001,1.5\n2002,2\n"));
+    EXPECT_THAT(values(problem, "points"), ElementsAre(2001, 1.5, 2002, 2)) << top;
+    EXPECT_THAT(problem.notes, ElementsAre(HasSubstr("read columns year, rain; left out line")));
+  }
+  const char* bare = "year,rain\n,mm\n2001,1.5\n2002,2\n";
+  EXPECT_THAT(refused("fcm", bare), HasSubstr("f.txt:2: this could be units"));
+  EXPECT_THAT(points(bare, {{"header", "yes"}}), ElementsAre(1.5, 2));
+  EXPECT_THAT(points("Rain at Kew,\n,rain\n0,1.5\n1,2\n"), ElementsAre(1.5, 2));
 }
 
 TEST_F(InputFiles, NoColumnStandsInForOneWithoutValues) {
