@@ -146,7 +146,7 @@ template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space, int league) {
   using Kernel = ParticlesTunedNeighbours<Real, Space>;
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
-  const auto count = static_cast<int>(workspace.size("n"));
+  const auto count = static_cast<int>(workspace.shape("origin")[0]);
   const auto tags = flat<Space>(workspace.temporary<std::uint32_t>("tags", count + sift_batch));
   const Job<Real, Space> job{KokkosBuffers<Real, Space>(workspace),
                              KokkosTiles<Space>(workspace),

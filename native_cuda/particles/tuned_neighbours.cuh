@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(tuned_tile_size, resident_lists)
 template <class Real>
 Launch prepare(Workspace& workspace, int blocks) {
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
-  const auto count = static_cast<int>(workspace.size("n"));
+  const auto count = static_cast<int>(workspace.shape("origin")[0]);
   const auto tags = workspace.temporary<std::uint32_t>("tags", count + sift_batch);
   const Job<Real> job{
       CudaBuffers<Real>(workspace), CudaTiles(workspace), tags, count, grid, Sieve(grid)};

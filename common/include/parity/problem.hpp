@@ -25,6 +25,9 @@ struct Output {
   std::optional<Tolerance> tolerance = std::nullopt;
   /// Bytes of the same shape. Where one is 0 the element does not count, and is read as 0.
   std::optional<Array> mask = std::nullopt;
+  /// Rows after the last, which kernels may write and nothing reads, as for ghost particles. Only
+  /// for a row-major output of numbers that is not also an input.
+  std::int64_t spare_rows = 0;
 };
 
 /// An array of plain structs. A problem holds each field as an array of its own, "name.field".

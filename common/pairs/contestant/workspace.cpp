@@ -172,7 +172,15 @@ Buffer<std::byte> Workspace::add(Role role, const std::string& name, const Eleme
                                  Order order, std::optional<std::byte*> bound) {
   require_match(role, name, element);
   const bool uploads = role != Role::output && role != Role::host_output;
-  const Shape extents = uploads && element.type ? problem_.array(name).shape() : shape(name);
+  Shape extents = uploads && element.type ? problem_.array(name).shape() : shape(name);
+  const bool writes = role != Role::input && role != Role::host_input;
+  if (const auto spare = writes ? problem_.outputs.at(listed_name(problem_, name)).spare_rows : 0) {
+    if (uploads || !element.type || extents.empty() || spare < 0 ||
+        (order == Order::column_major && extents.size() > 1)) {
+      refuse("'", name, "' has spare rows, so it must be a row-major output of numbers");
+    }
+    extents[0] += spare;
+  }
   const std::int64_t count = element_count(extents);
   const std::size_t bytes = count * element.bytes;
   if (bound) {
@@ -247,7 +255,7 @@ Arrays Workspace::download() {
     const Shape extents = shape(slot->name);
     Array found = plain ? Array(problem_.outputs.at(slot->name).type, extents)
                         : Array(Type::u8, {static_cast<std::int64_t>(slot->bytes)});
-    slot->copy(found.bytes(), slot->data, slot->bytes);
+    slot->copy(found.bytes(), slot->data, found.size_bytes());
     found = slot->reordered(found, Shape(extents.rbegin(), extents.rend()));
     arrays.merge(plain ? Arrays{{slot->name, found}}
                        : split_fields(found.bytes(), slot->name, layout->second));

@@ -51,9 +51,9 @@ std::vector<int> count_cells(const Real* box, Real cutoff) {
 
 template <class Real>
 void sort_by_cell(Problem& problem) {
-  const std::int64_t n = problem.array("position").extent(0);
-  const Real* position = problem.array("position").data<Real>();
-  const Real* box = problem.array("box").data<Real>();
+  const std::int64_t n = problem.array("placed").extent(0);
+  const Real* position = problem.array("placed").data<Real>();
+  const Real* box = problem.array("sides").data<Real>();
   const std::vector<int> cells =
       count_cells(box, static_cast<Real>(problem.parameters.real("cutoff")));
   const int total = cells[0] * cells[1] * cells[2];

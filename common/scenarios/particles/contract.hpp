@@ -141,7 +141,7 @@ inline bool within_cell(const Parameters& parameters) { return parameters.text("
 template <class Real>
 Grid<Real> grid_of(const Problem& problem) {
   const int* cells = problem.array("cells").data<int>();
-  const Real* box = problem.array("box").data<Real>();
+  const Real* box = problem.array("sides").data<Real>();
   const auto cutoff = static_cast<Real>(problem.parameters.real("cutoff"));
   return {{cells[0], cells[1], cells[2]}, {box[0], box[1], box[2]}, cutoff * cutoff};
 }

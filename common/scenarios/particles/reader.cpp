@@ -6,14 +6,17 @@
 #include "scenarios/input/numbers.hpp"
 #include "scenarios/input/text.hpp"
 #include "scenarios/particles/host.hpp"
+#include "scenarios/particles/images.hpp"
 
 namespace parity::particles {
 namespace {
 
 using Words = std::vector<std::string_view>;
 
+constexpr std::string_view list_separators = " \t,[]";
+
 struct Header {
-  std::vector<double> box;
+  Lattice box{};
   std::int64_t x_column = 1;
 };
 
@@ -81,17 +84,27 @@ std::optional<std::string_view> value_of(std::string_view line, std::string_view
   return std::nullopt;
 }
 
-std::vector<double> checked_box(const Lines& lines, std::vector<double> box) {
-  for (const double side : box) {
-    if (side <= 0) refuse(lines.place(), ": the box has a side of ", side);
-  }
-  return box;
+/// From lx, ly and lz, then perhaps the tilts xy, xz and yz, as NIST and LAMMPS give a box.
+Lattice box_of_sides(const Lines& lines, std::vector<double> v) {
+  v.resize(6);
+  const double least = std::min({v[0], v[1], v[2]});
+  if (least <= 0) refuse(lines.place(), ": the box has a side of ", least);
+  return {{{v[0], 0, 0}, {v[3], v[1], 0}, {v[4], v[5], v[2]}}};
 }
 
-void require_no_tilt(const Lines& lines, const std::vector<double>& tilts) {
-  if (std::any_of(tilts.begin(), tilts.end(), [](double tilt) { return tilt != 0; })) {
-    refuse(lines.place(), ": the box is triclinic; only orthogonal boxes are supported");
+/// Which axes are periodic, by one flag for all or one for each. Without `pbc`, all are.
+std::vector<bool> periodic_axes(const Lines& lines, std::string_view line) {
+  std::vector<bool> periodic;
+  for (const std::string_view flag : split(value_of(line, "pbc").value_or(""), list_separators)) {
+    const std::string word = lower_case(flag);
+    periodic.push_back(word == "t" || word == "true" || word == "1");
+    if (!periodic.back() && word != "f" && word != "false" && word != "0") {
+      refuse(lines.place(), ": pbc has ", excerpt(flag), ", which is neither T nor F");
+    }
   }
+  if (periodic.size() < 2) periodic.assign(3, periodic.empty() || periodic[0]);
+  if (periodic.size() != 3) refuse(lines.place(), ": pbc needs 3 flags, and has ", periodic.size());
+  return periodic;
 }
 
 /// Where the positions start, from a list such as "species:S:1:pos:R:3".
@@ -108,20 +121,24 @@ std::int64_t position_column(const Lines& lines, std::string_view properties) {
   refuse(lines.place(), ": Properties=", excerpt(properties), " does not lead to pos:R:3");
 }
 
+Header header_without_box(const Lines& lines, std::string_view line) {
+  const std::optional<std::string_view> properties = value_of(line, "properties");
+  return {{}, properties ? position_column(lines, *properties) : 1};
+}
+
 Header extended_header(const Lines& lines, std::string_view line, std::string_view lattice) {
-  constexpr std::string_view separators = " \t,[]";
-  const std::vector<double> v = lines.numbers(split(lattice, separators));
+  const std::vector<double> v = lines.numbers(split(lattice, list_separators));
   if (v.size() != 9) refuse(lines.place(), ": Lattice needs 9 numbers, and has ", v.size());
-  require_no_tilt(lines, {v[1], v[2], v[3], v[5], v[6], v[7]});
-  for (const std::string_view flag : split(value_of(line, "pbc").value_or(""), separators)) {
-    const std::string word = lower_case(flag);
-    if (word != "t" && word != "true" && word != "1") {
-      refuse(lines.place(), ": pbc has ", excerpt(flag), ", but every axis must be periodic");
+  const std::vector<bool> periodic = periodic_axes(lines, line);
+  Header header = header_without_box(lines, line);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (!periodic[axis]) continue;
+    header.box[axis] = {v[3 * axis], v[3 * axis + 1], v[3 * axis + 2]};
+    if (header.box[axis] == Triple{}) {
+      refuse(lines.place(), ": the box has a side of 0; if that axis is open, give it F in pbc");
     }
   }
-  const std::optional<std::string_view> properties = value_of(line, "properties");
-  return {checked_box(lines, {v[0], v[4], v[8]}),
-          properties ? position_column(lines, *properties) : 1};
+  return header;
 }
 
 /// The second line of an XYZ file: key=value pairs, or NIST's "id lx ly lz [xy xz yz]".
@@ -129,23 +146,22 @@ Header xyz_header(Lines& lines, std::int64_t n, bool box_is_given) {
   std::string_view line = lines.comment();
   if (box_is_given) {
     lines.leave_out();
-    const std::optional<std::string_view> properties = value_of(line, "properties");
-    return {{}, properties ? position_column(lines, *properties) : 1};
+    return header_without_box(lines, line);
   }
   const bool blank = trim(line).empty();
   if (blank) line = lines.next("the box");
   if (const auto lattice = value_of(line, "lattice")) return extended_header(lines, line, *lattice);
+  if (periodic_axes(lines, line) == std::vector<bool>(3, false))
+    return header_without_box(lines, line);
   const Words words = split(line);
   // Under a blank comment, such a line may be a particle that is named by its atomic number.
   if ((blank && lines.left() < n) || (words.size() != 4 && words.size() != 7) ||
       !parse_integer(words[0]) || !parse_real(words[1])) {
     refuse(lines.place(),
            ": no periodic box; expected Lattice=\"lx 0 0 0 ly 0 0 0 lz\", or give one with --set "
-           "box=SIDE or box=LX,LY,LZ");
+           "box=SIDE, box=LX,LY,LZ or box=open");
   }
-  const std::vector<double> v = lines.numbers(words);
-  require_no_tilt(lines, {v.begin() + 4, v.end()});
-  return {checked_box(lines, {v[1], v[2], v[3]})};
+  return {box_of_sides(lines, lines.numbers({words.begin() + 1, words.end()}))};
 }
 
 std::string_view first_line_after_title(Lines& lines) {
@@ -174,7 +190,7 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
   const bool box_is_given = !problem.parameters.text("box").empty();
   Header header;
   if (box_first && box_is_given) lines.leave_out();
-  if (box_first) header.box = checked_box(lines, lines.numbers(split(first)));
+  if (box_first) header.box = box_of_sides(lines, lines.numbers(split(first)));
   const std::int64_t n =
       particle_count(lines, box_first ? lines.next("the number of particles") : first);
   const std::string count_place = lines.place();
@@ -202,7 +218,9 @@ void read(Problem& problem, const std::vector<std::string>& paths) {
 
   const Type type = problem.parameters.precision();
   problem.inputs["position"] = rounded_array(position, {n, 3}, type, path);
-  if (!box_is_given) problem.inputs["box"] = rounded_array(header.box, {3}, type, path);
+  std::vector<double> edges;
+  for (const Triple& edge : header.box) edges.insert(edges.end(), edge.begin(), edge.end());
+  if (!box_is_given) problem.inputs["box"] = rounded_array(edges, {3, 3}, type, path);
   problem.notes.push_back(concat(path, ": read ", n, " particles from columns ",
                                  header.x_column + 1, " to ", header.x_column + 3,
                                  n < left ? " of the first frame" : "", lines.left_out()));

@@ -1,5 +1,5 @@
 // The textbook formulas in long double, over linked lists of cells. It uses neither the binning nor
-// the arithmetic of the kernels.
+// the arithmetic of the kernels, but starts from the same images of a tilted or open box.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -29,11 +29,11 @@ int whole_part(Wide a, Wide b, Wide c) {
 template <class Real>
 struct System {
   explicit System(const Problem& problem)
-      : position(problem.array("position").data<Real>()),
-        box(problem.array("box").data<Real>()),
+      : position(problem.array("placed").data<Real>()),
+        box(problem.array("sides").data<Real>()),
         cutoff(static_cast<Real>(problem.parameters.real("cutoff"))),
         own_cell(within_cell(problem.parameters)),
-        next(problem.array("position").extent(0)) {
+        next(problem.array("placed").extent(0)) {
     for (int axis = 0; axis < 3; ++axis)
       cells[axis] = std::max(1, whole_part(box[axis], 1, cutoff));
     const auto n = static_cast<int>(next.size());

@@ -3,7 +3,6 @@
 #include <iomanip>
 
 #include "scenarios/input/numbers.hpp"
-#include "scenarios/input/text.hpp"
 #include "scenarios/particles/host.hpp"
 
 namespace parity::particles {
@@ -11,7 +10,6 @@ namespace {
 
 // Up to here the product of four squared distances within a cell fits a float.
 constexpr double longest_cutoff = 1000;
-constexpr double shortest_length = 1e-3;
 
 /// `cells` that hold from `least` to `most` particles, in no order and not yet wrapped.
 Settings filled(const char* range, const char* cells, int least, int most, Settings more = {}) {
@@ -77,28 +75,10 @@ double share_within_cutoff(const Problem& problem) {
   double share = 4.0 / 3 * 3.141592653589793;
   for (int axis = 0; axis < 3; ++axis) {
     const int cells = problem.array("cells").data<int>()[axis];
-    const auto cell = static_cast<double>(problem.array("box").value(axis)) / cells;
+    const auto cell = static_cast<double>(problem.array("sides").value(axis)) / cells;
     share *= problem.parameters.real("cutoff") / (adjacent_count(cells) * cell);
   }
   return std::min(share, 1.0);
-}
-
-/// `box` is for positions that come without one.
-void take_box_parameter(Problem& problem) {
-  const std::string& text = problem.parameters.text("box");
-  if (text.empty()) return;
-  std::vector<double> sides;
-  for (const std::string_view side : split(text, ", ")) {
-    sides.push_back(parse_real(side).value_or(0));
-  }
-  if (sides.size() == 1) sides.assign(3, double{sides[0]});
-  if (sides.size() != 3 || !(std::min({sides[0], sides[1], sides[2]}) > 0)) {
-    refuse("box=", abridged(text), ": box must be one length, or three with commas between");
-  }
-  const Array box = rounded_array(sides, {3}, problem.parameters.precision(), "box");
-  if (!problem.inputs.emplace("box", box).second) {
-    refuse("box=", abridged(text), " was asked for, but these particles come with their own box");
-  }
 }
 
 void define(Problem& problem) {
@@ -106,29 +86,25 @@ void define(Problem& problem) {
   constexpr double operations_per_pair = 29;
   const Type type = problem.parameters.precision();
   const Array& position = problem.require_input("position", type, 2);
-  take_box_parameter(problem);
-  const Array& box = problem.require_input("box", type, 1);
   const std::int64_t n = position.extent(0);
   if (position.extent(1) != 3) {
     refuse("position must have 3 columns, and has shape ", describe(position.shape()));
   }
-  if (box.size() != 3) refuse("box must hold 3 lengths, and has ", box.size());
   if (n > most_particles) refuse("position has ", n, " particles; the most is ", most_particles);
   require_finite(position, "position");
-  require_finite(box, "box");
-  for (int axis = 0; axis < 3; ++axis) {
-    if (box.value(axis) < shortest_length) {
-      refuse("box[", axis, "] is ", box.value(axis), "; the least is ", shortest_length);
-    }
-  }
   problem.parameters.dictate("n", n);
+  place(problem);
+  const std::int64_t images = problem.array("placed").extent(0) - n;
 
-  const double pairs =
+  double pairs =
       bin(problem) / 2 * (within_cell(problem.parameters) ? 1 : share_within_cutoff(problem));
+  // The images' own pairs are no part of the least work.
+  if (images > 0) pairs *= static_cast<double>(n) / static_cast<double>(n + images);
   problem.outputs = {{"force", {type, {n, 3}}},
                      {"energy", {type, {n}}},
                      {"virial", {type, {n}}},
                      {"partners", {Type::i32, {n}}}};
+  for (auto& [name, output] : problem.outputs) output.spare_rows = images;
   problem.work = {n * (8.0 * size_of(type) + sizeof(int)), operations_per_pair * pairs, type};
 }
 
@@ -177,7 +153,7 @@ Scenario scenario() {
       Parameter::flag("scatter", false, "shuffle generated particles and move them out of the box"),
       Parameter::text(
           "box", "",
-          "for a file, in place of any of its own: one side, or three with commas between")
+          "for a file, in place of any of its own: one side, three with commas between, or open")
           .reading()};
   particles.cases = cases();
   particles.edges = edges();

@@ -140,6 +140,31 @@ TEST(ParticlesReader, EveryLayoutGivesTheSameSystem) {
   }
 }
 
+TEST(ParticlesReader, ATiltedBoxKeepsItsEdgesAndAnOpenAxisHasNone) {
+  const auto box_of = [](const std::string& comment) {
+    return read_text("1\n" + comment + "\nAr 1 2 3\n").array("box").to_vector<double>();
+  };
+  const std::string lattice = "Lattice=\"8 0 0 1 9 0 2 3 10\"";
+  EXPECT_THAT(box_of(lattice), ElementsAre(8, 0, 0, 1, 9, 0, 2, 3, 10));
+  EXPECT_EQ(box_of("1 8 9 10 1 2 3"), box_of(lattice));
+  EXPECT_THAT(box_of(lattice + " pbc=\"T F T\""), ElementsAre(8, 0, 0, 0, 0, 0, 2, 3, 10));
+  const std::string open[] = {lattice + " pbc=False",
+                              "Properties=species:S:1:pos:R:3 pbc=\"F F F\"",
+                              "Lattice=\"0 0 0 0 0 0 0 0 0\" pbc=[0,0,0]"};
+  for (const std::string& comment : open)
+    EXPECT_EQ(box_of(comment), std::vector<double>(9)) << comment;
+}
+
+TEST(ParticlesReader, APlainFileCanBeOpenButNotInCells) {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("pair.xyz", "2\nargon\nAr 0 0 0\nAr 0 -2 0\n");
+  const auto read = [&](const char* range) {
+    return make_problem(scenario("particles"), {{"box", "open"}, {"range", range}}, 1, {path});
+  };
+  EXPECT_THAT(expected(read("neighbours"), "energy"), ElementsAre(-63.0 / 2048, -63.0 / 2048));
+  EXPECT_THAT(refusal([&] { read("cell"); }), HasSubstr("range=cell needs an orthogonal box"));
+}
+
 TEST(ParticlesReader, RefusalsNameTheCauseAndTheLine) {
   const std::string lattice = "Lattice=\"8 0 0 0 9 0 0 0 10\"";
   const std::pair<std::string, const char*> files[] = {
@@ -150,11 +175,14 @@ TEST(ParticlesReader, RefusalsNameTheCauseAndTheLine) {
       {"8 9 10\n1\n1 0 0 0\n2 1 1 1\n", ":2: 1 particles are announced, but 2"},
       {"1\n" + lattice + "\nAr 0 0 0\nAr 1 1 1\n", ":4: this line follows"},
       {"1\nwater\nO 0 0 0\n", ":2: no periodic box"},
-      {"1\nLattice=\"8 0 0 1 9 0 0 0 10\"\nAr 0 0 0\n", ":2: the box is triclinic"},
-      {"1\n1 8 9 10 0 2 0\n1 0 0 0\n", ":2: the box is triclinic"},
+      {"1\nLattice=\"8 0 0 0 9 0 4 9 0\"\nAr 0 0 0\n", "atoms.xyz: the box is flat"},
+      {"1\nLattice=\"0.01 0 0 0.01 0.01 0 0 0 0.01\"\nAr 0 0 0\n", "lower the cutoff"},
+      {"1\n1 8 -9 10 0 2 0\n1 0 0 0\n", ":2: the box has a side of -9"},
       {"1\nLattice=\"8 9 10\nAr 0 0 0\n", ":2: Lattice needs 9"},
       {"1\nLattice=\"8 0 0 0 0 0 0 0 10\"\nAr 0 0 0\n", ":2: the box has a side of 0"},
-      {"1\n" + lattice + " pbc=\"T T F\"\nAr 0 0 0\n", "must be periodic"},
+      {"1\n" + lattice + " pbc=\"T T N\"\nAr 0 0 0\n", ":2: pbc has \"N\""},
+      {"1\n" + lattice + " pbc=\"T F\"\nAr 0 0 0\n", ":2: pbc needs 3 flags"},
+      {"1\npbc=\"T T F\"\nAr 0 0 0\n", ":2: no periodic box"},
       {"1\n" + lattice + " Properties=species:S:1\nAr 0 0 0\n", "pos:R:3"},
       {"1\n" + lattice + "\nAr 0 0\n", ":3: a particle needs 4 columns"},
       {"1\n" + lattice + "\n\nAr 0 nan 0\n", ":4: "}};
@@ -163,16 +191,14 @@ TEST(ParticlesReader, RefusalsNameTheCauseAndTheLine) {
   }
 }
 
-TEST(ParticlesReader, TakesThePublicFilesAndRefusesTheTriclinicOnes) {
+TEST(ParticlesReader, TakesThePublicFiles) {
   PARITY_SKIP_WITHOUT_DATA();
   const auto read = [](const char* name) { return read_path(*data_file(concat("lj/", name))); };
   EXPECT_EQ(read("gpumd_carbon.xyz").array("position").extent(0), 159);
   EXPECT_EQ(read("kliff_SiC_T300_step5000.xyz").array("box").value(2), 10.862);
   EXPECT_EQ(read("lj_sample_config_periodic4.xyz").array("position").to_vector<double>(),
             read("lj_sample_config_periodic4.txt").array("position").to_vector<double>());
-  for (const char* name : {"chemfiles_extended.xyz", "lj_triclinic_sample_config_periodic3.xyz"}) {
-    EXPECT_THAT(refusal([&] { read(name); }), HasSubstr(":2: the box is triclinic"));
-  }
+  EXPECT_EQ(read("chemfiles_extended.xyz").array("box").value(7), 4.4685149855);
 }
 
 }  // namespace
