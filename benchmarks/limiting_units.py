@@ -30,13 +30,11 @@ TRAFFIC = ["dram__bytes_read.sum", "dram__bytes_write.sum"]
 
 
 def profile(parity: str, case: str, backend: str, folder: Path) -> tuple[dict[str, Any], Any]:
-    """The longest kernel of one run, the totals of all its kernels, and the run's environment."""
-    name, *settings = case.split()
+    """The longest kernel of one run, and the run's environment."""
     log, record = folder / "ncu.csv", folder / "run.json"
     command = ["ncu", "--clock-control", "none", "--csv", "--page", "raw", "--print-units", "base"]
     command += ["--metrics", ",".join([*UNITS.values(), DURATION, INSTRUCTIONS, *TRAFFIC])]
-    command += ["--log-file", str(log), parity, "run", name, "--size", "full"]
-    command += [f"--set={setting}" for setting in settings]
+    command += ["--log-file", str(log), parity, "run", case, "--size", "full"]
     command += ["--backend", backend, "--json", str(record)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     lines = [line for line in log.read_text("utf-8").splitlines() if line.startswith('"')]
@@ -49,8 +47,6 @@ def profile(parity: str, case: str, backend: str, folder: Path) -> tuple[dict[st
 
     longest = max(kernels, key=lambda kernel: number(kernel, DURATION))
     run = json.loads(record.read_text("utf-8"))
-    issue = UNITS["instruction issue"]
-    issuing = sum(number(kernel, issue) * number(kernel, DURATION) for kernel in kernels)
     row = {
         "case": case,
         "backend": backend,
@@ -59,11 +55,6 @@ def profile(parity: str, case: str, backend: str, folder: Path) -> tuple[dict[st
         "warp_instructions": number(longest, INSTRUCTIONS),
         "device_memory_bytes": sum(number(longest, metric) for metric in TRAFFIC),
         "busy_percent": {unit: number(longest, metric) for unit, metric in UNITS.items()},
-        "whole_run": {
-            "operations": run["results"][0]["operations"],
-            "warp_instructions": sum(number(kernel, INSTRUCTIONS) for kernel in kernels),
-            "issue_percent": issuing / sum(number(kernel, DURATION) for kernel in kernels),
-        },
     }
     return row, run["environment"]
 
@@ -73,7 +64,7 @@ def main() -> None:
     parser.add_argument("--parity", required=True, help="the program")
     parser.add_argument("--json", type=Path, required=True, help="the file to write")
     parser.add_argument("--backend", action="append", help="by default cuda and kokkos")
-    parser.add_argument("cases", nargs="+", help="each a name, or 'name parameter=value ...'")
+    parser.add_argument("cases", nargs="+", help="such as qap/replace")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         profiles = [

@@ -98,22 +98,16 @@ def advice_row(row: Row, slower: str, faster: str) -> list[str]:
 
 def followed_advice() -> str:
     body = []
-    close = []
     for row in rows("followed-advice"):
         ratio = slowdown(row, "kokkos", "cuda")
         if ratio > LEAST_GAP:
             body.append(advice_row(row, "kokkos", "cuda"))
         elif ratio < 1 / LEAST_GAP:
             body.append(advice_row(row, "cuda", "kokkos"))
-        else:
-            close.append(f"`{row['case']}` {ratio:.2f}")
     heading = ["case", "slower", "cause", "change", "gap", "after it"]
     records = (load(f"own-gaps/{path.stem}") for path in FOLDER.glob("own-gaps/*.json"))
     commits = sorted({record["environment"]["commit"] for record in records})
     causes_source = f"`docs/results/own-gaps/*.json`, observed at {' and '.join(commits)}.\n"
     return (
-        table(heading, body, 4)
-        + f"\nWithin 5%, as Kokkos's time over CUDA's: {', '.join(close)}.\n"
-        + source("followed-advice")
-        + f"The causes are from {causes_source}"
+        table(heading, body, 4) + source("followed-advice") + f"The causes are from {causes_source}"
     )

@@ -10,16 +10,6 @@ LACKING = {
     "qap/crossover": "asynchronous and bulk copies to and from shared memory, and a shuffle",
     "qap/evaluate": "`ldmatrix`, 200 KB of shared memory, and a warp's sum in one instruction",
 }
-WITHOUT_EXPERT = {
-    "particles/cell": "The contract fixes the arithmetic, which is most of the instructions.",
-    "particles/neighbours": "The sieve gets its packed arithmetic from portable code.",
-    "particles/neighbours-f64": "As in f32, with twice the bytes to gather for each partner.",
-    "factor/semiprime": "Plain integer arithmetic in registers; no data moves.",
-    "qap/replace": "Cache hints and partial writes were no faster.",
-    "fcm/cluster": "The card's own reciprocal would change the bits.",
-    "jagged/many": "A kernel built on warp shuffles was no faster.",
-    "jagged/long": "As in `jagged/many`.",
-}
 
 
 def tuned_ratios(row: Row) -> list[float]:
@@ -51,11 +41,11 @@ def headline() -> str:
 
 def expert() -> str:
     body = [
-        [f"`{case}`", features, *(figure(time_of(find(case), name)) for name in ("cuda", EXPERT))]
+        [f"`{case}`", features, figure(time_of(find(case), EXPERT))]
         + [f"{time_of(find(case)) / time_of(find(case), EXPERT):.2f} times"]
         for case, features in LACKING.items()
     ]
-    heading = ["case", "what portable Kokkos lacks", "tuned CUDA, ms", f"`{EXPERT}`, ms", "worth"]
+    heading = ["case", "what portable Kokkos lacks", f"`{EXPERT}`, ms", "gain over tuned CUDA"]
     return table(heading, body, 2) + source()
 
 
@@ -67,7 +57,6 @@ def units() -> str:
         unit = max(cuda["busy_percent"], key=cuda["busy_percent"].get)
         busy = " / ".join(f"{side['busy_percent'][unit]:.0f}%" for side in (cuda, kokkos))
         extra = kokkos["warp_instructions"] / cuda["warp_instructions"]
-        why = "It has one." if case in LACKING else WITHOUT_EXPERT[case]
-        body.append([f"`{case}`", why, unit, busy, f"{extra:.3f}"])
-    heading = ["case", "why no expert kernel", "busiest unit", "busy, CUDA / Kokkos"]
-    return table([*heading, "instructions, Kokkos over CUDA"], body, 3) + source("limiting-units")
+        body.append([f"`{case}`", unit, busy, f"{extra:.3f}"])
+    heading = ["case", "busiest unit", "busy, CUDA / Kokkos"]
+    return table([*heading, "instructions, Kokkos over CUDA"], body, 2) + source("limiting-units")

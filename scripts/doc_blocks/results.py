@@ -8,8 +8,6 @@ from typing import Any
 
 FOLDER = Path(__file__).resolve().parents[2] / "docs" / "results"
 HEADLINE = "kokkos-4.7"
-# Shares of a ceiling depend on the card, so the tuned cases and their shapes are timed on two.
-CARD_FOLDERS = ("", "other-card/")
 Row = dict[str, Any]
 
 

@@ -2,22 +2,9 @@
 
 from collections.abc import Callable
 
-from .results import (
-    CARD_FOLDERS,
-    HEADLINE,
-    Row,
-    card_of,
-    figure,
-    find,
-    rows,
-    share_of,
-    source,
-    table,
-    time_of,
-)
+from .results import Row, figure, find, rows, share_of, source, table, time_of
 
 LEVEL = 1.03
-LEAST_KEPT = 0.6
 
 
 def series() -> dict[str, list[Row]]:
@@ -65,64 +52,9 @@ def scaling() -> str:
 
 
 def shapes() -> str:
-    heading = ["headline case", "changed to"]
-    body: dict[tuple[str, str], list[str]] = {}
-    for folder in CARD_FOLDERS:
-        heading += [f"{card_of(folder + 'shapes')}, CUDA", "Kokkos"]
-        for row in rows(folder + "shapes"):
-            case = row["case"].replace("fcm/custom", "fcm/membership-32")
-            headline = find(case, name=folder + HEADLINE)
-            kept = [share_of(row, side) / share_of(headline, side) for side in ("cuda", "kokkos")]
-            cells = [f"{each:.0%}" if each >= LEAST_KEPT else f"**{each:.0%}**" for each in kept]
-            body.setdefault((f"`{case}`", row["label"]), []).extend(cells)
-    sources = "".join(source(folder + "shapes") for folder in CARD_FOLDERS)
-    return table(heading, ([*shape, *cells] for shape, cells in body.items()), 2) + sources
-
-
-def cliffs() -> str:
-    """Each profile of a shape, against that of its headline case."""
-    profiles = {(row["case"], row["backend"]): row for row in rows("cliffs")}
-
-    def instructions(row: Row) -> float:
-        return float(row["whole_run"]["warp_instructions"] / row["whole_run"]["operations"])
-
-    def l1_time(row: Row) -> float:
-        busy = row["busy_percent"]["L1 and shared memory"] * row["duration_ms"]
-        return float(busy / row["whole_run"]["operations"])
-
-    def cells(case: str, side: str) -> list[str]:
-        row, headline = profiles[case, side], profiles[case.split()[0], side]
-        return [
-            figure(1000 * row["duration_ms"]),
-            *(f"{cost(row) / cost(headline):.2f}" for cost in (instructions, l1_time)),
-            f"{row['whole_run']['issue_percent']:.0f}%",
-            f"{row['busy_percent']['L1 and shared memory']:.0f}%",
-        ]
-
     body = []
-    for case in dict.fromkeys(case for case, _ in profiles):
-        name, *settings = case.split()
-        both = zip(cells(case, "cuda"), cells(case, "kokkos"), strict=True)
-        body.append([f"`{name}`", " ".join(sorted(settings)), *map(" / ".join, both)])
-    heading = ["headline case", "changed to", "kernel, us", "instructions", "L1 time"]
-    return table([*heading, "issue slots used", "L1 busy"], body, 2) + source("cliffs")
-
-
-def shortest_rows() -> str:
-    """The file's last row is the swept shape."""
-    sides = ("cuda", "kokkos")
-    swept = rows("shortest-rows")
-    body = [
-        [f"n={row['parameters']['n']}", *(figure(1000 * time_of(row, side)) for side in sides)]
-        for row in swept
-    ]
-    last, headline = swept[-1], find(swept[-1]["case"])
-    work = last["operations"] / headline["operations"]
-    allowed = [figure(1000 * time_of(headline, side) * work / LEAST_KEPT) for side in sides]
-    body.append([f"what {LEAST_KEPT:.0%} allows at {body[-1][0]}", *allowed])
-    heading = [
-        f"`{last['case']}`, islands={last['parameters']['islands']}",
-        "CUDA, us",
-        "Kokkos, us",
-    ]
-    return table(heading, body) + source("shortest-rows")
+    for row in rows("shapes"):
+        case = row["case"].replace("fcm/custom", "fcm/membership-32")
+        kept = [share_of(row, side) / share_of(find(case), side) for side in ("cuda", "kokkos")]
+        body.append([f"`{case}`", row["label"], *(f"{each:.0%}" for each in kept)])
+    return table(["headline case", "changed to", "CUDA", "Kokkos"], body, 2) + source("shapes")

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from . import causes, portability, programs, sweeps, targets
+from . import causes, portability, programs, sweeps
 from .results import (
     HEADLINE,
     Row,
+    card_of,
     figure,
     find,
     gain_of,
@@ -20,7 +21,7 @@ from .results import (
     time_of,
 )
 
-VERSIONS = ("kokkos-3.4", "kokkos-4.7", "kokkos-5.0-pre")
+VERSIONS = ("kokkos-3.4", "kokkos-5.0-pre", "h100")
 
 
 def cases() -> list[str]:
@@ -65,7 +66,7 @@ def full() -> str:
 
 
 def versions() -> str:
-    heading = [load(name)["environment"]["kokkos"] for name in VERSIONS]
+    heading = [f"{load(name)['environment']['kokkos']}, {card_of(name)}" for name in VERSIONS]
     body = [
         [f"`{case}`", *(f"{find(case, name=name)['ratio']['median']:.3f}" for name in VERSIONS)]
         for case in cases()
@@ -191,10 +192,10 @@ TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
         *(portability.headline, portability.expert, portability.units),
-        *(full, evolve, targets.targets, versions, replace_traffic, peers, host, fast_math),
+        *(full, evolve, versions, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(causes.explained_tile, causes.planted_causes, causes.cloverleaf, causes.followed_advice),
-        *(sweeps.break_even, sweeps.scaling, sweeps.shapes, sweeps.cliffs, sweeps.shortest_rows),
+        *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
         *(programs.public_programs, programs.planted_in_programs),
         *(programs.tracing_cost, programs.trace_scaling),
     )

@@ -77,7 +77,7 @@ TEST(ExplainReplay, NamesEachPlantedDifferenceAlone) {
   }
 }
 
-/// docs/migration.md has what each piece of advice gains. More cache gains jagged nothing.
+/// docs/migration.md has what each piece of advice gains.
 TEST(ExplainReplay, NamesOnlyConfirmedCausesInOurOwnScenarios) {
   std::map<std::string, std::vector<std::string>> causes;
   for (const char* scenario : {"particles", "stencil", "fcm", "jagged"}) {
