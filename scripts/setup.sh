@@ -80,7 +80,7 @@ choose_preset() {
   if [[ $preset == cuda || $preset == fast-math ]]; then require_nvcc; fi
 }
 
-# Sets `preset` and `build`, and builds the given CMake target.
+# Sets `preset` and `build`, and builds the given CMake targets.
 set_up_and_build() {
   choose_preset
   provide_dependencies
@@ -94,5 +94,5 @@ set_up_and_build() {
     cmake -S "$root" --preset "$preset" ${PARITY_CMAKE_OPTIONS:-} >&2 || exit 2
     echo "$choice" >"$build/configured-with"
   fi
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2 || exit 2
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2 || exit 2
 }

@@ -8,3 +8,4 @@ set_target_properties(parity_kokkos_tests PROPERTIES
   UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_test(NAME Toolchain.ChoosesOrRefusesInOneLine COMMAND "${CMAKE_CURRENT_LIST_DIR}/choices.sh")
+add_test(NAME Toolchain.CiNamesWhatItSkipped COMMAND "${CMAKE_CURRENT_LIST_DIR}/stages.sh")
