@@ -15,7 +15,7 @@ build_example() {
   local kokkos
   kokkos=$(sed -n 's|^Kokkos_DIR:PATH=||p' "$2/CMakeCache.txt")
   cmake -S example -B "$1" "-DKokkos_DIR=$kokkos" "${@:3}" >/dev/null
-  cmake --build "$1" --parallel "$(nproc)" --target "${target:-all}"
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${target:-all}"
 }
 
 cmake --install "$host" --prefix installed >/dev/null
@@ -25,6 +25,7 @@ against-installed/own_pair compare --sweep rows=1,100 --json pair.json
 against-installed/own_pair run cool --set rows=3 --out dump
 against-installed/own_pair check cool --input dump/inputs
 against-installed/own_pair_test
+against-installed/own_pair programs "$host/flame_original" "$host/flame_port" --tolerance 1e-12 --max-seconds 0
 grep -q '"case": "cool/default"' pair.json
 # Two ports of one class, each with its own memory. Each must have kept its own symbols.
 chain=against-installed/chain/chain
