@@ -24,7 +24,8 @@ Action declare_diff(Options& options, const std::string& commit) {
       return diff_traces(commit, given->paths, given->options, given->for_traces, invocation);
     }
     if (given->for_traces.any_given()) {
-      refuse("--ignore, --pair and the output formats need two folders from `parity trace`");
+      refuse(
+          "--ignore, --only, --pair and the output formats need two folders from `parity trace`");
     }
     return diff(given->paths[0], given->paths[1], given->options, std::cout);
   };

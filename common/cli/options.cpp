@@ -81,8 +81,8 @@ Exit dispatch(int argc, const char* const* argv, const std::vector<Subcommand>& 
   app.require_subcommand(1);
   app.footer(
       "--kokkos-* arguments go to Kokkos.\nExit codes: 0 agreed, 1 results differ, 2 bad usage or "
-      "input, 3 slower than the gate,\n4 a back end or program is missing or failed, 5 something "
-      "was not shown (with --strict).");
+      "input, 3 slower than the gate,\n4 a back end or program is missing or failed, 5 cannot "
+      "tell; with --strict, also if something else was not shown.");
   std::map<const CLI::App*, Action> actions;
   for (const Subcommand& subcommand : subcommands) {
     CLI::App* command = app.add_subcommand(subcommand.name, subcommand.help);

@@ -128,13 +128,14 @@ void explain_rows(Record& record) {
   for (Result& row : record.results) add_causes(row);
 }
 
-void explain_programs(Record& record, const Both<std::string>& executables, bool may_run) {
+void explain_programs(Record& record, const Both<std::vector<std::string>>& executables,
+                      bool may_run) {
   Result& row = record.results.at(0);
   if (row.verdict == Verdict::failed) return;
   for (const Inspection& one : inspections_of(row, 0)) {
     const int side = one.contestant == row.programs->contestants[0] ? 0 : 1;
     inspect({one}, may_run ? row.programs->commands[side] : "",
-            "they need the programs themselves, and `parity programs`", {executables[side]},
+            "they need the programs themselves, and `parity programs`", executables[side],
             capability_of(record.environment.compute_capability));
   }
   add_causes(row);

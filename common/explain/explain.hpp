@@ -11,7 +11,8 @@ namespace parity {
 void explain_rows(Record& record);
 
 /// The one row has both programs' profiles. With `may_run`, each is run again for counters.
-void explain_programs(Record& record, const Both<std::string>& executables, bool may_run);
+void explain_programs(Record& record, const Both<std::vector<std::string>>& executables,
+                      bool may_run);
 
 /// Works out the causes anew from the observations in a result file. It needs no GPU.
 void explain_again(Record& record);

@@ -4,6 +4,7 @@
 
 #include "cli/pairs/commands.hpp"
 #include "core/model/outcome.hpp"
+#include "core/system/child.hpp"
 #include "core/system/progress.hpp"
 #include "core/system/watcher.hpp"
 #include "pairs/measure/plan.hpp"
@@ -67,6 +68,7 @@ class WatchedRun {
   }
 
   void last_words(int signal) {
+    stop_children();
     if (finished_) return;
     progress_.clear();
     std::string why = describe_signal(signal);

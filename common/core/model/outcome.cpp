@@ -42,10 +42,14 @@ Exit exit_code(const Record& record, bool strict) {
   if (any_row(record, [](const Result& row) { return row.verdict == Verdict::failed; })) {
     return Exit::backend_failed;
   }
-  if (any_row(record, [](const Result& row) { return !passes(row.verdict); })) return Exit::differs;
+  const auto is_open = [](const Result& row) { return row.verdict == Verdict::cannot_tell; };
+  if (any_row(record, [&](const Result& row) { return !passes(row.verdict) && !is_open(row); })) {
+    return Exit::differs;
+  }
   if (any_row(record, [](const Result& row) { return row.gate == Gate::failed; })) {
     return Exit::too_slow;
   }
+  if (any_row(record, is_open)) return Exit::not_shown;
   const bool open = record.incomplete || any_row(record, [&](const Result& row) {
                       return !not_shown(record, row).empty();
                     });

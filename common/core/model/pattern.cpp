@@ -224,12 +224,6 @@ Pattern pattern_in(const T* left, const T* right, const Shape& shape) {
 
 }  // namespace
 
-double rounding_limit(int digits) {
-  // Sums of a million terms in two orders drift this far, and a wrong constant seldom so little.
-  if (digits == 0) return 0;
-  return std::ldexp(1, digits > std::numeric_limits<float>::digits ? 13 - digits : 10 - digits);
-}
-
 Pattern pattern_of(const Array& left, const Array& right) {
   return visit_type(left.type(), [&](auto element) {
     using T = decltype(element);

@@ -31,12 +31,16 @@ void on_signal(int signal) {
 
 }  // namespace
 
-bool is_crash(int signal) { return signal != SIGINT && signal != SIGTERM; }
+bool is_crash(int signal) {
+  return signal != SIGINT && signal != SIGTERM && signal != SIGHUP && signal != SIGQUIT;
+}
 
 std::string describe_signal(int signal) {
   switch (signal) {
     case SIGINT: return "stopped by SIGINT";
     case SIGTERM: return "stopped by SIGTERM";
+    case SIGHUP: return "stopped by SIGHUP";
+    case SIGQUIT: return "stopped by SIGQUIT";
     case SIGABRT: return "the back end aborted";
     case SIGFPE: return "crashed with SIGFPE (such as an integer divided by zero)";
     case SIGSEGV: return "crashed with SIGSEGV (a bad address, or a full stack)";
@@ -53,7 +57,8 @@ Watcher::Watcher(std::function<void(int)> last_words, std::function<void()> tick
   struct sigaction action = {};
   action.sa_handler = on_signal;
   action.sa_flags = SA_ONSTACK | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGABRT, SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) {
+  for (const int signal :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP}) {
     sigaction(signal, nullptr, &previous_[signal]);
     // A shell has its background jobs ignore Ctrl-C.
     if (previous_[signal].sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);

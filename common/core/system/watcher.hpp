@@ -15,9 +15,10 @@ bool is_crash(int signal);
 /// Such as "crashed with SIGFPE (an integer divided by zero)".
 std::string describe_signal(int signal);
 
-/// While one lives, a thread of its own answers crashes, SIGINT and SIGTERM, since a signal handler
-/// may not allocate or write files. It waits for `hold`, calls `last_words`, and ends the process:
-/// with exit code 4 after a crash, and otherwise by the signal. A process has one at a time.
+/// While one lives, a thread of its own answers crashes and requests to stop, since a signal
+/// handler may not allocate or write files. It waits for `hold`, calls `last_words`, and ends the
+/// process: with exit code 4 after a crash, and otherwise by the signal. A process has one at a
+/// time.
 class Watcher {
  public:
   /// `tick` is called a few times a second. Either may be empty.

@@ -12,7 +12,6 @@
 namespace parity::causes {
 namespace {
 
-constexpr int float_digits = std::numeric_limits<float>::digits;
 constexpr std::size_t most_inspected_kernels = 12;
 /// Up to this many times the limit of rounding, a long sum and a wrong constant look the same.
 constexpr double doubtful_factor = 8;

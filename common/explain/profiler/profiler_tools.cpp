@@ -1,16 +1,15 @@
 #include "explain/profiler/profiler_tools.hpp"
 
 #include <link.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <limits>
 #include <sstream>
 
+#include "core/system/child.hpp"
 #include "parity/error.hpp"
 #include "parity/system.hpp"
 
@@ -30,24 +29,17 @@ struct ToolOutput {
 
 /// What the command writes to descriptor 3. Its other output is not ours to show.
 ToolOutput run_tool(const std::string& tool, const std::string& arguments, int seconds) {
-  constexpr int timed_out = 124;
   constexpr int not_found = 127;
-  const std::string command =
-      concat("PATH=\"$PATH:${CUDA_HOME:-/usr/local/cuda}/bin\" timeout --foreground ", seconds, ' ',
-             tool, " 3>&1 </dev/null >/dev/null 2>&1 ", arguments);
-  // NOLINTNEXTLINE(bugprone-command-processor): every word from outside is quoted.
-  FILE* pipe = popen(command.c_str(), "r");
-  if (pipe == nullptr) return {"", tool + " could not be started"};
-  ToolOutput output;
-  std::array<char, 1 << 16> piece{};
-  while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), pipe)) {
-    output.text.append(piece.data(), size);
-  }
-  const int status = pclose(pipe);
-  if (WEXITSTATUS(status) == not_found) {
-    output.trouble = tool + " is neither on the PATH nor in $CUDA_HOME/bin";
-  } else if (WEXITSTATUS(status) == timed_out) {
+  ChildSetup setup{{"/bin/sh", "-c",
+                    concat("PATH=\"$PATH:${CUDA_HOME:-/usr/local/cuda}/bin\" ", tool,
+                           " 3>&1 >/dev/null 2>&1 ", arguments)}};
+  setup.most_output = std::numeric_limits<std::size_t>::max();
+  Ending ending = Child(setup).wait(seconds);
+  ToolOutput output{std::move(ending.output[0]), ""};
+  if (ending.timed_out) {
     output.trouble = concat(tool, " did not finish in ", seconds, " s");
+  } else if (ending.code == not_found) {
+    output.trouble = tool + " is neither on the PATH nor in $CUDA_HOME/bin";
   }
   return output;
 }

@@ -12,7 +12,7 @@ enum class Exit {
   bad_input = 2,
   too_slow = 3,
   backend_failed = 4,
-  not_shown = 5,  ///< with --strict: nothing failed, but something asked for was not shown
+  not_shown = 5,  ///< cannot tell; or with --strict, something else asked for was not shown
 };
 
 /// Bad usage or input. The message names the cause and the place.

@@ -15,6 +15,23 @@ namespace parity {
 template <class T>
 using Both = std::array<T, 2>;
 
+/// What kind of thing went wrong at a site.
+enum class Misstep {
+  kernel,          ///< other values from the same inputs
+  reduction,       ///< another value for the host
+  argument,        ///< the host gave a kernel another number
+  upload,          ///< the host put other values in an array
+  outside_write,   ///< so did something that is neither a kernel nor a copy
+  missing_launch,  ///< A's write has none in B
+  stale_copy,      ///< A's copy has none in B
+  reallocation,    ///< A carries an array's values into a new one, and B does not
+  extra_launch,
+  extra_steps,    ///< B goes on where A has finished
+  missing_steps,  ///< B has finished where A goes on
+  host_output,    ///< the host made something else of the same values
+};
+std::string name_of(Misstep misstep);
+
 /// One write of one array, on both sides.
 struct Site {
   Both<std::string> kernel;
@@ -22,14 +39,50 @@ struct Site {
   Both<std::string> array;
   double distance = 0;  ///< relative
   int rank = 0;
-  /// The differing elements, if a second run got them.
+  /// The differing elements, if they were seen.
   std::optional<Mismatch> elements;
+
+  Misstep misstep = Misstep::kernel;
+  /// Whether lockstep showed that the results agree once this is repaired, and not before.
+  bool confirmed = false;
+  /// None, or each side's value of a reduction or an argument, or the counts of launches.
+  std::vector<double> values;
+  /// Arrays that B's kernel can read, and that lockstep could not make the same as A's.
+  std::vector<std::string> other_inputs;
+};
+
+/// One name for a pair of arrays: the second program's, unless only the baseline's is a label.
+std::string array_name(const Both<std::string>& names);
+
+/// The most that one of B's kernels differed from A's on identical inputs.
+struct OwnError {
+  std::string kernel;
+  double distance = 0;  ///< relative
+  double rounding = 0;  ///< the most that rounding would have explained there
 };
 
 struct Divergence {
   std::optional<Site> first;    ///< the earliest write whose bits differ
-  std::optional<Site> suspect;  ///< the earliest too large for rounding, that spreads
+  std::optional<Site> suspect;  ///< the first culprit
   std::optional<Site> first_nan;
+  std::optional<Site> furthest;  ///< the result that is furthest apart, and what last wrote it
+  /// Nothing unless lockstep settled it.
+  std::optional<bool> rounding_only;
+  std::vector<Site> culprits;
+  std::vector<OwnError> own_errors;  ///< the largest first
+};
+
+/// How many of A's results there are of each kind, and how they stand. The rest have the same bits.
+struct Coverage {
+  std::int64_t arrays = 0;
+  std::int64_t handovers = 0;  ///< copies to the host, and reductions' values
+  std::int64_t printed = 0;
+  std::int64_t exit_codes = 0;
+  std::int64_t within_tolerance = 0;
+  std::int64_t in_doubt = 0;
+  std::int64_t differing = 0;
+
+  std::int64_t results() const { return arrays + handovers + printed + exit_codes; }
 };
 
 /// Kernels that do the same work, or one kind of time outside kernels. A side's names may be none.
@@ -43,7 +96,9 @@ struct TimeShare {
 struct ArrayHistory {
   Both<std::string> names;
   bool ignored = false;
-  bool differs = false;  ///< whether its last contents fail the verdict
+  bool is_result = false;
+  bool differs = false;  ///< whether it fails the verdict
+  bool in_doubt = false;
   double last_distance = 0;
   /// The distance after some of the baseline's launches, thinned for a plot.
   std::vector<std::int64_t> launches;
@@ -55,6 +110,8 @@ struct ProgramComparison {
   Both<std::string> commands;
   Both<std::string> kinds;  ///< "CUDA", "Kokkos on CUDA" or "Kokkos on the host"
   int ranks = 1;
+  Both<std::int64_t> runs{};  ///< how often each was run; 0 if not by this command
+  Coverage coverage;
   Divergence divergence;
   std::vector<TimeShare> kernels;  ///< most time lost first
   std::vector<TimeShare> outside;  ///< copies, allocations, waits and the host

@@ -55,7 +55,8 @@ enum class Verdict {
   unverified,         ///< it ran and repeats, but there was nothing to compare it with
   differs,
   not_repeatable,
-  failed,  ///< a back end failed
+  cannot_tell,  ///< of two programs: nothing differs, but not every result could be compared
+  failed,       ///< a back end failed
 };
 
 /// As shown and stored, such as "within tolerance".

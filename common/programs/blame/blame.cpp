@@ -89,7 +89,6 @@ Blame blame_at(const Lineup& lineup, const Checkpoint& at) {
   Blame blamed;
   blamed.site.distance = lineup.distance_at(at);
   blamed.site.rank = static_cast<int>(lineup.trace(0).rank);
-  blamed.by_position = lineup.pairs[at.pair].by_position;
   blamed.from_host = true;
   for (const int side : both_sides) {
     const Trace& trace = lineup.trace(side);
@@ -101,15 +100,9 @@ Blame blame_at(const Lineup& lineup, const Checkpoint& at) {
     const trace::TracedArray& array =
         trace.arrays[write != nullptr ? write->array : series.arrays.front()];
     blamed.site.array[side] = array.name;
-    blamed.elements[side] = array.element;
     if (steps.empty()) continue;
-    const bool between_steps = trace.kernel_of(*steps.rbegin()).action == trace::Action::host_code;
     blamed.from_host = blamed.from_host && !trace.kernel_of(*steps.rbegin()).is_launch();
     blamed.progress = 1.0 * trace.steps[*steps.begin()].launch / std::max(trace.launches, 1U);
-    if (write == nullptr) continue;
-    blamed.after[side] = {write->allocation, trace.steps[*steps.rbegin()].recorded, between_steps};
-    if (between_steps) continue;
-    blamed.before[side] = {write->allocation, trace.steps[*steps.begin()].recorded, true};
   }
   return blamed;
 }
@@ -166,24 +159,6 @@ Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>
                         {{"kernel", lineup.trace(1).kernel_of((*reduction)[1]).name}}});
   }
   return blamed;
-}
-
-std::vector<Blame> possible_movers(const Lineup& lineup, Index suspect) {
-  constexpr std::size_t most = 12;
-  double room = 1 << 30;  // bytes, since each is to be fetched
-  const std::uint64_t own_site = lineup.site_of(lineup.checkpoints[suspect]);
-  std::vector<Blame> movers;
-  for (Index number = suspect; number-- > 0 && movers.size() < most;) {
-    const Checkpoint& at = lineup.checkpoints[number];
-    const ArrayPair& pair = lineup.pairs[at.pair];
-    const auto bytes = static_cast<double>(lineup.sides[0].array_of(pair.series[0]).bytes);
-    if (!pair.by_position && bytes <= room) {
-      movers.insert(movers.begin(), blame(lineup, number));
-      room -= bytes;
-    }
-    if (lineup.site_of(at) == own_site) break;
-  }
-  return movers;
 }
 
 }  // namespace parity::programs

@@ -1,10 +1,9 @@
 #include "programs/blame/compare.hpp"
 
-#include "parity/error.hpp"
 #include "programs/blame/noise.hpp"
-#include "programs/blame/suspect.hpp"
 #include "programs/lineup/layouts.hpp"
 #include "programs/lineup/lineup.hpp"
+#include "programs/verdict/process.hpp"
 
 namespace parity::programs {
 namespace {
@@ -54,38 +53,78 @@ void add_point(ArrayHistory& history, std::int64_t launch, double distance, std:
 
 class Comparer {
  public:
-  Comparer(const Trace& a, const Trace& b, const Rules& rules)
+  Comparer(const Both<Trace>& traces, const Rules& rules)
       : rules_(rules),
-        corrections_(resolve(a, b, rules, result_.rules_used)),
-        lineup_(line_up(a, b, corrections_)) {}
+        corrections_(resolve(traces[0], traces[1], rules, result_.rules_used)),
+        lineup_(line_up(traces[0], traces[1], corrections_)) {}
 
-  RankComparison compare(const SecondRun& second_run) {
-    const std::vector<Index> reordered = judge_layouts(lineup_);
+  ProcessComparison compare(const Both<OwnRuns>& own_runs, bool has_printed_results) {
+    judge_layouts(lineup_);
     result_.groups = group_kernels(lineup_, corrections_.kernels);
+    const bool finished = lineup_.trace(0).finished && lineup_.trace(1).finished;
+    if (finished) judge(own_runs, has_printed_results);
     list_arrays();
-    for (const int side : both_sides) check_repeat(side, second_run(side));
+    note_names_used();
+    const auto is_ignored = [&](const Checkpoint& at) { return result_.arrays[at.pair].ignored; };
+    std::vector<Checkpoint>& all = lineup_.checkpoints;
+    all.erase(std::remove_if(all.begin(), all.end(), is_ignored), all.end());
     find_first_differences();
-    name_suspect();
-    note_layouts(reordered);
-    note_addresses();
-    judge();
+    if (!finished || result_.judgement.verdict() > Verdict::within_tolerance) name_suspect();
     return std::move(result_);
   }
 
  private:
-  void add(Finding finding) { result_.findings.push_back(std::move(finding)); }
-  bool passes(double distance) const { return rules_.tolerance && distance <= *rules_.tolerance; }
+  void add(Finding finding) { result_.about_suspect.push_back(std::move(finding)); }
 
-  bool is_ignored(int side, Index series) {
-    bool ignored = false;
+  void judge(const Both<OwnRuns>& own_runs, bool has_printed_results) {
+    Both<Steadiness> repeats;
+    for (const int side : both_sides) {
+      const std::optional<Trace>& again = own_runs[side].again;
+      if (again && again->finished)
+        repeats[side] = compare_runs(lineup_.trace(side), *again, rules_);
+    }
+    Judgement& judgement = result_.judgement =
+        judge_process(lineup_, result_.groups, rules_, repeats, has_printed_results);
+    for (const int side : both_sides) {
+      std::set<Index> results;
+      for (const auto& [array, standing] : judgement.arrays[side]) results.insert(array);
+      Unsteadiness found = explain_repeats(side, lineup_.trace(side), own_runs[side], repeats[side],
+                                           results, rules_);
+      scatter_[side] = std::move(found.scatter);
+      result_.is_erratic[side] = found.is_gross;
+      if (!found.finding) continue;
+      judgement.remark(*found.finding);
+      judgement.bits_differ = true;
+    }
+  }
+
+  void note_names_used() {
+    std::set<std::string> names(rules_.ignored.begin(), rules_.ignored.end());
+    names.insert(rules_.only.begin(), rules_.only.end());
+    for (const int side : both_sides) {
+      for (const trace::TracedArray& array : lineup_.trace(side).arrays) {
+        if (names.count(array.name) > 0) result_.rules_used.insert(array.name);
+      }
+      for (const trace::TracedKernel& kernel : lineup_.trace(side).kernels) {
+        if (names.count(kernel.name) > 0) result_.rules_used.insert(kernel.name);
+      }
+    }
+  }
+
+  void describe(int side, Index series, ArrayHistory& history) const {
+    history.names[side] = lineup_.sides[side].name(series);
     for (const Index array : lineup_.sides[side].series[series].arrays) {
       const std::string& name = lineup_.trace(side).arrays[array].name;
-      if (std::find(rules_.ignored.begin(), rules_.ignored.end(), name) == rules_.ignored.end())
-        continue;
-      ignored = true;
-      result_.rules_used.insert(name);
+      history.ignored =
+          history.ignored || std::count(rules_.ignored.begin(), rules_.ignored.end(), name) > 0;
+      const auto judged = result_.judgement.arrays[side].find(array);
+      if (judged == result_.judgement.arrays[side].end()) continue;
+      history.is_result = true;
+      if (side == 1 && !history.names[0].empty()) continue;
+      history.differs = history.differs || judged->second.standing == Standing::differs;
+      history.in_doubt = history.in_doubt || judged->second.standing == Standing::in_doubt;
+      history.last_distance = std::max(history.last_distance, judged->second.distance);
     }
-    return ignored;
   }
 
   /// The pairs first, under their own numbers.
@@ -95,63 +134,18 @@ class Comparer {
     for (const int side : both_sides) {
       for (Index series = 0; series < lineup_.sides[side].series.size(); ++series) {
         const Series& own = lineup_.sides[side].series[series];
-        const bool ignored = is_ignored(side, series);
-        if (own.pair == none && (own.writes.empty() || is_addresses(side, series))) continue;
-        ArrayHistory& history =
-            own.pair != none ? result_.arrays[own.pair] : result_.arrays.emplace_back();
-        history.names[side] = lineup_.sides[side].name(series);
-        history.ignored = history.ignored || ignored;
+        if (own.pair == none && own.writes.empty()) continue;
+        describe(side, series,
+                 own.pair != none ? result_.arrays[own.pair] : result_.arrays.emplace_back());
       }
     }
     const Trace& baseline = lineup_.trace(0);
     std::int64_t launch = 0;
     for (const Checkpoint& at : lineup_.checkpoints) {
       if (at.step[0] != none) launch = baseline.steps[at.step[0]].launch;
-      ArrayHistory& history = result_.arrays[at.pair];
-      history.last_distance = lineup_.distance_at(at);
-      add_point(history, launch, history.last_distance, baseline.launches / most_points + 1);
+      add_point(result_.arrays[at.pair], launch, lineup_.distance_at(at),
+                baseline.launches / most_points + 1);
     }
-  }
-
-  void check_repeat(int side, const std::optional<Trace>& second) {
-    const Trace& first = lineup_.trace(side);
-    if (!second || !first.finished) return;
-    const std::optional<Lineup> own = line_up_repeat(first, *second);
-    if (!own) return;
-    // Scratch that the other program lacks may vary freely.
-    const auto counts = [&](Index pair) {
-      const Side& main = lineup_.sides[side];
-      const Index paired = main.series[main.series_of[own->series(0, pair).arrays.front()]].pair;
-      return paired != none && !result_.arrays[paired].ignored;
-    };
-    Index start = none;
-    scatter_[side].resize(first.writes.size());
-    for (Index number = 0; number < own->checkpoints.size(); ++number) {
-      const Checkpoint& at = own->checkpoints[number];
-      for (Index write = at.from[0]; write < at.to[0]; ++write) {
-        scatter_[side][own->series(0, at.pair).writes[write]] =
-            static_cast<float>(own->distance_at(at));
-      }
-      if (start == none && counts(at.pair) &&
-          !have_same_bits(own->state(0, at), own->state(1, at), true)) {
-        start = number;
-      }
-    }
-    if (start == none) return;
-    std::optional<double> apart;
-    for (Index pair = 0; pair < own->pairs.size(); ++pair) {
-      const State& a = own->last_state(0, pair);
-      const State& b = own->last_state(1, pair);
-      if (!counts(pair) || have_same_bits(a, b, true)) continue;
-      apart = std::max(apart.value_or(0), distance(a, b, own->pairs[pair].element, true));
-    }
-    const bool fails = apart && !passes(*apart);
-    repeats_ = repeats_ && !fails;
-    const Site site = blame(*own, start).site;
-    add({FindingKind::not_repeatable,
-         fails ? Effect::fault : Effect::note,
-         {{"program", program_names[side]}, {"kernel", site.kernel[0]}, {"array", site.array[0]}},
-         {{"launch", site.launch[0]}, {"distance", apart.value_or(0)}}});
   }
 
   void find_first_differences() {
@@ -160,7 +154,7 @@ class Comparer {
       const Checkpoint& at = lineup_.checkpoints[number];
       const State& a = lineup_.state(0, at);
       const State& b = lineup_.state(1, at);
-      if (result_.arrays[at.pair].ignored) continue;
+      if (lineup_.sides[0].array_of(lineup_.pairs[at.pair].series[0]).holds_addresses) continue;
       if (!result_.first && !have_same_bits(a, b, lineup_.pairs[at.pair].by_position)) {
         result_.first = blame(lineup_, number);
       }
@@ -193,19 +187,7 @@ class Comparer {
   }
 
   void name_suspect() {
-    constexpr std::size_t most_notes = 8;
     const Suspicion suspicion = find_suspect(lineup_, scatter_);
-    std::size_t notes = 0;
-    for (const Index number : suspicion.contained) {
-      const ArrayHistory& history = result_.arrays[lineup_.checkpoints[number].pair];
-      if (history.ignored || history.last_distance == 0 || ++notes > most_notes) continue;
-      const Site site = blame(lineup_, number).site;
-      const int side = site.launch[1] >= 0 ? 1 : 0;
-      add({FindingKind::contained_difference,
-           Effect::note,
-           {{"array", site.array[1]}, {"kernel", site.kernel[side]}},
-           {{"launch", site.launch[side]}, {"distance", site.distance}}});
-    }
     if (suspicion.suspect == none) return;
     note_late_writes(lineup_.checkpoints[suspicion.suspect]);
     if (const Index input = tipping_input(lineup_, suspicion.suspect); input != none) {
@@ -218,14 +200,12 @@ class Comparer {
       return;
     }
     if (suspicion.rival == none) {
-      result_.suspect = blame_suspect(lineup_, suspicion.suspect, result_.findings);
+      result_.suspect = blame_suspect(lineup_, suspicion.suspect, result_.about_suspect);
       result_.suspect->site.distance = suspicion.distance;
-      result_.movers = possible_movers(lineup_, suspicion.suspect);
       return;
     }
-    result_.origins = {blame(lineup_, suspicion.suspect), blame(lineup_, suspicion.rival)};
-    const Site& early = result_.origins[0].site;
-    const Site& late = result_.origins[1].site;
+    const Site early = blame(lineup_, suspicion.suspect).site;
+    const Site late = blame(lineup_, suspicion.rival).site;
     add({FindingKind::two_origins,
          Effect::note,
          {{"kernel", early.kernel[1]},
@@ -234,105 +214,18 @@ class Comparer {
           {"later_array", late.array[1]}}});
   }
 
-  void note_layouts(const std::vector<Index>& reordered) {
-    constexpr std::size_t most_names = 4;
-    std::vector<std::string> names;
-    for (Index pair = 0; pair < lineup_.pairs.size(); ++pair) {
-      const ArrayHistory& history = result_.arrays[pair];
-      if (history.ignored || lineup_.pairs[pair].by_position) continue;
-      if (std::find(reordered.begin(), reordered.end(), pair) != reordered.end()) {
-        add({FindingKind::reordered, Effect::doubt, {{"array", history.names[1]}}});
-      } else if (placed_distance(lineup_.last_state(0, pair), lineup_.last_state(1, pair)) >
-                 1000 * std::max(history.last_distance, epsilon_of(lineup_.pairs[pair].element))) {
-        names.push_back(history.names[1]);
-      }
-    }
-    const auto count = static_cast<double>(names.size());
-    names.resize(std::min(names.size(), most_names));
-    if (count > 0)
-      add({FindingKind::other_layout, Effect::note, {{"arrays", join(names)}}, {{"count", count}}});
-  }
-
-  bool is_addresses(int side, Index series) const {
-    const Side& own = lineup_.sides[side];
-    return !own.series[series].writes.empty() && own.array_of(series).holds_addresses;
-  }
-
-  void note_addresses() {
-    constexpr std::size_t most_names = 4;
-    for (const int side : both_sides) {
-      const Side& own = lineup_.sides[side];
-      std::vector<std::string> names;
-      for (Index series = 0; series < own.series.size(); ++series) {
-        if (own.series[series].pair == none && is_addresses(side, series))
-          names.push_back(own.name(series));
-      }
-      if (names.empty()) continue;
-      const auto count = static_cast<double>(names.size());
-      names.resize(std::min(names.size(), most_names));
-      add({FindingKind::addresses,
-           Effect::note,
-           {{"program", program_names[side]}, {"arrays", join(names)}},
-           {{"count", count}}});
-    }
-  }
-
-  void judge() {
-    if (!lineup_.trace(0).finished || !lineup_.trace(1).finished) {
-      result_.verdict = Verdict::failed;
-      return;
-    }
-    double paired = 0;
-    double differing = 0;
-    bool identical = true;
-    const ArrayHistory* furthest = nullptr;
-    for (Index pair = 0; pair < lineup_.pairs.size(); ++pair) {
-      ArrayHistory& history = result_.arrays[pair];
-      if (history.ignored || history.launches.empty()) continue;
-      ++paired;
-      if (have_same_bits(lineup_.last_state(0, pair), lineup_.last_state(1, pair),
-                         lineup_.pairs[pair].by_position)) {
-        continue;
-      }
-      identical = false;
-      history.differs = !passes(history.last_distance);
-      if (!history.differs) continue;
-      ++differing;
-      if (furthest == nullptr || history.last_distance > furthest->last_distance)
-        furthest = &history;
-    }
-    if (paired == 0) {
-      // Programs whose memory cannot be traced still have times to compare.
-      const bool unseen = !lineup_.trace(0).untraced.empty() || !lineup_.trace(1).untraced.empty();
-      if (!unseen) result_.verdict = Verdict::failed;
-      return add({FindingKind::no_arrays_paired, unseen ? Effect::doubt : Effect::fault});
-    }
-    result_.verdict = identical ? Verdict::identical : Verdict::within_tolerance;
-    if (!repeats_) result_.verdict = Verdict::not_repeatable;
-    if (furthest == nullptr || (!repeats_ && !result_.suspect)) return;
-    result_.verdict = Verdict::differs;
-    add({FindingKind::arrays_differ,
-         Effect::fault,
-         {{"array", furthest->names[1]}},
-         {{"count", differing},
-          {"paired", paired},
-          {"distance", furthest->last_distance},
-          {"tolerance", rules_.tolerance.value_or(0)}}});
-  }
-
   const Rules& rules_;
-  RankComparison result_;
+  ProcessComparison result_;
   Corrections corrections_;
   Lineup lineup_;
   Scatter scatter_;
-  bool repeats_ = true;
 };
 
 }  // namespace
 
-RankComparison compare_traces(const Trace& a, const Trace& b, const SecondRun& second_run,
-                              const Rules& rules) {
-  return Comparer(a, b, rules).compare(second_run);
+ProcessComparison compare_traces(const Both<Trace>& traces, const Both<OwnRuns>& own_runs,
+                                 const Rules& rules, bool has_printed_results) {
+  return Comparer(traces, rules).compare(own_runs, has_printed_results);
 }
 
 }  // namespace parity::programs

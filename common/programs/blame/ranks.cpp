@@ -6,11 +6,12 @@ namespace parity::programs {
 namespace {
 
 /// A rank that only received a difference has it no sooner than the one that made it.
-void keep_earlier(std::optional<Blame>& kept, const std::optional<Blame>& other) {
-  if (other && (!kept || std::tie(other->progress, other->from_host) <
-                             std::tie(kept->progress, kept->from_host))) {
-    kept = other;
-  }
+bool keep_earlier(std::optional<Blame>& kept, const std::optional<Blame>& other) {
+  const bool is_earlier =
+      other && (!kept || std::tie(other->process, other->progress, other->from_host) <
+                             std::tie(kept->process, kept->progress, kept->from_host));
+  if (is_earlier) kept = other;
+  return is_earlier;
 }
 
 void keep_worse(std::vector<ArrayHistory>& kept, const ArrayHistory& other) {
@@ -26,32 +27,32 @@ void keep_worse(std::vector<ArrayHistory>& kept, const ArrayHistory& other) {
 
 }  // namespace
 
-RankComparison merge_ranks(std::vector<RankComparison> ranks) {
-  if (ranks.size() == 1) return std::move(ranks.front());
-  std::optional<Blame> suspect;
-  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    keep_earlier(suspect, ranks[rank].suspect);
-    for (Finding& finding : ranks[rank].findings) {
-      finding.figures["rank"] = static_cast<double>(rank);
+void merge_into(ProcessComparison& all, ProcessComparison more) {
+  all.judgement.add(more.judgement);
+  keep_earlier(all.first, more.first);
+  keep_earlier(all.first_nan, more.first_nan);
+  if (keep_earlier(all.suspect, more.suspect) || (!all.suspect && all.about_suspect.empty())) {
+    all.about_suspect = std::move(more.about_suspect);
+    all.uncertain = more.uncertain;
+  }
+  for (const ArrayHistory& array : more.arrays) keep_worse(all.arrays, array);
+  all.rules_used.merge(more.rules_used);
+  // Ranks have the same kernels, but a later process may bring others, in groups of its own.
+  Index first_new = 0;
+  for (const int side : both_sides) {
+    all.is_erratic[side] = all.is_erratic[side] || more.is_erratic[side];
+    for (const auto& [kernel, shares] : all.groups[side]) {
+      first_new = std::max(first_new, shares.rbegin()->first + 1);
     }
   }
-  RankComparison all = ranks[suspect ? suspect->site.rank : 0];
-  for (const RankComparison& rank : ranks) {
-    all.verdict = std::max(all.verdict, rank.verdict);
-    keep_earlier(all.first, rank.first);
-    keep_earlier(all.first_nan, rank.first_nan);
-    all.rules_used.insert(rank.rules_used.begin(), rank.rules_used.end());
-    for (const ArrayHistory& array : rank.arrays) keep_worse(all.arrays, array);
-    // One rank speaks for all that find the same kind of thing.
-    std::set<FindingKind> told;
-    for (const Finding& finding : all.findings) told.insert(finding.kind);
-    for (const Finding& finding : rank.findings) {
-      if (told.count(finding.kind) == 0 && !(suspect && is_about_suspect(finding))) {
-        all.findings.push_back(finding);
+  for (const int side : both_sides) {
+    for (const auto& [kernel, shares] : more.groups[side]) {
+      const auto [entry, is_new] = all.groups[side].try_emplace(kernel);
+      for (const auto& [group, share] : shares) {
+        if (is_new) entry->second[first_new + group] = share;
       }
     }
   }
-  return all;
 }
 
 }  // namespace parity::programs

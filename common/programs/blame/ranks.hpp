@@ -4,7 +4,7 @@
 
 namespace parity::programs {
 
-/// One comparison from those of all ranks: the earliest sites, and each array at its worst.
-RankComparison merge_ranks(std::vector<RankComparison> ranks);
+/// Adds another rank or process. Each site is the one that comes earliest in its run.
+void merge_into(ProcessComparison& all, ProcessComparison more);
 
 }  // namespace parity::programs

@@ -60,13 +60,6 @@ class SuspectFinder {
         suspicion.distance = added_distance(root, lineup_.distance_at(root));
       }
     }
-    for (const auto& [pair, member] : members_) {
-      if (!spreads(outbreaks_[member.outbreak])) inert_.emplace(pair, member.first);
-    }
-    for (const auto& [pair, first] : inert_) {
-      if (first < suspicion.suspect) suspicion.contained.push_back(first);
-    }
-    std::sort(suspicion.contained.begin(), suspicion.contained.end());
     return suspicion;
   }
 
@@ -189,7 +182,6 @@ class SuspectFinder {
     const Checkpoint& at = all_[number];
     auto member = members_.find(at.pair);
     if (member != members_.end() && member->second.outbreak != source) {
-      inert_.emplace(at.pair, member->second.first);
       close(at.pair);
     }
     if (source == none) {
@@ -280,7 +272,6 @@ class SuspectFinder {
     } else if (is_member && outbreaks_[member->second.outbreak].members == 1 &&
                !is_young(outbreaks_[member->second.outbreak]) && lineup_.rewrites_most(at)) {
       // The kernels work on other elements than those that differ.
-      inert_.emplace(at.pair, member->second.first);
       close(at.pair);
     }
     noise_.accept(number, added, !cancelling.empty());
@@ -330,7 +321,6 @@ class SuspectFinder {
   std::unordered_map<std::uint64_t, Index> site_runs_;  ///< in the whole run
   std::vector<Outbreak> outbreaks_;
   std::map<Index, Member> members_;  ///< by pair
-  std::map<Index, Index> inert_;     ///< a checkpoint, by pair
   std::unordered_map<std::uint64_t, Index>
       harmless_;  ///< outbreaks that died out, by their root's site
   /// The sites of the kernel that is being launched several times in a row, as they were before.

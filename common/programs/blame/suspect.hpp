@@ -13,8 +13,6 @@ struct Suspicion {
   double distance = 0;  ///< what it added
   /// If this is set too, the data cannot tell which of the two is the origin.
   Index rival = none;
-  /// Too large for rounding and there to the end, but without effect on other arrays.
-  std::vector<Index> contained;
 };
 
 Suspicion find_suspect(const Lineup& lineup, const Scatter& scatter);

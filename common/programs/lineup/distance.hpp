@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/model/rounding.hpp"
 #include "programs/trace/trace.hpp"
 
 namespace parity::programs {
@@ -16,12 +17,10 @@ using trace::Sums;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The spacing of the type's values near 1.
-inline double epsilon_of(Element element) {
-  return element == Element::f32   ? std::numeric_limits<float>::epsilon()
-         : element == Element::f64 ? std::numeric_limits<double>::epsilon()
-                                   : 0;
+inline int digits_of(Element element) {
+  return element == Element::f32 ? float_digits : element == Element::f64 ? double_digits : 0;
 }
+inline double epsilon_of(Element element) { return last_bit(digits_of(element)); }
 
 /// The sums are linear, so these are the sums over the elements that differ.
 inline Sums operator-(const Sums& a, const Sums& b) {

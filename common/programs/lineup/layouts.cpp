@@ -5,8 +5,6 @@
 
 #include <map>
 
-#include "programs/trace/lifetimes.hpp"
-
 namespace parity::programs {
 namespace {
 
@@ -65,7 +63,7 @@ struct SizeClass {
 
 }  // namespace
 
-std::vector<Index> judge_layouts(Lineup& lineup) {
+void judge_layouts(Lineup& lineup) {
   std::map<std::uint64_t, SizeClass> classes;
   std::vector<SizeClass*> class_of(lineup.pairs.size());
   for (Index pair = 0; pair < lineup.pairs.size(); ++pair) {
@@ -90,7 +88,6 @@ std::vector<Index> judge_layouts(Lineup& lineup) {
     }
   }
 
-  std::vector<Index> doubtful;
   for (const auto& [bytes, size] : classes) {
     bool agree = size.in_place_first;
     const std::size_t moved = std::count_if(size.pairs.begin(), size.pairs.end(),
@@ -103,10 +100,8 @@ std::vector<Index> judge_layouts(Lineup& lineup) {
     }
     for (const Index pair : size.pairs) {
       lineup.pairs[pair].by_position = agree || (first_in_place[pair] != none && !moves[pair]);
-      if (!agree && moves[pair] && moved == 1 && size.in_place_first) doubtful.push_back(pair);
     }
   }
-  return doubtful;
 }
 
 }  // namespace parity::programs

@@ -4,8 +4,7 @@
 
 namespace parity::programs {
 
-/// Sets each pair's `by_position`. Returns the pairs that hold the same values in other places
-/// although most arrays of their size do not, where it is not clear whether that is a mistake.
-std::vector<Index> judge_layouts(Lineup& lineup);
+/// Sets each pair's `by_position`, as far as fingerprints tell.
+void judge_layouts(Lineup& lineup);
 
 }  // namespace parity::programs

@@ -116,10 +116,9 @@ std::optional<double> rate(const Sides& sides, const Both<Index>& series, const 
   const bool namesakes = a.labelled && b.labelled && a.name == b.name;
   const bool same_form = a.bytes == b.bytes && a.element == b.element;
   const bool like_size = a.bytes / 4 <= b.bytes && b.bytes / 4 <= a.bytes;
+  // An array that is very wrong is still written when its partner is.
   const bool plausible =
-      namesakes || history >= 4 || (like_size && history >= 1.5) ||
-      (like_size && together > 0.5 && history + evidence.aligned_digits / writes >= 1) ||
-      (same_form && together > 0.5);
+      namesakes || history >= 4 || (like_size && (history >= 1.5 || together > 0.5));
   if (!plausible) return std::nullopt;
   return history + 2 * evidence.aligned_digits / writes + 4 * together + (namesakes ? 6 : 0) +
          (same_form ? 1 : 0) - 0.1 * std::abs(first_write[0] - first_write[1]) -

@@ -84,6 +84,7 @@ Index Side::split(Index from, const std::vector<Index>& writes) {
   std::set_difference(series[from].writes.begin(), series[from].writes.end(), writes.begin(),
                       writes.end(), std::back_inserter(rest));
   series[from].writes = std::move(rest);
+  split_arrays.insert(series[from].arrays.begin(), series[from].arrays.end());
   series.push_back({series[from].arrays, writes});
   for (const Index of : {from, added}) {
     Index before = none;

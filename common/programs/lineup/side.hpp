@@ -1,6 +1,8 @@
 // What the stages of a comparison of two traces pass to one another.
 #pragma once
 
+#include <set>
+
 #include "parity/programs.hpp"
 #include "programs/lineup/distance.hpp"
 
@@ -35,6 +37,7 @@ struct Side {
   std::string name(Index of) const;
   /// Whether a kernel's arguments lead to the series, if that is known.
   std::optional<bool> reaches(Index kernel, Index of) const;
+  bool is_split(Index array) const { return split_arrays.count(array) > 0; }
   /// Moves one series into another, leaving out what only copies between them.
   void merge(Index into, Index from);
   /// Moves some of a series' writes to a new one, and gives that. No merge may follow.
@@ -45,6 +48,7 @@ struct Side {
   std::vector<Index> series_of;     ///< by array
   std::vector<Index> previous;      ///< by write: the one before it to the same array
   std::vector<Index> split_series;  ///< by write, once any series has been split
+  std::set<Index> split_arrays;
 };
 using Sides = Both<Side>;
 

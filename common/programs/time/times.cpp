@@ -39,7 +39,9 @@ std::vector<SpanRecord> timed_spans(const Trace& trace) {
     spans.erase(spans.begin(), started);
   spans.erase(std::remove_if(spans.begin(), spans.end(), is(Activity::start_up)), spans.end());
   spans.erase(spans.begin(), std::find_if_not(spans.begin(), spans.end(), is(Activity::wait)));
-  while (!spans.empty() && precedence_of(spans.back().activity) > 1) spans.pop_back();
+  // On a host, work that calls no tool, as a graph's does, shows only in when the Views are freed.
+  while (trace.on_gpu() && !spans.empty() && precedence_of(spans.back().activity) > 1)
+    spans.pop_back();
   return spans;
 }
 
@@ -92,13 +94,23 @@ double Times::kernel_ms() const {
   return sum;
 }
 
+void Times::add(const Times& later) {
+  if (later.kernel_ms() > kernel_ms() || whole_ms == 0) profile = later.profile;
+  whole_ms += later.whole_ms;
+  kernels.insert(kernels.end(), later.kernels.begin(), later.kernels.end());
+  for (std::size_t kind = 0; kind < outside_ms.size(); ++kind) {
+    outside_ms[kind] += later.outside_ms[kind];
+    outside_calls[kind] += later.outside_calls[kind];
+  }
+}
+
 Times times_of(const Trace& trace) {
   Times times;
   const std::vector<SpanRecord> spans = timed_spans(trace);
   if (spans.empty()) return times;
   std::uint64_t end = 0;
   for (const SpanRecord& span : spans) {
-    if (precedence_of(span.activity) <= 1) end = std::max(end, span.end_ns);
+    if (precedence_of(span.activity) <= 1 || !trace.on_gpu()) end = std::max(end, span.end_ns);
   }
   // For each precedence, the union of the spans of that or a higher one, and how far it reaches.
   std::array<double, 4> covered_ms{};

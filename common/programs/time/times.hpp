@@ -23,6 +23,8 @@ struct Times {
   Profile profile;
 
   double kernel_ms() const;
+  /// Adds a process that ran after this one.
+  void add(const Times& later);
 };
 
 Times times_of(const Trace& trace);

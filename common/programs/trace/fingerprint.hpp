@@ -21,6 +21,11 @@ struct Sums {
   double weighted[2];
 };
 
+/// Whether all elements but the zeros have one magnitude.
+inline bool is_uniform(const Sums& sums, double count) {
+  return sums.absolute * sums.absolute >= (1 - 1e-9) * count * sums.squares;
+}
+
 /// The mean square of a weight, whose size is uniform between 1 and 2.
 inline constexpr double mean_square_weight = 7.0 / 3;
 
@@ -87,20 +92,25 @@ PARITY_ANYWHERE void add_sums(Sums& sums, const Sums& more) {
 
 }  // namespace detail
 
-/// Adds the word at `index`, counted in words from the array's start.
-PARITY_ANYWHERE void add_word(Fingerprint& print, std::uint64_t word, std::uint32_t index) {
+/// Adds the word at `index`, counted in words from the array's start. A half that is `unset` has
+/// never been written, and counts as zero.
+PARITY_ANYWHERE void add_word(Fingerprint& print, std::uint64_t word, std::uint32_t index,
+                              std::uint32_t unset) {
   constexpr std::uint32_t infinity = 0x7ff00000;
   constexpr std::uint32_t too_large_to_square = 0x5e000000;
   constexpr std::uint32_t small_integer = 1U << 23;
   constexpr std::uint32_t six_octaves = 6U << 23;
+  auto low = static_cast<std::uint32_t>(word);
+  auto high = static_cast<std::uint32_t>(word >> 32);
+  low = low == unset ? 0 : low;
+  high = high == unset ? 0 : high;
+  word = std::uint64_t{high} << 32 | low;
   if (word == 0) return;
   std::uint32_t key = (index + 1) * 0x2c1b3c6dU;
   key = (key ^ (key >> 15)) * 0x297a2d39U;
   const std::uint32_t other_key = (key ^ (key >> 13)) * 0xc2b2ae35U;
   const double first = detail::weight(key);
   const double second = detail::weight(other_key);
-  const auto low = static_cast<std::uint32_t>(word);
-  const auto high = static_cast<std::uint32_t>(word >> 32);
   detail::add_half(print, low, key | 1, first, second);
   detail::add_half(print, high, other_key | 1, second, -first);
 
@@ -131,26 +141,28 @@ PARITY_ANYWHERE void add_part(Fingerprint& print, const Fingerprint& part) {
 }
 
 /// The fingerprint of host memory that begins at word `first_word` of its array.
-inline Fingerprint fingerprint_of(const void* data, std::size_t bytes, std::size_t first_word = 0) {
+inline Fingerprint fingerprint_of(const void* data, std::size_t bytes, std::uint32_t unset = 0,
+                                  std::size_t first_word = 0) {
   // Halving keeps the sums' own rounding far below what they are to measure.
   constexpr std::size_t leaf_bytes = 512;
   const auto* start = static_cast<const char*>(data);
   if (bytes > leaf_bytes) {
     const std::size_t words = bytes / 16;
-    Fingerprint print = fingerprint_of(start, 8 * words, first_word);
-    add_part(print, fingerprint_of(start + 8 * words, bytes - 8 * words, first_word + words));
+    Fingerprint print = fingerprint_of(start, 8 * words, unset, first_word);
+    add_part(print,
+             fingerprint_of(start + 8 * words, bytes - 8 * words, unset, first_word + words));
     return print;
   }
   Fingerprint print{};
   std::uint64_t word = 0;
   for (std::size_t index = 0; index < bytes / 8; ++index) {
     std::memcpy(&word, start + 8 * index, 8);
-    add_word(print, word, static_cast<std::uint32_t>(first_word + index));
+    add_word(print, word, static_cast<std::uint32_t>(first_word + index), unset);
   }
   if (bytes % 8 == 0) return print;
   word = 0;
   std::memcpy(&word, start + bytes / 8 * 8, bytes % 8);
-  add_word(print, word, static_cast<std::uint32_t>(first_word + bytes / 8));
+  add_word(print, word, static_cast<std::uint32_t>(first_word + bytes / 8), unset);
   return print;
 }
 

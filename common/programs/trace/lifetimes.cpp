@@ -8,10 +8,19 @@
 #include "parity/error.hpp"
 
 namespace parity::trace {
+namespace {
 
-bool is_uniform(const Sums& sums, double count) {
-  return sums.absolute * sums.absolute >= (1 - 1e-9) * count * sums.squares;
+/// Values tell more than fingerprints do. Nothing if they are blank, or structs of mixed types.
+std::optional<Element> element_in(const Contents& contents) {
+  const std::array<char, 2> blanks = {0, static_cast<char>(contents.fill)};
+  if (contents.bytes.find_first_not_of(blanks.data(), 0, 2) == std::string_view::npos) return {};
+  const Form form = infer_form({contents});
+  if (form.fields.size() > 1) return std::nullopt;
+  const Scalar type = form.fields[0].type;
+  return type == Scalar::f64 ? Element::f64 : type == Scalar::f32 ? Element::f32 : Element::integer;
 }
+
+}  // namespace
 
 // The lower half of a double is zero or noise, so it seldom looks like a float beside the upper.
 void TypeVotes::add(const Fingerprint& print) {
@@ -54,9 +63,10 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
   std::map<std::string, int> uses;
   std::vector<TracedArray> arrays;
   std::vector<TypeVotes> votes;
+  std::vector<Contents> contents;
   for (Lifetime& life : lifetimes) {
-    if (life.internal) continue;
-    const bool labelled = !life.label.empty();
+    if (life.how == Labelled::own) continue;
+    const bool labelled = !life.label.empty() && life.how == Labelled::by_program;
     const bool by_kernel = life.first_writer != none && kernels[life.first_writer].is_launch();
     auto& vacant = by_release[{life.label, labelled ? none : life.first_writer,
                                labelled || by_kernel ? 0 : life.bytes}];
@@ -65,11 +75,12 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
     } else {
       life.array = static_cast<std::uint32_t>(arrays.size());
       const int use = ++uses[life.label];
-      arrays.emplace_back().name = !labelled  ? concat("array#", use)
-                                   : use == 1 ? life.label
-                                              : concat(life.label, '#', use);
+      arrays.emplace_back().name =
+          labelled && use == 1 ? life.label
+                               : concat(life.label.empty() ? "array" : life.label, '#', use);
       arrays.back().labelled = labelled;
       votes.emplace_back();
+      contents.emplace_back();
     }
     vacant.emplace(life.released, life.array);
     TracedArray& array = arrays[life.array];
@@ -81,6 +92,10 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
            sum.address + life.votes.address};
     array.holds_addresses = sum.address > 0.7 * sum.all;
     array.element = sum.winner();
+    if (!life.contents.bytes.empty() && life.votes.all > 0) contents[life.array] = life.contents;
+  }
+  for (std::size_t array = 0; array < arrays.size(); ++array) {
+    arrays[array].element = element_in(contents[array]).value_or(arrays[array].element);
   }
   return arrays;
 }

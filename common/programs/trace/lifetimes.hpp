@@ -19,12 +19,14 @@ struct TypeVotes {
 struct Lifetime {
   std::uint64_t bytes = 0;
   std::string label;
-  bool internal = false;
+  Labelled how = Labelled::by_program;
   std::uint32_t born = 0;  ///< the next step at the time
   std::uint32_t released = none;
   std::uint32_t first_writer = none;
   std::uint32_t last_download = none;
+  std::uint32_t last_look_before = none;  ///< the step before which a change was last found
   TypeVotes votes;
+  Contents contents;  ///< the last that were kept
   std::uint32_t array = none;
 };
 
@@ -34,8 +36,5 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
                                        const std::vector<TracedKernel>& kernels);
 
 State state_of(const Fingerprint& print, Element element);
-
-/// Whether all elements but the zeros have one magnitude.
-bool is_uniform(const Sums& sums, double count);
 
 }  // namespace parity::trace

@@ -1,12 +1,13 @@
 // One process's trace, read into memory.
 #pragma once
 
-#include <iosfwd>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "programs/trace/form.hpp"
 #include "programs/trace/format.hpp"
+#include "programs/trace/mapped_file.hpp"
 
 namespace parity::trace {
 
@@ -49,6 +50,7 @@ struct TracedKernel {
   std::string symbol;
   std::string name;
   std::vector<std::uint32_t> reach;  ///< sorted arrays; none if that is not known
+  std::vector<std::uint32_t> reads;  ///< sorted arrays; on the host, some of those that it reads
   std::optional<ShapeRecord> shape;
 
   bool is_launch() const { return action <= Action::host_kernel; }
@@ -62,6 +64,27 @@ struct Step {
   std::uint32_t launch;    ///< how many launches came before it
   std::uint32_t recorded;  ///< its number in the file, or that of the step that it precedes
   bool reports;            ///< whether the host then gets a result
+  std::uint32_t source;    ///< the array that a copy reads
+};
+
+/// Values that may be a result.
+struct Kept {
+  Occasion occasion;
+  std::uint32_t array;  ///< `none` for a reduction's value
+  std::uint32_t allocation;
+  std::uint32_t steps;  ///< how many came before it
+  std::uint32_t write;  ///< the allocation's last before it, or `none`
+  std::uint64_t offset;
+  std::uint64_t bytes;
+  std::uint64_t hash;
+  std::uint64_t place;  ///< 0 if the trace does not have the values
+
+  bool is_handover() const { return occasion >= Occasion::download; }
+};
+
+struct Allocated {
+  std::uint32_t array;  ///< `none` if it is Kokkos's own
+  std::uint64_t bytes;
 };
 
 struct Argument {
@@ -71,6 +94,7 @@ struct Argument {
 };
 
 struct Trace {
+  std::uint32_t version = format_version;
   std::uint32_t rank = 0;
   std::uint32_t ranks = 0;
   /// False after a crash, a kill or a fault of the GPU.
@@ -84,14 +108,28 @@ struct Trace {
   std::vector<Write> writes;  ///< in order of step
   std::vector<Argument> arguments;
   std::vector<SpanRecord> spans;
+  std::vector<Allocated> allocations;  ///< by their numbers in the file
+  std::vector<Kept> kept;              ///< in the order of the run
+  std::vector<RaceRecord> races;
+  Regions regions;
+  std::uint8_t fill = 0;
+  MappedFile file;
 
   const TracedKernel& kernel_of(std::uint32_t step) const { return kernels[steps[step].kernel]; }
   /// Empty if the trace does not have it.
   std::string fact(const std::string& key) const;
+  bool on_gpu() const { return facts.count("gpu") > 0; }
+  Contents contents(const Kept& values) const {
+    return {file.bytes.substr(values.place, values.place != 0 ? values.bytes : 0), fill, &regions};
+  }
 };
 
-/// Reads the stream twice. Throws InputError, naming `name`, the place and the cause.
-Trace read_trace(std::istream& in, const std::string& name);
+/// Nothing, unless the program ran on a GPU and the CUDA half of the library did not start.
+std::optional<std::string> why_gpu_is_unseen(const Trace& trace);
+
+/// Throws InputError, naming `name`, the place and the cause.
+Trace read_trace(const MappedFile& file, const std::string& name);
 Trace read_trace(const std::string& path);
+std::map<std::string, std::string> read_facts(const std::string& path);
 
 }  // namespace parity::trace

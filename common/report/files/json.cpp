@@ -31,6 +31,7 @@ template <class T, std::size_t size>
 constexpr bool is_fixed_list<std::array<T, size>> = true;
 
 constexpr Verdict last_of(Verdict /*any*/) { return Verdict::failed; }
+constexpr Misstep last_of(Misstep /*any*/) { return Misstep::host_output; }
 constexpr Gate last_of(Gate /*any*/) { return Gate::failed; }
 constexpr Effect last_of(Effect /*any*/) { return Effect::cause; }
 

@@ -84,7 +84,7 @@ TestCase test_case(const Record& record, const Result& result) {
 
   const std::vector<NotShown> open = not_shown(record, result);
   if (!passes(result.verdict)) {
-    made.tag = result.verdict == Verdict::failed ? "error" : "failure";
+    made.tag = result.verdict >= Verdict::cannot_tell ? "error" : "failure";
     made.type = made.message = name_of(result.verdict);
     made.details = describe_failure(result);
   } else if (result.gate == Gate::failed) {

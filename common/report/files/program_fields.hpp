@@ -16,6 +16,34 @@ struct Fields<Site> {
     file.distance("distance", site.distance);
     file.if_set("rank", site.rank);
     file.if_set("elements", site.elements);
+    file.if_set("misstep", site.misstep);
+    file.always("confirmed", site.confirmed);
+    file.distances("values", site.values);
+    file.if_set("other_inputs", site.other_inputs);
+  }
+};
+
+template <>
+struct Fields<OwnError> {
+  template <class Value, class File>
+  static void visit(Value& error, File& file) {
+    file.required("kernel", error.kernel);
+    file.distance("distance", error.distance);
+    file.always("rounding", error.rounding);
+  }
+};
+
+template <>
+struct Fields<Coverage> {
+  template <class Value, class File>
+  static void visit(Value& coverage, File& file) {
+    file.always("arrays", coverage.arrays);
+    file.always("handovers", coverage.handovers);
+    file.always("printed", coverage.printed);
+    file.always("exit_codes", coverage.exit_codes);
+    file.always("within_tolerance", coverage.within_tolerance);
+    file.always("in_doubt", coverage.in_doubt);
+    file.always("differing", coverage.differing);
   }
 };
 
@@ -26,6 +54,10 @@ struct Fields<Divergence> {
     file.or_null("first", divergence.first);
     file.or_null("suspect", divergence.suspect);
     file.or_null("first_nan", divergence.first_nan);
+    file.if_set("furthest", divergence.furthest);
+    file.or_null("rounding_only", divergence.rounding_only);
+    file.always("culprits", divergence.culprits);
+    file.if_set("own_errors", divergence.own_errors);
   }
 };
 
@@ -45,7 +77,9 @@ struct Fields<ArrayHistory> {
   static void visit(Value& history, File& file) {
     file.required("names", history.names);
     file.if_set("ignored", history.ignored);
+    file.if_set("is_result", history.is_result);
     file.if_set("differs", history.differs);
+    file.if_set("in_doubt", history.in_doubt);
     file.distance("last_distance", history.last_distance);
     file.if_set("launches", history.launches);
     file.distances("distances", history.distances);
@@ -60,6 +94,8 @@ struct Fields<ProgramComparison> {
     file.always("commands", programs.commands);
     file.always("kinds", programs.kinds);
     file.always("ranks", programs.ranks);
+    file.always("runs", programs.runs);
+    file.always("coverage", programs.coverage);
     file.required("divergence", programs.divergence);
     file.always("kernels", programs.kernels);
     file.if_set("outside_kernels", programs.outside);

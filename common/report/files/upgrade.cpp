@@ -30,6 +30,26 @@ void give_ratio_to_contestant(Result& row) {
   own.gate = row.gate;
 }
 
+/// Before there was an account of results, the paired arrays were all that was judged.
+void count_paired_arrays(Result& row) {
+  if (!row.programs || row.programs->coverage.results() > 0 || row.verdict >= Verdict::cannot_tell) return;
+  ProgramComparison& programs = *row.programs;
+  Divergence& divergence = programs.divergence;
+  if (divergence.suspect) divergence.culprits = {*divergence.suspect};
+  for (ArrayHistory& array : programs.arrays) {
+    if (array.ignored || array.names[0].empty() || array.names[1].empty()) continue;
+    array.is_result = true;
+    ++programs.coverage.arrays;
+    programs.coverage.differing += array.differs ? 1 : 0;
+    programs.coverage.within_tolerance += !array.differs && array.last_distance != 0 ? 1 : 0;
+    if (array.last_distance <= (divergence.furthest ? divergence.furthest->distance : 0)) continue;
+    Site& furthest = divergence.furthest.emplace();
+    furthest.launch = {-1, -1};
+    furthest.array = array.names;
+    furthest.distance = array.last_distance;
+  }
+}
+
 bool ran_on_host(const std::string& contestant, const Environment& environment) {
   const bool kokkos_is_host =
       !environment.kokkos_space.empty() && environment.kokkos_space != "Cuda";
@@ -43,6 +63,7 @@ void upgrade(Record& record) {
   for (Result& row : record.results) {
     take_facts_from_words(row);
     give_ratio_to_contestant(row);
+    count_paired_arrays(row);
     for (auto& [name, own] : row.backends) {
       if (own.samples_ms.empty()) continue;
       if (own.median_ms == 0) own.median_ms = median(own.samples_ms);

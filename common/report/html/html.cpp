@@ -99,7 +99,8 @@ constexpr std::size_t longest_unbroken_table = 14;
 
 std::string cell_class(const Column& column, const std::string& cell) {
   if (column.numeric) return "number short";
-  for (const Verdict verdict : {Verdict::differs, Verdict::not_repeatable, Verdict::failed}) {
+  for (const Verdict verdict :
+       {Verdict::differs, Verdict::not_repeatable, Verdict::cannot_tell, Verdict::failed}) {
     if (cell == name_of(verdict)) return "alarm short";
   }
   return width_of(cell) <= longest_unbroken_cell ? "short" : "long";

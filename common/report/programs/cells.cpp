@@ -25,9 +25,9 @@ Facts line_cells(const char* part, const TimeShare* share, const Divergence& div
        {std::pair<std::string, const std::optional<Site>*>("first", &divergence.first),
         {"suspect", &divergence.suspect},
         {"first_nan", &divergence.first_nan}}) {
-    const Site site = found->value_or(Site{{}, {-1, -1}, {}, 0, 0, {}});
-    const auto launch = [&](std::size_t side) {
-      return site.launch[side] < 0 ? "" : concat(site.launch[side]);
+    const Site site = found->value_or(Site{});
+    const auto launch = [&, found = found](std::size_t side) {
+      return !*found || site.launch[side] < 0 ? "" : concat(site.launch[side]);
     };
     add_sides(cells, role + "_kernel", text_cell(site.kernel[0]), text_cell(site.kernel[1]));
     add_sides(cells, role + "_launch", launch(0), launch(1));

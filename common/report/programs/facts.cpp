@@ -78,14 +78,6 @@ std::string brief_name(const std::string& name) {
   return shortened(name.rfind(own, 0) == 0 ? name.substr(own.size()) : name, longest_name);
 }
 
-std::string array_name(const Both<std::string>& names) {
-  const auto labelled = [](const std::string& name) {
-    return !name.empty() && name.rfind("array#", 0) != 0;
-  };
-  const bool baselines = names[1].empty() || (labelled(names[0]) && !labelled(names[1]));
-  return brief_name(names[baselines ? 0 : 1]);
-}
-
 std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names) {
   if (names[0].empty() || names[0] == names[1]) return brief_name(names[1]);
   const std::string baselines = concat(brief_name(names[0]), " in ", programs.contestants[0]);
@@ -97,9 +89,7 @@ bool ends_apart(const ArrayHistory* array) { return array->differs || array->las
 std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs) {
   std::vector<const ArrayHistory*> arrays;
   for (const ArrayHistory& array : programs.arrays) {
-    if (!array.ignored && !array.names[0].empty() && !array.names[1].empty()) {
-      arrays.push_back(&array);
-    }
+    if (array.is_result && !array.names[0].empty()) arrays.push_back(&array);
   }
   const auto order = [](const ArrayHistory* array) {
     return std::pair(std::isnan(array->last_distance) ? HUGE_VAL : array->last_distance,

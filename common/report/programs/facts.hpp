@@ -11,9 +11,6 @@ namespace parity::report {
 /// `screen` fits a terminal: it shortens names, and counts what it leaves out.
 enum class Length { screen, full };
 
-/// From this distance on, a report does not put a difference down to rounding.
-inline constexpr double far_apart = 1e-4;
-
 /// The record without its rows of whole programs.
 Record without_programs(const Record& record);
 
@@ -24,10 +21,7 @@ std::string brief_name(const std::string& name);
 /// The second program's name, and the baseline's too if it is another: "conduct (diffuse in A)".
 std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names);
 
-/// One name for a pair of arrays: the second program's, unless only the baseline's is a label.
-std::string array_name(const Both<std::string>& names);
-
-/// The paired arrays that count for the verdict, the furthest apart at the end first.
+/// The arrays that hold results, the furthest apart at the end first.
 std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs);
 bool ends_apart(const ArrayHistory* array);
 

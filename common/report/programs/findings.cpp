@@ -9,159 +9,207 @@
 namespace parity::report {
 namespace {
 
-/// A finding's parts as text. A result file may lack any of them.
-struct Told {
-  const Finding& finding;
+using Kind = FindingKind;
 
-  bool has(const char* figure) const { return finding.figures.count(figure) > 0; }
-  double figure(const char* key) const { return has(key) ? finding.figures.at(key) : 0; }
-  std::string name(const char* key) const {
-    return finding.names.count(key) > 0 ? finding.names.at(key) : "";
-  }
-  std::string count(const char* key) const { return fixed(figure(key), 0); }
-  std::string distance() const { return distance_text(figure("distance")); }
+/// Each {key} stands for a name or a figure of the finding. A part in [brackets] is left out unless
+/// the finding has the first key in it.
+const std::map<Kind, const char*>& program_wordings() {
+  static const std::map<Kind, const char*> all{
+      {Kind::program_failed,
+       "{program} [was killed by signal {signal}][exited with code {exit}]: {command}.{output}"},
+      {Kind::nothing_traced,
+       "{program} ran, but no launch was seen[: {command}]. It must use CUDA, with CUPTI installed "
+       "and a Parity that was built "
+       "with a CUDA Toolkit, or a Kokkos built with Kokkos_ENABLE_LIBDL.[{output}]"},
+      {Kind::timed_out,
+       "{program} was stopped after {seconds} s, by --timeout: {command}.{output}"},
+      {Kind::gpu_not_traced, "{program} uses a GPU that was not traced: {cause}."},
+      {Kind::unfinished_trace,
+       "{program}'s trace ends after {launches} launches, before the program's own end[: "
+       "{cause}]."},
+      {Kind::fails_on_unset,
+       "{program} reads memory that nothing has set: it fails if new memory holds a pattern, and "
+       "not if it holds zeros."},
 
-  std::string last_lines() const {
-    std::string output = name("output");
-    output.erase(output.find_last_not_of('\n') + 1);
-    return output.empty() ? " It printed nothing." : " Its last lines:\n" + output;
-  }
-};
+      {Kind::result_differs,
+       "{array}[, last written by {kernel},] differs[ in {count} of {compared} elements][, by up "
+       "to {distance}][{moved}: it has the "
+       "same values in other places][{unwritten}: B never writes it]."},
+      {Kind::value_differs,
+       "{kernel}, at B's launch {launch}, hands the host {b} where A's gives {a}."},
+      {Kind::line_differs,
+       "A prints \"{line}\" and B \"{other_line}\". If that is no result, --ignore-line leaves it "
+       "out."},
+      {Kind::line_unsteady,
+       "B prints \"{line}\" under tracing, as A always does, but \"{other_line}\" in another run. "
+       "Races and reads of unset "
+       "memory do this."},
+      {Kind::line_counts, "A prints {a} lines like \"{line}\", and B {b}."},
+      {Kind::exit_differs, "A exits with code {a}, and B with {b}."},
+      {Kind::exit_unsteady, "{program} exits with code {a} in one run, and with {b} in another."},
+      {Kind::not_repeatable,
+       "{program} does not repeat itself: two of its runs[ part in {kernel}, at launch {launch}, "
+       "in {array}, and] end {distance} "
+       "apart. Atomic sums, races, unset memory, a seed from the clock, and files left by its "
+       "earlier run do this."},
+      {Kind::reads_unset,
+       "{program} reads memory that nothing has set: what {kernel} writes to {array}, at launch "
+       "{launch}, changes with what new "
+       "memory holds."},
+      {Kind::missing_fence,
+       "{program} lacks a fence: {kernel} and {later_kernel} race for {array} in two streams, and "
+       "the results change when "
+       "tracing puts them in order."},
 
-using Wording = std::string (*)(const Told&);
+      {Kind::untraced, "Parity cannot see all that {program} does: {what}."},
+      {Kind::old_trace,
+       "{program}'s trace has format 1, which holds no values, reductions, printed numbers or exit "
+       "code; trace it again."},
+      {Kind::no_results,
+       "No kernel of A left anything that could be compared. Check that both were given an input "
+       "that makes them work."},
+      {Kind::no_counterpart,
+       "A's {array}[, last written by {kernel},] has no counterpart in B, and no later kernel was "
+       "seen to read it. --pair names "
+       "its partner, and --ignore leaves it out."},
+      {Kind::value_without_counterpart,
+       "What A's {kernel} hands the host[ from {array}] has no counterpart in B. If it is no "
+       "result, --ignore leaves it out."},
+      {Kind::line_without_counterpart,
+       "B prints nothing like A's \"{line}\". If that is no result, --ignore-line leaves it out."},
+      {Kind::value_unseen,
+       "The value of the reduction {kernel} was not seen, and nothing that is printed shows it. "
+       "Print it, or reduce into a View."},
+      {Kind::values_not_kept,
+       "The traces do not hold the values[ of {array}][ that {kernel} left], and their "
+       "fingerprints do not settle it. A larger "
+       "--keep-mib, a smaller input or --accept-rounding may."},
+      {Kind::only_nans,
+       "[{array} from ]{kernel} is all NaN on both sides, which shows nothing. Give them an input "
+       "that they can solve."},
+      {Kind::printed_nan,
+       "Both print a NaN, which shows nothing: \"{line}\". --ignore-line leaves it out."},
+      {Kind::printed_residual,
+       "A prints \"{line}\" and B \"{other_line}\", which may both be only the host's own "
+       "rounding. If so, --ignore-line leaves it out."},
+      {Kind::complaint,
+       "Only B prints \"{line}\". If that is no failure, --ignore-line leaves it out."},
+      {Kind::reordered,
+       "{array}[, last written by {kernel},] has the same values in other places, which no other "
+       "array's layout explains. Either "
+       "an index is wrong, or it has a layout of its own, which --pair or --ignore lets pass."},
+      {Kind::crossed_labels,
+       "B's {array}[, last written by {kernel},] holds what A has under another label that B uses "
+       "too. If only the labels are "
+       "mixed up, --pair says so."},
+      {Kind::margin_in_doubt,
+       "{count} elements of {array} are filled on one side only, and may be a margin or a result. "
+       "If no one reads them, --ignore "
+       "leaves the array out."},
+      {Kind::left_unset,
+       "B leaves {count} elements of {array} unset, where A has zeros. If no one reads them, "
+       "--ignore leaves the array out."},
+      {Kind::copied_by_one_side,
+       "A copies {array} to the host at a moment when B does not, so B's host may use a stale "
+       "copy. If it needs none, --ignore "
+       "leaves the array out."},
+      {Kind::host_wrote_otherwise,
+       "The hosts, or loops that Parity cannot see, leave other values in {array}. If it is no "
+       "result, --ignore leaves it out."},
+      {Kind::unordered_streams,
+       "In {program}, {kernel} and {later_kernel} can reach {array} from two streams in either "
+       "order.[{checked} Tracing put them "
+       "in order in one run, and not in another.][{unchecked} Tracing put them in order; trace "
+       "--again does not.]"},
+      {Kind::process_counts,
+       "A runs {a} processes that launch kernels, and B {b}. Compare them one by one."},
 
-const std::map<FindingKind, Wording>& program_wordings() {
-  static const std::map<FindingKind, Wording> all{
-      {FindingKind::program_failed,
-       [](const Told& t) {
-         return concat(t.name("program"),
-                       t.has("signal") ? " was killed by signal " + t.count("signal")
-                                       : " exited with code " + t.count("code"),
-                       ": ", t.name("command"), ".", t.last_lines());
-       }},
-      {FindingKind::nothing_traced,
-       [](const Told& t) {
-         return concat(t.name("program"), " ran, but no launch was seen: ", t.name("command"),
-                       ". It must use CUDA, with CUPTI installed, or a Kokkos built with "
-                       "Kokkos_ENABLE_LIBDL.",
-                       t.last_lines());
-       }},
-      {FindingKind::unfinished_trace,
-       [](const Told& t) {
-         return concat(t.name("program"), " crashed or was killed after ", t.count("launches"),
-                       " launches, and is compared up to there.");
-       }},
-      {FindingKind::untraced,
-       [](const Told& t) {
-         return concat("Not traced in ", t.name("program"), ": ", t.name("what"),
-                       t.figure("count") > 1 ? " (" + t.count("count") + " times)" : "",
-                       ". A difference there can be missed, or blamed on a later kernel.");
-       }},
-      {FindingKind::not_repeatable,
-       [](const Told& t) {
-         return concat(t.name("program"), " does not repeat itself: two of its runs part in ",
-                       t.name("kernel"), ", at launch ", t.count("launch"), ", in ",
-                       t.name("array"), ", and end ", t.distance(),
-                       " apart. Atomic sums, races and uninitialised memory do this.");
-       }},
-      {FindingKind::arrays_differ,
-       [](const Told& t) {
-         return concat("Arrays that end apart: ", t.count("count"), " of ", t.count("paired"),
-                       ". The furthest is ", t.name("array"), ", at ", t.distance(),
-                       t.figure("tolerance") > 0
-                           ? "; the tolerance is " + exact(t.figure("tolerance")) + "."
-                           : ".");
-       }},
-      {FindingKind::no_arrays_paired,
-       [](const Told&) -> std::string {
-         return "No array of one program resembles any of the other's. Check that both were given "
-                "the same input and size.";
-       }},
-      {FindingKind::contained_difference,
-       [](const Told& t) {
-         return concat(t.name("array"), " differs by ", t.distance(), " from ", t.name("kernel"),
-                       ", at launch ", t.count("launch"),
-                       ": too much for rounding, but it spreads to no other array. If it is no "
-                       "result, --ignore leaves it out.");
-       }},
-      {FindingKind::other_layout,
-       [](const Told& t) {
-         return concat("Values that only moved are not seen in arrays whose layouts differ (",
-                       t.count("count"), "): ", t.name("arrays"), ".");
-       }},
-      {FindingKind::addresses,
-       [](const Told& t) {
-         return concat("Arrays of ", t.name("program"),
-                       " that seem to hold addresses are compared only if --pair asks (",
-                       t.count("count"), "): ", t.name("arrays"), ".");
-       }},
-      {FindingKind::reordered,
-       [](const Told& t) {
-         return concat(t.name("array"),
-                       " ends with the same values in other places, though the other arrays' "
-                       "layouts agree. Either it has its own layout, or an index is wrong.");
-       }},
-      {FindingKind::through_scalar,
-       [](const Told& t) {
-         return concat(t.name("kernel"), " gave the host a number, which reached ",
-                       t.name("reader"), " as ", exact(t.figure("b")), " in B against ",
-                       exact(t.figure("a")), " in A.");
-       }},
-      {FindingKind::after_reduction,
-       [](const Told& t) {
-         return concat("The suspect follows the reduction ", t.name("kernel"),
-                       ", whose result a trace on the host cannot see. If the suspect uses that "
-                       "number, look there too.");
-       }},
-      {FindingKind::after_temporaries,
-       [](const Told& t) {
-         return concat(
-             "The suspect may read arrays that only B has, whose values are not compared. "
-             "Look also at what wrote them: ",
-             t.name("kernels"), ".");
-       }},
-      {FindingKind::two_origins,
-       [](const Told& t) {
-         return concat("The difference starts in ", t.name("kernel"), " (writing ", t.name("array"),
-                       ") or in ", t.name("later_kernel"), " (writing ", t.name("later_array"),
-                       "); the traces cannot tell which.");
-       }},
-      {FindingKind::threshold,
-       [](const Told& t) {
-         return concat("The large differences start in the integers of ", t.name("array"), ", in ",
-                       t.name("kernel"), " at launch ", t.count("launch"),
-                       ". Reals that it can read already differed by ", t.distance(),
-                       ", enough to tip one over a threshold. Look there, and at what wrote them.");
-       }},
-      {FindingKind::uncertain_launch,
-       [](const Told& t) {
-         return concat("The write to ", t.name("array"), " lies between ", t.name("program"),
-                       "'s launches ", t.count("from"), " and ", t.count("to"),
-                       "; trace --thorough finds which.");
-       }},
-      {FindingKind::elements_not_compared,
-       [](const Told& t) {
-         return concat("The elements of ", t.name("array"),
-                       " are not shown: its two layouts could not be lined up.");
-       }},
-      {FindingKind::dumped,
-       [](const Told& t) {
-         return concat("Wrote ", t.count("files"), " .npy files to ", t.name("folder"), ".");
-       }},
-      {FindingKind::repeat_not_checked,
-       [](const Told& t) {
-         return concat("Whether ", t.name("program"),
-                       " repeats itself was not checked; trace --again does that.");
-       }},
-      {FindingKind::times_under_tracing,
-       [](const Told&) -> std::string {
-         return "The times were taken while arrays were being read, and are rough; trace --times "
-                "adds a clean run.";
-       }},
-      {FindingKind::too_few_timed_runs, [](const Told&) -> std::string {
-         return "The gate was not applied: it needs more runs of trace --times on each side.";
-       }}};
+      {Kind::temporaries,
+       "Temporaries of A's, judged by what is made from them ({count}): {arrays}."},
+      {Kind::unused_margins,
+       "Margins that only one side fills, and that change no other result ({count}): {arrays}."},
+      {Kind::any_order,
+       "Compared in any order, since a program fills them so itself ({count}): {arrays}."},
+      {Kind::transposed_layout, "Compared between two layouts ({count}): {arrays}."},
+      {Kind::judged_by_sequel,
+       "Reductions whose values were not all seen, judged by what follows them ({count}): "
+       "{arrays}."},
+      {Kind::launch_counts, "{kernel} runs {a} times in A, and {b} times in B."},
+      {Kind::one_sided_write, "Only {program} has a kernel like {kernel} write {array}."},
+      {Kind::both_fail, "Both programs exit with code {code}."},
+
+      {Kind::through_scalar,
+       "{kernel} gave the host a number, which reached {reader} as {b} in B against {a} in A."},
+      {Kind::after_reduction,
+       "The suspect follows the reduction {kernel}. If it uses that number, look there too."},
+      {Kind::after_temporaries,
+       "The suspect may read arrays that only B has, whose values are not compared. Look also at "
+       "what wrote them: {kernels}."},
+      {Kind::two_origins,
+       "The difference may start in {kernel} (writing {array}) or in {later_kernel} (writing "
+       "{later_array}); the traces cannot "
+       "tell which."},
+      {Kind::threshold,
+       "The large differences start in {array}, in {kernel} at launch {launch}. Its inputs are so "
+       "near a threshold that rounding "
+       "could tip it. Look there, and at what wrote them."},
+      {Kind::uncertain_launch,
+       "The write to {array} lies between {program}'s launches {from} and {to}; trace --thorough "
+       "finds which."},
+      {Kind::dumped, "Wrote {files} .npy files to {folder}."},
+      {Kind::repeat_not_checked,
+       "Whether {program} repeats itself was not checked; trace --again does that, and tells "
+       "printed times from results."},
+      {Kind::times_under_tracing,
+       "The times were taken while arrays were being read, and are rough; trace --times adds a "
+       "clean run."},
+      {Kind::too_few_timed_runs,
+       "The gate was not applied: it needs more runs of trace --times on each side."}};
   return all;
+}
+
+/// Nothing if the finding lacks it. A result file may lack anything.
+std::optional<std::string> value_of(const Finding& finding, const std::string& key) {
+  constexpr std::size_t longest_line = 120;
+  if (key == "checked" || key == "unchecked") {
+    return (finding.effect == Effect::note) == (key == "checked") ? std::optional("")
+                                                                  : std::nullopt;
+  }
+  if (key == "exit")
+    return finding.figures.count("signal") > 0 ? std::nullopt : value_of(finding, "code");
+  if (const auto name = finding.names.find(key); name != finding.names.end()) {
+    std::string text = name->second;
+    text.erase(text.find_last_not_of(" \n") + 1);
+    if (key == "output") return text.empty() ? " It printed nothing." : " Its last lines:\n" + text;
+    if (key == "line" || key == "other_line")
+      text = shortened(text.erase(0, text.find_first_not_of(" \t")), longest_line);
+    return text.empty() ? std::nullopt : std::optional(text);
+  }
+  const auto figure = finding.figures.find(key);
+  if (figure == finding.figures.end()) return std::nullopt;
+  if (key == "moved" || key == "unwritten") return "";
+  if (key == "distance") return distance_text(figure->second);
+  return key == "count" && figure->second == 0 ? std::nullopt
+                                               : std::optional(exact(figure->second));
+}
+
+std::string filled_wording(std::string_view wording, const Finding& finding) {
+  std::string text;
+  while (!wording.empty()) {
+    const std::size_t open = std::min(wording.find_first_of("[{"), wording.size());
+    text += wording.substr(0, open);
+    if (open == wording.size()) break;
+    const bool is_part = wording[open] == '[';
+    const std::size_t close = wording.find(is_part ? ']' : '}', open);
+    const std::size_t key = wording.find('{', open) + 1;
+    const auto value =
+        value_of(finding, std::string(wording.substr(key, wording.find('}', key) - key)));
+    if (value)
+      text +=
+          is_part ? filled_wording(wording.substr(open + 1, close - open - 1), finding) : *value;
+    wording.remove_prefix(close + 1);
+  }
+  return text;
 }
 
 }  // namespace
@@ -169,8 +217,7 @@ const std::map<FindingKind, Wording>& program_wordings() {
 std::optional<std::string> program_sentence(const Finding& finding) {
   const auto wording = program_wordings().find(finding.kind);
   if (wording == program_wordings().end()) return std::nullopt;
-  const Told told{finding};
-  return (told.has("rank") ? "Rank " + told.count("rank") + ": " : "") + wording->second(told);
+  return filled_wording(concat("[Rank {rank}: ]", wording->second), finding);
 }
 
 }  // namespace parity::report

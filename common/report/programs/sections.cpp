@@ -4,6 +4,7 @@
 
 #include "parity/error.hpp"
 #include "report/programs/facts.hpp"
+#include "report/programs/lead.hpp"
 #include "report/programs/views.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/sections.hpp"
@@ -15,7 +16,6 @@ namespace {
 constexpr std::size_t kernels_on_screen = 5;
 constexpr std::size_t arrays_on_screen = 4;
 constexpr std::size_t remarks_of_a_kind = 3;
-/// A tolerance is suggested only for arrays that end this close.
 
 /// The first few, and a count of the rest.
 std::string first_few(std::vector<std::string> items) {
@@ -42,8 +42,10 @@ void add_site(Grid& grid, const ProgramComparison& programs, const char* role, c
 }
 
 std::string ending_of(const ArrayHistory& array) {
-  if (array.names[0].empty() || array.names[1].empty()) return "on one side only";
   if (array.ignored) return "ignored";
+  if (!array.is_result) return "no result";
+  if (array.names[0].empty()) return "holds a result of another's";
+  if (array.in_doubt && !array.differs) return name_of(Verdict::cannot_tell);
   if (array.differs) return name_of(Verdict::differs);
   return name_of(ends_apart(&array) ? Verdict::within_tolerance : Verdict::identical);
 }
@@ -56,12 +58,12 @@ Grid every_array(const ProgramComparison& programs) {
                   {"verdict"}};
   std::vector<const ArrayHistory*> arrays = judged_arrays(programs);
   for (const ArrayHistory& array : programs.arrays) {
-    if (array.ignored || array.names[0].empty() || array.names[1].empty()) arrays.push_back(&array);
+    if (!array.is_result || array.names[0].empty()) arrays.push_back(&array);
   }
   for (const ArrayHistory* array : arrays) {
-    const bool paired = !array->names[0].empty() && !array->names[1].empty();
     grid.rows.push_back({or_dash(array->names[0]), or_dash(array->names[1]),
-                         paired ? distance_text(array->last_distance) : "", ending_of(*array)});
+                         array->is_result ? distance_text(array->last_distance) : "",
+                         ending_of(*array)});
   }
   return grid;
 }
@@ -76,43 +78,25 @@ std::vector<std::string> array_summary(const ProgramComparison& programs) {
       return &other != array && other.names[1] == array->names[1];
     };
     const bool shared = std::any_of(programs.arrays.begin(), programs.arrays.end(), is_namesake);
-    apart.push_back((shared ? paired_name(programs, array->names) : array_name(array->names)) +
-                    (distance == 0 ? "" : " " + distance_text(distance)));
+    apart.push_back(
+        (shared ? paired_name(programs, array->names) : brief_name(array_name(array->names))) +
+        (distance == 0 ? "" : " " + distance_text(distance)));
   }
-  Both<std::vector<std::string>> alone;
+  std::vector<std::string> alone;
   std::vector<std::string> ignored;
   for (const ArrayHistory& array : programs.arrays) {
-    const std::size_t side = array.names[1].empty() ? 0 : 1;
     if (array.ignored) {
-      ignored.push_back(array_name(array.names));
-    } else if (array.names[1 - side].empty()) {
-      alone[side].push_back(brief_name(array.names[side]));
+      ignored.push_back(brief_name(array_name(array.names)));
+    } else if (array.names[0].empty() && !array.is_result) {
+      alone.push_back(brief_name(array.names[1]));
     }
   }
   std::vector<std::string> lines;
   if (apart.size() > 1) lines.push_back("Apart at the end: " + first_few(apart));
-  for (const std::size_t side : {0, 1}) {
-    if (alone[side].empty()) continue;
-    lines.push_back(concat("Only in ", programs.contestants[side],
-                           ", and so not compared: ", first_few(alone[side])));
-  }
+  if (!alone.empty())
+    lines.push_back(concat("Only in ", programs.contestants[1], ": ", first_few(alone)));
   if (!ignored.empty()) lines.push_back("Ignored: " + first_few(ignored));
   return lines;
-}
-
-/// The power of ten that would pass programs which differ by rounding alone, or nothing.
-std::string tolerance_advice(const Result& result) {
-  const std::vector<const ArrayHistory*> arrays = judged_arrays(*result.programs);
-  if (result.verdict != Verdict::differs || result.programs->divergence.suspect || arrays.empty() ||
-      result.find(FindingKind::two_origins) != nullptr ||
-      result.find(FindingKind::threshold) != nullptr ||
-      result.find(FindingKind::reordered) != nullptr) {
-    return "";
-  }
-  const double furthest = arrays[0]->last_distance;
-  if (!(furthest > 0 && furthest < far_apart)) return "";
-  return concat("If that is close enough for you, --tolerance 1e",
-                fixed(std::floor(std::log10(furthest)) + 1, 0), " passes them.");
 }
 
 std::vector<std::string> time_row(const TimeAccount& account, const TimeLine& line, int decimals) {
@@ -138,6 +122,7 @@ Section program_commands(const Result& result) {
     std::vector<std::string> about;
     if (!programs.kinds[side].empty()) about.push_back(programs.kinds[side]);
     if (programs.ranks > 1) about.push_back(count_of(programs.ranks, "rank"));
+    if (programs.runs[side] > 0) about.push_back(count_of(programs.runs[side], "run"));
     section.lines.push_back(concat(programs.contestants[side],
                                    about.empty() ? "" : " (" + join(about) + ")", ": ",
                                    programs.commands[side]));
@@ -149,34 +134,37 @@ Document program_remarks(const Result& result) {
   Section faults{"Faults"};
   Section doubts{"Not shown"};
   Section notes{"Notes"};
-  for (const auto& same :
-       group_by(result.findings, [](const Finding& f) { return f.kind_name(); })) {
-    // The first sentence says the one, and the account of time has the others.
-    if (same[0].kind == FindingKind::arrays_differ || same[0].effect == Effect::cause) continue;
-    if (same[0].kind == FindingKind::repeat_not_checked && same.size() > 1) {
-      Finding both = same[0];
-      both.names["program"] = "either program";
-      (both.effect == Effect::doubt ? doubts : notes).lines.push_back(sentence(both));
-      continue;
-    }
-    std::size_t notes_left_out = 0;
-    for (std::size_t i = 0; i < same.size(); ++i) {
-      const std::string words = program_sentence(same[i]).value_or(sentence(same[i]));
+  // Another version's findings can be told only in the words that it stored.
+  if (result.find(FindingKind::unrecognised) != nullptr) {
+    for (const std::string& words : result.faults) faults.verbatim += words + "\n";
+    notes.lines = result.notes;
+    return {faults, notes};
+  }
+  for (const auto& same : group_by(result.findings, [](const Finding& f) { return f.kind; })) {
+    // The account of time has the causes.
+    if (same[0].effect == Effect::cause) continue;
+    const Finding* told = finding_in_lead(result);
+    for (std::size_t i = told != nullptr && told->kind == same[0].kind ? 1 : 0; i < same.size();
+         ++i) {
+      const std::string words =
+          i < remarks_of_a_kind
+              ? sentence(same[i])
+              : concat("and ", same.size() - i, " more like that, which --json keeps");
       if (same[i].effect == Effect::fault) {
         faults.verbatim += words + "\n";
-      } else if (same[i].effect == Effect::doubt) {
-        doubts.lines.push_back(words);
-      } else if (i < remarks_of_a_kind) {
-        notes.lines.push_back(words);
       } else {
-        ++notes_left_out;
+        (same[i].effect == Effect::doubt ? doubts : notes).lines.push_back(words);
       }
-    }
-    if (notes_left_out > 0) {
-      notes.lines.push_back(concat("and ", notes_left_out, " more like that, which --json keeps"));
+      if (i >= remarks_of_a_kind) break;
     }
   }
   return {faults, doubts, notes};
+}
+
+std::vector<std::string> three_sentences(const Result& result) {
+  std::vector<std::string> sentences{on_verdict(result), on_blame(result), on_time(result)};
+  sentences.erase(std::remove(sentences.begin(), sentences.end(), ""), sentences.end());
+  return sentences;
 }
 
 Document program_sites(const Result& result, Length length) {
@@ -186,15 +174,24 @@ Document program_sites(const Result& result, Length length) {
   Grid grid;
   grid.columns = {{"where"}, {"rank", true},    {"in"}, {"kernel"}, {"launch", true},
                   {"array"}, {"distance", true}};
-  // A screen has room for the elements of one site.
-  const auto* chief = divergence.suspect ? &divergence.suspect : &divergence.first;
-  for (const auto& [role, site] : {std::pair("first difference", &divergence.first),
-                                   {"suspect", &divergence.suspect},
-                                   {"first NaN", &divergence.first_nan}}) {
-    if (!*site) continue;
-    add_site(grid, programs, role, **site, length);
-    if ((*site)->elements && (length == Length::full || site == chief)) {
-      document.push_back({concat("Elements at the ", role), {}, {}, describe(*(*site)->elements)});
+  std::vector<std::pair<const char*, const Site*>> sites;
+  for (const Site& culprit : divergence.culprits)
+    sites.emplace_back(culprit.confirmed ? "culprit" : "suspect", &culprit);
+  if (sites.empty() && divergence.furthest && !passes(result.verdict) &&
+      divergence.rounding_only != true) {
+    sites.emplace_back("furthest result", &*divergence.furthest);
+  }
+  if (divergence.first) sites.emplace_back("first difference", &*divergence.first);
+  if (divergence.first_nan) sites.emplace_back("first NaN", &*divergence.first_nan);
+  if (!divergence.culprits.empty() && !divergence.culprits[0].elements && divergence.furthest &&
+      divergence.furthest->elements) {
+    sites.emplace_back("furthest result", &*divergence.furthest);
+  }
+  for (const auto& [role, site] : sites) {
+    add_site(grid, programs, role, *site, length);
+    // A screen has room for the elements of one site.
+    if (site->elements && (length == Length::full || document.size() == 1)) {
+      document.push_back({concat("Elements at the ", role), {}, {}, describe(*site->elements)});
     }
   }
   grid.drop_empty_columns();
@@ -210,8 +207,6 @@ Section program_arrays(const Result& result, Length length) {
     section.title = "Arrays";
     section.lines = array_summary(*result.programs);
   }
-  const std::string advice = tolerance_advice(result);
-  if (!advice.empty()) section.lines.push_back(advice);
   return section;
 }
 

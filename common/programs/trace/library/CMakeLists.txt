@@ -5,9 +5,10 @@ parity_target_options(parity_trace)
 target_include_directories(parity_trace PRIVATE "${PROJECT_SOURCE_DIR}/common" "${PROJECT_BINARY_DIR}/common")
 target_link_libraries(parity_trace PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # The program may have an older C++ library and no sanitizer, and may unload its Kokkos Tool.
+# Symbols are bound at once, since a signal handler could not do that on a guarded heap.
 target_compile_options(parity_trace PRIVATE -fno-sanitize=all)
 target_link_options(parity_trace PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
-  LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  LINKER:-z,nodelete,-z,now "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(parity_trace PROPERTIES
   UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>") # the same folder for every configuration

@@ -1,53 +1,31 @@
 #pragma once
 
-#include <array>
-#include <optional>
-
-#include "programs/trace/library/recorder.hpp"
+#include "programs/trace/library/host_memory.hpp"
 
 namespace parity::trace {
 
-/// Traces the Views in host memory. Kokkos Tools does not say which of them a kernel can reach, so
-/// each is a target of every host kernel.
+/// The Views in host memory, from their allocation to their release.
 class HostViews {
  public:
-  explicit HostViews(Recorder& recorder) : recorder_(recorder) {}
+  explicit HostViews(Recorder& recorder) : recorder_(recorder), memory_(recorder) {}
 
   void allocate(std::uintptr_t base, std::size_t bytes, std::string_view label);
-  void release(std::uintptr_t base);
-
-  /// Steps may nest, or overlap on several threads. The outermost gets all their writes.
-  void begin_kernel(const KokkosKernel& kernel);
-  void begin_copy(std::uintptr_t destination, std::uintptr_t source, bool fills);
-  void end_step();
-  void audit_all();
+  /// The live ones. Call it only between kernels, when each new View has its header.
+  const Allocations& all();
+  /// With `keeps`, what it holds may be a result.
+  void release(std::uintptr_t base, bool keeps);
 
  private:
-  /// Kokkos reports the address of a View's header, but the size of its elements. So the last
-  /// elements lie past the reported range, where it is safe to write only once a header is seen.
-  static constexpr std::size_t header_bytes = 128;
-  using Tail = std::array<std::uint32_t, header_bytes / 4>;
-
-  struct Contents {
+  struct NewView {
+    AllocationPointer view;
     std::string label;
-    Tail stale{};  ///< what the tail held when it was allocated, which counts as zeros
-    bool has_tail = false;
-    std::uint64_t quick_hash = 0;
+    std::string tail;
   };
 
-  bool is_active() const;
-  void find_headers();
-  void begin_step(std::uint32_t kernel, Activity activity, const std::vector<Target>& targets);
-  void look(const Look& look);
-
   Recorder& recorder_;
+  HostMemory memory_;
   Allocations views_;
-  std::unordered_map<std::uint32_t, Contents> contents_;
-  std::vector<AllocationPointer> new_views_;
-  bool has_own_kernels_ = false;
-  int depth_ = 0;
-  std::vector<Look> due_;
-  std::optional<SpanRecord> span_;
+  std::vector<NewView> new_views_;
 };
 
 }  // namespace parity::trace

@@ -1,6 +1,8 @@
 // The Kokkos Tools interface, as Kokkos 3.4 to 5 call it. It is declared here so that the library
 // is built without Kokkos and serves any of them.
-#include "programs/trace/library/host_views.hpp"
+#include <utility>
+
+#include "programs/trace/library/host_steps.hpp"
 
 namespace parity::trace {
 namespace {
@@ -18,12 +20,12 @@ enum class Device { serial, openmp, cuda, hip, openmp_target, hpx, threads };
 
 constexpr std::uint64_t on_host = 1;
 
-HostViews& host_views(Recorder& recorder) {
-  static HostViews* const views = [&] {
-    recorder.at_exit([&recorder] { host_views(recorder).audit_all(); });
-    return new HostViews(recorder);
+HostSteps& host_steps(Recorder& recorder) {
+  static HostSteps* const steps = [&] {
+    recorder.at_exit([&recorder] { host_steps(recorder).release_all(); });
+    return new HostSteps(recorder);
   }();
-  return *views;
+  return *steps;
 }
 
 template <class Work>
@@ -37,21 +39,36 @@ void record(const Work& work) {
 bool is_host(const SpaceHandle& space) { return std::string_view(space.name) == "Host"; }
 
 void begin_kernel(const char* label, std::uint32_t device_number, std::uint64_t* handle,
-                  bool reduces) {
+                  bool reduces, const void* frame) {
   const auto device = static_cast<Device>(device_number >> 24);
   *handle = device <= Device::openmp || device == Device::threads ? on_host : 0;
   kokkos_kernels().push_back({label, reduces});
-  if (device == Device::cuda) return;
   record([&](Recorder& recorder) {
-    if (*handle == on_host) return host_views(recorder).begin_kernel(kokkos_kernels().back());
+    if (*handle == on_host) {
+      return host_steps(recorder).begin_kernel(kokkos_kernels().back(), frame);
+    }
+    if (device == Device::cuda) {
+      static bool told = false;
+      if (recorder.traces_cuda || std::exchange(told, true)) return;
+      recorder.log().begin();
+      return recorder.log().add_fact("unseen gpu", label);
+    }
     recorder.name_untraced(
         "kernels on a Kokkos back end other than CUDA, OpenMP, Threads or Serial");
   });
 }
 
-void end_kernel(std::uint64_t handle) {
+void end_kernel(std::uint64_t handle, const void* frame = nullptr) {
   if (!kokkos_kernels().empty()) kokkos_kernels().pop_back();
-  if (handle == on_host) record([](Recorder& recorder) { host_views(recorder).end_step(); });
+  if (handle == on_host) record([=](Recorder& recorder) { host_steps(recorder).end_step(frame); });
+}
+
+/// Saves the callers' registers in its frame, since the value's address may be in one of them
+/// alone.
+__attribute__((noinline)) void end_reduction(std::uint64_t handle) {
+  __builtin_unwind_init();
+  end_kernel(handle, __builtin_frame_address(0));
+  asm volatile("");  // keeps the frame alive until then
 }
 
 /// Whether the deep copy that this thread is in goes to the host.
@@ -69,6 +86,10 @@ void kokkosp_init_library(int, std::uint64_t, std::uint32_t, void*) {
   });
 }
 
+void kokkosp_finalize_library() {
+  record([](Recorder& recorder) { host_steps(recorder).mark_time(Activity::wait); });
+}
+
 void kokkosp_declare_metadata(const char* key, const char* value) {
   if (std::string_view(key) != "Kokkos Version") return;
   record([&](Recorder& recorder) { recorder.log().add_fact("kokkos", value); });
@@ -80,24 +101,24 @@ void kokkosp_request_tool_settings(std::uint32_t, ToolSettings* settings) {
 }
 
 void kokkosp_begin_parallel_for(const char* label, std::uint32_t device, std::uint64_t* handle) {
-  begin_kernel(label, device, handle, false);
+  begin_kernel(label, device, handle, false, __builtin_frame_address(0));
 }
 void kokkosp_begin_parallel_reduce(const char* label, std::uint32_t device, std::uint64_t* handle) {
-  begin_kernel(label, device, handle, true);
+  begin_kernel(label, device, handle, true, __builtin_frame_address(0));
 }
 void kokkosp_begin_parallel_scan(const char* label, std::uint32_t device, std::uint64_t* handle) {
-  begin_kernel(label, device, handle, true);
+  begin_kernel(label, device, handle, true, __builtin_frame_address(0));
 }
 void kokkosp_end_parallel_for(std::uint64_t handle) { end_kernel(handle); }
-void kokkosp_end_parallel_reduce(std::uint64_t handle) { end_kernel(handle); }
-void kokkosp_end_parallel_scan(std::uint64_t handle) { end_kernel(handle); }
+void kokkosp_end_parallel_reduce(std::uint64_t handle) { end_reduction(handle); }
+void kokkosp_end_parallel_scan(std::uint64_t handle) { end_reduction(handle); }
 
 void kokkosp_allocate_data(SpaceHandle space, const char* label, const void* base,
                            std::uint64_t bytes) {
   if (base == nullptr) return;
   record([&](Recorder& recorder) {
     const auto address = reinterpret_cast<std::uintptr_t>(base);
-    if (is_host(space)) return host_views(recorder).allocate(address, bytes, label);
+    if (is_host(space)) return host_steps(recorder).allocate(address, bytes, label);
     gpu_hooks().label(address, label);
   });
 }
@@ -105,17 +126,17 @@ void kokkosp_allocate_data(SpaceHandle space, const char* label, const void* bas
 void kokkosp_deallocate_data(SpaceHandle space, const char*, const void* base, std::uint64_t) {
   if (!is_host(space)) return;
   record([&](Recorder& recorder) {
-    host_views(recorder).release(reinterpret_cast<std::uintptr_t>(base));
+    host_steps(recorder).release(reinterpret_cast<std::uintptr_t>(base));
   });
 }
 
 void kokkosp_begin_deep_copy(SpaceHandle to_space, const char*, const void* to, SpaceHandle,
-                             const char* from_label, const void* from, std::uint64_t) {
+                             const char* from_label, const void* from, std::uint64_t bytes) {
   copies_to_host = is_host(to_space);
   if (!copies_to_host) return;
   record([&](Recorder& recorder) {
-    host_views(recorder).begin_copy(reinterpret_cast<std::uintptr_t>(to),
-                                    reinterpret_cast<std::uintptr_t>(from),
+    host_steps(recorder).begin_copy(reinterpret_cast<std::uintptr_t>(to),
+                                    reinterpret_cast<std::uintptr_t>(from), bytes,
                                     std::string_view(from_label) == "Scalar");
   });
 }
@@ -123,7 +144,7 @@ void kokkosp_begin_deep_copy(SpaceHandle to_space, const char*, const void* to, 
 void kokkosp_end_deep_copy() {
   if (!copies_to_host) return;
   copies_to_host = false;
-  record([](Recorder& recorder) { host_views(recorder).end_step(); });
+  record([](Recorder& recorder) { host_steps(recorder).end_step(); });
 }
 
 }  // extern "C"

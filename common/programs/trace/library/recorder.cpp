@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <sstream>
 #include <utility>
 
 #include "core/system/cpu_name.hpp"
@@ -38,27 +37,23 @@ bool is_too_costly(double bytes, double threads) {
 
 }  // namespace
 
-AllocationPointer allocation_at(const Allocations& allocations, std::uintptr_t address) {
-  const auto after = allocations.upper_bound(address);
-  if (after == allocations.begin()) return nullptr;
-  const AllocationPointer& array = std::prev(after)->second;
-  return address < array->data + array->bytes ? array : nullptr;
-}
-
 Recorder::Recorder(const std::string& folder, const std::string& run, Rank rank)
     : now_ns(steady_ns),
-      folder_(folder),
-      rank_(rank),
-      log_(folder + "/" + file_name(rank.rank, run), rank),
-      wants_values_(run.rfind("times", 0) != 0),
-      thorough_(!variable(thorough_variable).empty()) {
-  std::istringstream names(variable(dump_variable));
-  dumps_.insert(std::istream_iterator<std::string>(names), {});
+      log_(folder, run, rank),
+      keeper_(log_, std::strtod(variable(keep_variable).c_str(), nullptr), run == values_run),
+      wants_values_(run.rfind(times_prefix, 0) != 0),
+      orders_streams_(run != again_run),
+      thorough_(!variable(thorough_variable).empty()),
+      fill_(std::strtoul(variable(fill_variable).c_str(), nullptr, 10)) {
+  if (!variable(lockstep_variable).empty()) {
+    agent_.emplace(log_, variable(lockstep_variable), rank.rank);
+  }
   std::ifstream words("/proc/self/cmdline");
   log_.add_fact("command", {std::istreambuf_iterator<char>(words), {}});
   std::error_code unknown;
   log_.add_fact("executable", std::filesystem::read_symlink("/proc/self/exe", unknown));
   log_.add_fact("cpu", cpu_name());
+  log_.add_fact("fill", std::to_string(fill_));
 }
 
 Recorder* Recorder::get() {
@@ -78,26 +73,66 @@ void Recorder::finish() {
   const std::lock_guard lock(recorder->mutex);
   stopped = true;
   for (const auto& work : recorder->exit_work_) work();
+  if (recorder->arrays_ > 0) recorder->keeper_.note_regions();
   recorder->log_.finish();
 }
 
-AllocationPointer Recorder::allocate(std::uintptr_t base, std::size_t bytes) {
+AllocationPointer Recorder::allocate(Memory& memory, std::uintptr_t base, std::size_t bytes) {
   auto array = std::make_shared<Allocation>();
+  array->memory = &memory;
   array->number = arrays_++;
   array->base = array->data = base;
   array->bytes = bytes;
-  array->unseen_since = steps_;
+  array->born = array->unseen_since = steps_;
   log_.add(ArrayRecord{bytes});
-  return array;
+  log_.add(RegionRecord{base, base + bytes + view_header_bytes});
+  return live_[array->number] = array;
 }
 
 void Recorder::label(Allocation& array, std::string_view label, bool internal) {
+  array.label = label;
   array.internal = internal;
-  log_.add(LabelRecord{array.bytes, array.number, internal}, label);
+  log_.add(LabelRecord{array.bytes, array.number, internal ? Labelled::own : Labelled::by_program},
+           label);
 }
 
-bool Recorder::is_dumped(const Allocation& array, bool before) const {
-  return !dumps_.empty() && dumps_.count(dump_name(rank_.rank, array.number, steps_, before)) != 0;
+void Recorder::name_kind(const Allocation& array, std::string_view kind) {
+  log_.add(LabelRecord{array.bytes, array.number, Labelled::kind}, kind);
+}
+
+void Recorder::release(const Allocation& array) {
+  if (!array.internal) {
+    pause(Moment::before_release, array.number);
+    keeper_.keep_array(array, Occasion::freed, steps_);
+  }
+  log_.add(ReleaseRecord{array.number});
+  forget(array);
+}
+
+void Recorder::pause(const PauseRecord& record, char* handover) {
+  const auto find = [&](std::uint32_t number) {
+    const auto found = live_.find(number);
+    return found != live_.end() ? found->second : nullptr;
+  };
+  const bool in_step = record.moment <= Moment::after_step;
+  const std::uint32_t step = in_step ? steps_ - 1 : steps_;
+  for (const AllocationPointer& array : agent_->pause(record, handover, find)) {
+    array->memory->look_now({array, step, record.moment != Moment::after_step, step, nullptr, {}});
+  }
+}
+
+void Recorder::pause(Moment moment, std::uint32_t array) {
+  if (agent_) pause({moment, array, 0}, nullptr);
+}
+
+void Recorder::hand_over(const Allocation* array, Occasion occasion, std::size_t offset,
+                         char* values, std::size_t bytes) {
+  // More than this is no sum in parts, and its array is in lockstep already.
+  constexpr std::size_t most_bytes = 1 << 20;
+  if (agent_ && bytes <= most_bytes && occasion != Occasion::mirrored) {
+    pause({Moment::handover, array != nullptr ? array->number : none, bytes}, values);
+  }
+  keeper_.keep_handover(array, occasion, offset, {values, bytes});
 }
 
 Look Recorder::audit(const AllocationPointer& array) {
@@ -131,20 +166,28 @@ Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, d
       habit =
           &habits_[std::uint64_t{kernel} << 32 | (word != none ? word : by_array | array->number)];
     }
-    const bool dumped = is_dumped(*array, true) || is_dumped(*array, false);
-    if (sparing && habit != nullptr && !habit->writes && habit->looks_due == 0 && !dumped) {
+    if (sparing && habit != nullptr && !habit->writes && habit->looks_due == 0) {
       array->skipped_since = std::min(array->skipped_since, steps_);
       if (array->skipped_by.size() < most_remembered) array->skipped_by.push_back(habit);
       continue;
     }
-    if (array->skipped_since != none || array->exposed || dumped)
+    if (array->skipped_since != none || array->exposed || thorough_) {
       looks.before.push_back(audit(array));
+    }
     looks.after.push_back({array, steps_, false, steps_, habit, {}});
     array->unseen_since = steps_ + 1;
   }
-  log_.add(StepRecord{kernel});
-  ++steps_;
+  step_unseen(kernel, {});
   return looks;
+}
+
+void Recorder::step_unseen(std::uint32_t kernel, const std::vector<Target>& targets) {
+  for (const auto& [array, word] : targets) {
+    array->skipped_since = std::min(array->skipped_since, steps_);
+  }
+  log_.add(StepRecord{kernel});
+  if (wants_values_) log_.flush();
+  ++steps_;
 }
 
 void Recorder::add_reach(std::uint32_t kernel, Allocation& array) {
@@ -163,21 +206,12 @@ void Recorder::observe(const Look& look, const Fingerprint& contents) {
   if (std::exchange(array.hash, contents.ordered) == contents.ordered)
     return observe_no_change(look);
   log_.add(WriteRecord{array.number, look.step, look.before, look.since, contents});
+  array.is_varied = contents.wide_count > 0 &&
+                    (8.0 * contents.wide_count < array.bytes ||
+                     !is_uniform(contents.wide, contents.wide_count) || contents.integer_words > 0);
   if (look.habit != nullptr) look.habit->writes = true;
   if (look.before && look.skipped_by.empty()) array.exposed = true;
   for (Habit* habit : look.skipped_by) habit->looks_due = 4;
-}
-
-void Recorder::dump(const Look& look, const std::function<void(char*)>& fetch) {
-  if (dumps_.empty()) return;
-  const std::string name = dump_name(rank_.rank, look.array->number, look.step, look.before);
-  if (dumps_.count(name) == 0) return;
-  std::vector<char> bytes(look.array->bytes);
-  fetch(bytes.data());
-  std::ofstream file(folder_ + "/" + name, std::ios::binary);
-  file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  file.close();
-  if (!file) complain("cannot write " + folder_ + "/" + name);
 }
 
 std::vector<KokkosKernel>& kokkos_kernels() {

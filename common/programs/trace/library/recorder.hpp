@@ -2,59 +2,19 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
 #include <mutex>
-#include <set>
+#include <optional>
 #include <unordered_map>
-#include <vector>
 
-#include "programs/trace/library/log.hpp"
+#include "programs/trace/library/agent.hpp"
+#include "programs/trace/library/keeper.hpp"
 
 namespace parity::trace {
-
-/// What is known of one kernel's effect on one of its arguments.
-struct Habit {
-  bool writes = false;
-  int looks_due = 2;  ///< that find no change, before the argument is taken to be only read
-};
-
-struct Allocation {
-  std::uint32_t number = 0;
-  std::uintptr_t base = 0;  ///< where Kokkos's header is, if there is one
-  std::uintptr_t data = 0;
-  std::size_t bytes = 0;
-  bool internal = false;
-  bool uploaded = false;
-  /// Whether it can change between steps, or by a pointer that no argument shows.
-  bool exposed = false;
-  std::uint64_t hash = 0;
-  std::uint32_t unseen_since = 0;
-  std::uint32_t skipped_since = none;
-  std::vector<Habit*> skipped_by;
-  std::vector<bool> reached_by;        ///< by kernel
-  std::set<std::uintptr_t> points_to;  ///< addresses that were uploaded into it
-};
-using AllocationPointer = std::shared_ptr<Allocation>;
-
-/// One memory space's live allocations, by base.
-using Allocations = std::map<std::uintptr_t, AllocationPointer>;
-/// Null if there is none at that address.
-AllocationPointer allocation_at(const Allocations& allocations, std::uintptr_t address);
 
 /// An array that a step could write.
 struct Target {
   AllocationPointer array;
   std::uint32_t word = none;  ///< of the arguments, if one points straight to it
-};
-
-struct Look {
-  AllocationPointer array;
-  std::uint32_t step;
-  bool before;
-  std::uint32_t since;
-  Habit* habit;
-  std::vector<Habit*> skipped_by;
 };
 
 struct Looks {
@@ -70,16 +30,28 @@ class Recorder {
   static Recorder* get();
 
   Log& log() { return log_; }
+  Keeper& keeper() { return keeper_; }
   bool wants_values() const { return wants_values_; }
+  bool orders_streams() const { return orders_streams_; }
   bool is_thorough() const { return thorough_; }
+  bool in_lockstep() const { return agent_.has_value(); }
+  /// The byte that new memory is filled with.
+  std::uint8_t fill() const { return fill_; }
   std::uint32_t steps() const { return steps_; }
 
-  AllocationPointer allocate(std::uintptr_t base, std::size_t bytes);
+  AllocationPointer allocate(Memory& memory, std::uintptr_t base, std::size_t bytes);
   void label(Allocation& array, std::string_view label, bool internal);
+  void name_kind(const Allocation& array, std::string_view kind);
+  /// Keeps what the array holds. Its last look must have been observed.
+  void release(const Allocation& array);
+  /// For arrays whose memory has gone without warning.
+  void forget(const Allocation& array) { live_.erase(array.number); }
   void name_untraced(std::string_view what) { log_.add(UntracedRecord{1}, what); }
 
   /// Records a step, and plans the looks at `targets`. `threads` is 0 on the host.
   Looks step(std::uint32_t kernel, const std::vector<Target>& targets, double threads);
+  /// Records a step that may write the targets, and is to have no looks.
+  void step_unseen(std::uint32_t kernel, const std::vector<Target>& targets);
   void add_reach(std::uint32_t kernel, Allocation& array);
   /// A look between steps, for writes that no step's looks covered.
   Look audit(const AllocationPointer& array);
@@ -88,28 +60,33 @@ class Recorder {
   void observe(const Look& look, const Fingerprint& contents);
   void observe_no_change(const Look& look);
 
-  /// Writes the array in full if this look was asked for. `fetch` fills the buffer that it is
-  /// given.
-  void dump(const Look& look, const std::function<void(char*)>& fetch);
+  /// In lockstep, waits for Parity, which may change arrays. All looks must have been observed.
+  void pause(Moment moment, std::uint32_t array = none);
+  /// Keeps values that the host has just been given. Lockstep may change them first.
+  void hand_over(const Allocation* array, Occasion occasion, std::size_t offset, char* values,
+                 std::size_t bytes);
 
-  /// Runs as the process exits, before the file is closed.
+  /// Runs as the process exits, before the arrays that remain are kept.
   void at_exit(std::function<void()> work) { exit_work_.push_back(std::move(work)); }
   static void finish();
 
   std::recursive_mutex mutex;
   std::uint64_t (*now_ns)();
   bool uses_gpu = false;
+  bool traces_cuda = false;
 
  private:
   Recorder(const std::string& folder, const std::string& run, Rank rank);
-  bool is_dumped(const Allocation& array, bool before) const;
+  void pause(const PauseRecord& record, char* handover);
 
-  std::string folder_;
-  Rank rank_;
   Log log_;
+  Keeper keeper_;
+  std::optional<Agent> agent_;
   bool wants_values_;
+  bool orders_streams_;
   bool thorough_;
-  std::set<std::string> dumps_;
+  std::uint8_t fill_;
+  std::map<std::uint32_t, AllocationPointer> live_;
   std::uint32_t arrays_ = 0;
   std::uint32_t steps_ = 0;
   double bytes_in_reach_ = 0;  ///< summed over the steps
@@ -123,9 +100,6 @@ struct KokkosKernel {
   bool reduces;
 };
 std::vector<KokkosKernel>& kokkos_kernels();
-
-/// Kokkos's labels for its own kernels and memory.
-inline bool is_kokkos_own(std::string_view label) { return label.substr(0, 8) == "Kokkos::"; }
 
 /// What Kokkos tells the GPU's tracer. They do nothing if there is none.
 struct GpuHooks {

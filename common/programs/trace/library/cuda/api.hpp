@@ -25,8 +25,10 @@ class Api {
     for (const std::string& path : paths) {
       if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
     }
-    throw std::runtime_error(*paths.begin() +
-                             " could not be loaded; add its folder to LD_LIBRARY_PATH");
+    throw std::runtime_error(
+        *paths.begin() +
+        " could not be loaded; install CUPTI, which comes with the CUDA Toolkit, and add "
+        "its folder to LD_LIBRARY_PATH");
   }
   static void* find(void* library, const char* name) {
     if (void* address = dlsym(library, name)) return address;
@@ -58,17 +60,22 @@ class Api {
   PARITY_FUNCTION(driver_, cuDriverGetVersion);
   PARITY_FUNCTION(driver_, cuEventCreate);
   PARITY_FUNCTION(driver_, cuEventRecord);
+  PARITY_FUNCTION(driver_, cuFuncGetModule);
   PARITY_FUNCTION(driver_, cuGetErrorString);
+  PARITY_FUNCTION(driver_, cuKernelGetFunction);
   PARITY_FUNCTION(driver_, cuLaunchKernel);
   PARITY_FUNCTION(driver_, cuMemAlloc);
   PARITY_FUNCTION(driver_, cuMemHostAlloc);
   PARITY_FUNCTION(driver_, cuMemHostGetDevicePointer);
   PARITY_FUNCTION(driver_, cuMemcpyDtoHAsync);
+  PARITY_FUNCTION(driver_, cuMemcpyHtoDAsync);
   PARITY_FUNCTION(driver_, cuMemsetD8Async);
   PARITY_FUNCTION(driver_, cuModuleGetFunction);
+  PARITY_FUNCTION(driver_, cuModuleGetGlobal);
   PARITY_FUNCTION(driver_, cuModuleLoadData);
   PARITY_FUNCTION(driver_, cuPointerGetAttribute);
   PARITY_FUNCTION(driver_, cuStreamCreate);
+  PARITY_FUNCTION(driver_, cuStreamGetFlags);
   PARITY_FUNCTION(driver_, cuStreamIsCapturing);
   PARITY_FUNCTION(driver_, cuStreamSynchronize);
   PARITY_FUNCTION(driver_, cuStreamWaitEvent);

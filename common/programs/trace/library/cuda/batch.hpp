@@ -32,6 +32,7 @@ struct FingerprintArguments {
   Batch batch;
   Batch previous;
   std::uint64_t ring;
+  std::uint32_t unset;
   std::uint64_t data[most_arrays];
   std::uint64_t bytes[most_arrays];
 };

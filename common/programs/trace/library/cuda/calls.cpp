@@ -35,6 +35,20 @@ Call call_of(Kind kind, const Parameters& parameters, std::uintptr_t address = 0
   return call;
 }
 
+template <class Parameters>
+Call event_call_of(Kind kind, const Parameters& parameters) {
+  Call call = call_of(kind, parameters);
+  call.event = parameters.hEvent;
+  return call;
+}
+
+template <class Parameters>
+Call mapping_of(const Parameters& parameters) {
+  Call call = call_of(Kind::allocate, parameters, parameters.ptr, parameters.size);
+  call.may_hold_values = true;
+  return call;
+}
+
 template <class Parameters, class To, class From>
 Call copy_of(const Parameters& parameters, To to, From from, std::size_t bytes) {
   Call call = call_of(Kind::copy, parameters, address_of(to), bytes);
@@ -68,8 +82,6 @@ Call plain(const void* /*parameters*/, bool /*returned*/) {
   return call_of(kind, 0, 0, 0, "batched copies, or launches by a retired call");
 }
 
-constexpr const char* mapped_memory = "mapped host memory";
-
 /// `p` is the call's parameters, and `result(pointer)` what it returned there.
 #define PARITY_DECODE(name, expression)                                                  \
   {                                                                                      \
@@ -83,76 +95,80 @@ constexpr const char* mapped_memory = "mapped host memory";
   }
 #define PARITY_DECODE_BOTH(name, version, expression) \
   PARITY_DECODE(name##version, expression), PARITY_DECODE(name##Async##version, expression)
-#define PARITY_DECODE_FILL(name)                                 \
-  PARITY_DECODE(name##_v2, call_of(Kind::fill, p, p.dstDevice)), \
-      PARITY_DECODE(name##Async, call_of(Kind::fill, p, p.dstDevice))
+#define PARITY_DECODE_FILL(name, bytes)                                 \
+  PARITY_DECODE(name##_v2, call_of(Kind::fill, p, p.dstDevice, bytes)), \
+      PARITY_DECODE(name##Async, call_of(Kind::fill, p, p.dstDevice, bytes))
 
 const std::map<std::string_view, Decoder>& decoders() {
-  static const auto* const all = new std::map<std::string_view, Decoder> {
-    PARITY_DECODE(cuLaunchKernel, launch_of(p, p.f, p.kernelParams, p.extra)),
-        PARITY_DECODE(cuLaunchCooperativeKernel, launch_of(p, p.f, p.kernelParams, nullptr)),
-#if CUDA_VERSION >= 11080
-        PARITY_DECODE(cuLaunchKernelEx, launch_of(*p.config, p.f, p.kernelParams, p.extra)),
-#endif
-        PARITY_DECODE(cuGraphLaunch, call_of(Kind::launch_graph, p)),
+  static const auto* const all = new std::map<std::string_view, Decoder>{
+      PARITY_DECODE(cuLaunchKernel, launch_of(p, p.f, p.kernelParams, p.extra)),
+      PARITY_DECODE(cuLaunchCooperativeKernel, launch_of(p, p.f, p.kernelParams, nullptr)),
+      PARITY_DECODE(cuLaunchKernelEx, launch_of(*p.config, p.f, p.kernelParams, p.extra)),
+      PARITY_DECODE(cuGraphLaunch, call_of(Kind::launch_graph, p)),
 
-        PARITY_DECODE_BOTH(cuMemcpy, , copy_of(p, p.dst, p.src, p.ByteCount)),
-        PARITY_DECODE_BOTH(cuMemcpyHtoD, _v2, copy_of(p, p.dstDevice, p.srcHost, p.ByteCount)),
-        PARITY_DECODE_BOTH(cuMemcpyDtoH, _v2, copy_of(p, p.dstHost, p.srcDevice, p.ByteCount)),
-        PARITY_DECODE_BOTH(cuMemcpyDtoD, _v2, copy_of(p, p.dstDevice, p.srcDevice, p.ByteCount)),
-        PARITY_DECODE_BOTH(cuMemcpyPeer, , copy_of(p, p.dstDevice, p.srcDevice, p.ByteCount)),
-        PARITY_DECODE_BOTH(cuMemcpy2D, _v2, strided_copy_of(p)),
-        PARITY_DECODE_BOTH(cuMemcpy3D, _v2, strided_copy_of(p)),
-        PARITY_DECODE_BOTH(cuMemcpy3DPeer, , strided_copy_of(p)),
-        PARITY_DECODE(cuMemcpy2DUnaligned_v2, strided_copy_of(p)), PARITY_DECODE_FILL(cuMemsetD8),
-        PARITY_DECODE_FILL(cuMemsetD16), PARITY_DECODE_FILL(cuMemsetD32),
-        PARITY_DECODE_FILL(cuMemsetD2D8), PARITY_DECODE_FILL(cuMemsetD2D16),
-        PARITY_DECODE_FILL(cuMemsetD2D32),
+      PARITY_DECODE_BOTH(cuMemcpy, , copy_of(p, p.dst, p.src, p.ByteCount)),
+      PARITY_DECODE_BOTH(cuMemcpyHtoD, _v2, copy_of(p, p.dstDevice, p.srcHost, p.ByteCount)),
+      PARITY_DECODE_BOTH(cuMemcpyDtoH, _v2, copy_of(p, p.dstHost, p.srcDevice, p.ByteCount)),
+      PARITY_DECODE_BOTH(cuMemcpyDtoD, _v2, copy_of(p, p.dstDevice, p.srcDevice, p.ByteCount)),
+      PARITY_DECODE_BOTH(cuMemcpyPeer, , copy_of(p, p.dstDevice, p.srcDevice, p.ByteCount)),
+      PARITY_DECODE_BOTH(cuMemcpy2D, _v2, strided_copy_of(p)),
+      PARITY_DECODE_BOTH(cuMemcpy3D, _v2, strided_copy_of(p)),
+      PARITY_DECODE_BOTH(cuMemcpy3DPeer, , strided_copy_of(p)),
+      PARITY_DECODE(cuMemcpy2DUnaligned_v2, strided_copy_of(p)),
+      PARITY_DECODE_FILL(cuMemsetD8, p.N),
+      PARITY_DECODE_FILL(cuMemsetD16, 2 * p.N),
+      PARITY_DECODE_FILL(cuMemsetD32, 4 * p.N),
+      PARITY_DECODE_FILL(cuMemsetD2D8, p.dstPitch * p.Height),
+      PARITY_DECODE_FILL(cuMemsetD2D16, p.dstPitch * p.Height),
+      PARITY_DECODE_FILL(cuMemsetD2D32, p.dstPitch * p.Height),
 
-        PARITY_DECODE(cuMemAlloc_v2, call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
-        PARITY_DECODE(cuMemAllocAsync, call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
-        PARITY_DECODE(cuMemAllocFromPoolAsync,
-                      call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
-        PARITY_DECODE(cuMemAllocPitch_v2,
-                      call_of(Kind::allocate, p, result(p.dptr), result(p.pPitch) * p.Height)),
-        PARITY_DECODE(cuMemFree_v2, call_of(Kind::release, p, p.dptr)),
-        PARITY_DECODE(cuMemFreeAsync, call_of(Kind::release, p, p.dptr)),
+      PARITY_DECODE(cuMemAlloc_v2, call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
+      PARITY_DECODE(cuMemAllocAsync, call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
+      PARITY_DECODE(cuMemAllocFromPoolAsync,
+                    call_of(Kind::allocate, p, result(p.dptr), p.bytesize)),
+      PARITY_DECODE(cuMemAllocPitch_v2,
+                    call_of(Kind::allocate, p, result(p.dptr), result(p.pPitch) * p.Height)),
+      PARITY_DECODE(cuMemFree_v2, call_of(Kind::release, p, p.dptr)),
+      PARITY_DECODE(cuMemFreeAsync, call_of(Kind::release, p, p.dptr)),
 
-        PARITY_DECODE(cuMemAllocManaged,
-                      call_of(Kind::share, p, result(p.dptr), p.bytesize, "managed memory")),
-        PARITY_DECODE(cuMemMap, call_of(Kind::share, p, p.ptr, p.size, "memory from cuMemMap")),
-        PARITY_DECODE(cuMemHostAlloc,
-                      call_of(Kind::share, p, result(p.pp), p.bytesize, mapped_memory)),
-        PARITY_DECODE(cuMemAllocHost_v2,
-                      call_of(Kind::share, p, result(p.pp), p.bytesize, mapped_memory)),
-        PARITY_DECODE(cuMemHostRegister_v2,
-                      call_of(Kind::share, p, address_of(p.p), p.bytesize, mapped_memory)),
-        PARITY_DECODE(cuMemUnmap, call_of(Kind::unshare, p, p.ptr)),
-        PARITY_DECODE(cuMemFreeHost, call_of(Kind::unshare, p, address_of(p.p))),
-        PARITY_DECODE(cuMemHostUnregister, call_of(Kind::unshare, p, address_of(p.p))),
-        PARITY_DECODE(cuSurfObjectCreate, call_of(Kind::unsupported, p, 0, 0, "surfaces")),
+      PARITY_DECODE(cuMemAllocManaged,
+                    call_of(Kind::share, p, result(p.dptr), p.bytesize, "managed memory")),
+      PARITY_DECODE(cuMemSetAccess, mapping_of(p)),
+      PARITY_DECODE(cuMemHostAlloc, call_of(Kind::share, p, result(p.pp), p.bytesize)),
+      PARITY_DECODE(cuMemAllocHost_v2, call_of(Kind::share, p, result(p.pp), p.bytesize)),
+      PARITY_DECODE(cuMemHostRegister_v2, call_of(Kind::share, p, address_of(p.p), p.bytesize)),
+      PARITY_DECODE(cuMemUnmap, call_of(Kind::release, p, p.ptr, p.size)),
+      PARITY_DECODE(cuMemFreeHost, call_of(Kind::unshare, p, address_of(p.p))),
+      PARITY_DECODE(cuMemHostUnregister, call_of(Kind::unshare, p, address_of(p.p))),
+      PARITY_DECODE(cuSurfObjectCreate, call_of(Kind::unsupported, p, 0, 0, "surfaces")),
 
-        {"cuCtxSynchronize", plain<Kind::wait>}, {"cuCtxSynchronize_v2", plain<Kind::wait>},
-        {"cuStreamSynchronize", plain<Kind::wait>}, {"cuEventSynchronize", plain<Kind::wait>},
-        {"cuStreamDestroy_v2", plain<Kind::leave_stream>},
-        {"cuStreamBeginCapture", plain<Kind::leave_stream>},
-        {"cuStreamBeginCapture_v2", plain<Kind::leave_stream>},
-        {"cuStreamBeginCaptureToGraph", plain<Kind::leave_stream>},
-        {"cuModuleUnload", plain<Kind::unload>}, {"cuLibraryUnload", plain<Kind::unload>},
-        {"cuCtxDestroy_v2", plain<Kind::end_context>},
-        {"cuDevicePrimaryCtxReset", plain<Kind::end_context>},
-        {"cuDevicePrimaryCtxReset_v2", plain<Kind::end_context>},
-        {"cuDevicePrimaryCtxRelease", plain<Kind::end_context>},
-        {"cuDevicePrimaryCtxRelease_v2", plain<Kind::end_context>},
-        {"cuMemcpyBatchAsync", plain<Kind::unsupported>},
-        {"cuMemcpyBatchAsync_v2", plain<Kind::unsupported>},
-        {"cuMemcpy3DBatchAsync", plain<Kind::unsupported>},
-        {"cuMemcpy3DBatchAsync_v2", plain<Kind::unsupported>},
-        {"cuLaunchGrid", plain<Kind::unsupported>}, {"cuLaunchGridAsync", plain<Kind::unsupported>},
-    {
-      "cuLaunchCooperativeKernelMultiDevice", plain<Kind::unsupported>
-    }
-  };
+      {"cuCtxSynchronize", plain<Kind::wait>},
+      {"cuCtxSynchronize_v2", plain<Kind::wait>},
+      PARITY_DECODE(cuStreamSynchronize, call_of(Kind::wait, p)),
+      PARITY_DECODE(cuStreamQuery, call_of(Kind::query, p)),
+      PARITY_DECODE(cuEventSynchronize, event_call_of(Kind::wait, p)),
+      PARITY_DECODE(cuEventQuery, event_call_of(Kind::query, p)),
+      PARITY_DECODE(cuEventRecord, event_call_of(Kind::record_event, p)),
+      PARITY_DECODE(cuEventRecordWithFlags, event_call_of(Kind::record_event, p)),
+      PARITY_DECODE(cuStreamWaitEvent, event_call_of(Kind::follow_event, p)),
+      {"cuStreamDestroy_v2", plain<Kind::leave_stream>},
+      {"cuStreamBeginCapture", plain<Kind::leave_stream>},
+      {"cuStreamBeginCapture_v2", plain<Kind::leave_stream>},
+      {"cuStreamBeginCaptureToGraph", plain<Kind::leave_stream>},
+      {"cuModuleUnload", plain<Kind::unload>},
+      {"cuLibraryUnload", plain<Kind::unload>},
+      {"cuCtxDestroy_v2", plain<Kind::end_context>},
+      {"cuDevicePrimaryCtxReset", plain<Kind::end_context>},
+      {"cuDevicePrimaryCtxReset_v2", plain<Kind::end_context>},
+      {"cuDevicePrimaryCtxRelease", plain<Kind::end_context>},
+      {"cuDevicePrimaryCtxRelease_v2", plain<Kind::end_context>},
+      {"cuMemcpyBatchAsync", plain<Kind::unsupported>},
+      {"cuMemcpyBatchAsync_v2", plain<Kind::unsupported>},
+      {"cuMemcpy3DBatchAsync", plain<Kind::unsupported>},
+      {"cuMemcpy3DBatchAsync_v2", plain<Kind::unsupported>},
+      {"cuLaunchGrid", plain<Kind::unsupported>},
+      {"cuLaunchGridAsync", plain<Kind::unsupported>},
+      {"cuLaunchCooperativeKernelMultiDevice", plain<Kind::unsupported>}};
   return *all;
 }
 

@@ -15,9 +15,12 @@ struct Call {
     fill,
     allocate,
     release,
-    share,    ///< gives kernels memory that is not traced
+    share,    ///< gives kernels memory that the host can reach too
     unshare,  ///< takes it back
-    wait,
+    wait,     ///< for an event, a stream, or else the whole context
+    query,    ///< the same, if it succeeds
+    record_event,
+    follow_event,
     leave_stream,  ///< destroys a stream, or begins to capture it
     unload,
     end_context,
@@ -27,10 +30,12 @@ struct Call {
   Kind kind = Kind::wait;
   /// Never null: the default streams have their own handles.
   CUstream stream = nullptr;
-  bool in_stream_order = false;  ///< for an allocation or a release
-  std::uintptr_t address = 0;    ///< that is written, allocated or released
+  bool in_stream_order = false;  ///< whether the call names a stream
+  bool may_hold_values = false;  ///< for an allocation that only maps memory
+  CUevent event = nullptr;
+  std::uintptr_t address = 0;  ///< that is written, allocated or released
   std::uintptr_t source = 0;
-  std::size_t bytes = 0;  ///< 0 for a copy that is not of one range
+  std::size_t bytes = 0;  ///< 0 for a copy that is not of one range, or a release of all
   const char* what = "";  ///< for the report, if it is not traced
 
   CUfunction function = nullptr;

@@ -35,11 +35,21 @@ __device__ __forceinline__ void add_across_block(Fingerprint& print) {
   add_across<block_warps>(print);
 }
 
+/// A word that is cut short, or that belongs to a variable with no alignment.
+__device__ std::uint64_t load_bytes(std::uint64_t address, unsigned count) {
+  std::uint64_t word = 0;
+  for (unsigned i = 0; i < count; ++i) {
+    word |= std::uint64_t{reinterpret_cast<const unsigned char*>(address)[i]} << (8 * i);
+  }
+  return word;
+}
+
 __device__ __forceinline__ void add_share(Fingerprint& print, std::uint64_t data,
-                                          std::uint64_t bytes, unsigned block, unsigned blocks) {
+                                          std::uint64_t bytes, unsigned block, unsigned blocks,
+                                          std::uint32_t unset) {
   constexpr unsigned in_flight = 4;
   const auto* words = reinterpret_cast<const std::uint64_t*>(data);
-  const std::uint64_t count = bytes / 8;
+  const std::uint64_t count = data % 8 == 0 ? bytes / 8 : 0;
   const std::uint64_t stride = std::uint64_t{blocks} * in_flight * block_threads;
   for (std::uint64_t first = block * in_flight * block_threads + threadIdx.x; first < count;
        first += stride) {
@@ -50,14 +60,14 @@ __device__ __forceinline__ void add_share(Fingerprint& print, std::uint64_t data
     }
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i) {
-      add_word(print, loaded[i], static_cast<std::uint32_t>(first) + i * block_threads);
+      add_word(print, loaded[i], static_cast<std::uint32_t>(first) + i * block_threads, unset);
     }
   }
-  if (block != 0 || threadIdx.x != 0 || bytes % 8 == 0) return;
-  const auto* rest = reinterpret_cast<const unsigned char*>(words + count);
-  std::uint64_t last = 0;
-  for (unsigned i = 0; i < bytes % 8; ++i) last |= std::uint64_t{rest[i]} << (8 * i);
-  add_word(print, last, static_cast<std::uint32_t>(count));
+  for (std::uint64_t word = count + block * block_threads + threadIdx.x; 8 * word < bytes;
+       word += blocks * block_threads) {
+    add_word(print, load_bytes(data + 8 * word, bytes - 8 * word < 8 ? bytes % 8 : 8),
+             static_cast<std::uint32_t>(word), unset);
+  }
 }
 
 }  // namespace
@@ -80,7 +90,7 @@ extern "C" __global__ void __launch_bounds__(block_threads, 4)
     while (block >= batch.first_block[array + 1]) ++array;
     add_share(print, arguments.data[array], arguments.bytes[array],
               block - batch.first_block[array],
-              batch.first_block[array + 1] - batch.first_block[array]);
+              batch.first_block[array + 1] - batch.first_block[array], arguments.unset);
   }
   add_across_block(print);
   if (threadIdx.x != 0) return;

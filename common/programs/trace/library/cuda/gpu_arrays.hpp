@@ -1,68 +1,56 @@
 #pragma once
 
-#include <optional>
-
 #include "programs/trace/library/cuda/calls.hpp"
+#include "programs/trace/library/cuda/device_variables.hpp"
 #include "programs/trace/library/cuda/scanner.hpp"
 
 namespace parity::trace {
 
-/// Traces the arrays of one CUDA context, which must be current in every call.
-class GpuArrays {
+/// The arrays of one CUDA context, from their allocation to their release. The context must be
+/// current in every call.
+class GpuArrays final : public Memory {
  public:
   explicit GpuArrays(Recorder& recorder) : recorder_(recorder), scanner_(recorder) {}
+  ~GpuArrays();
+  GpuArrays(const GpuArrays&) = delete;
+  GpuArrays& operator=(const GpuArrays&) = delete;
 
-  void allocate(const Call& call);
-  void release(const Call& call);
-  void share(const Call& call) { shared_[call.address] = {call.bytes, call.what}; }
-  void unshare(const Call& call) { shared_.erase(call.address); }
-  void label(std::uintptr_t base, std::string_view label);
-  /// Leaves out what Kokkos allocated for itself before it loaded its tools.
-  void drop_kokkos_own();
-
-  void begin_launch(const Call& call, std::uint32_t kernel);
-  void begin_copy_or_fill(const Call& call);
-  void end_step(const Call& call);
-
-  /// Looks at every array, and waits.
-  void settle();
-  void forget_functions() { layouts_.clear(); }
+  const Allocations& all() const { return arrays_; }
+  AllocationPointer at(std::uintptr_t address) const { return allocation_at(arrays_, address); }
   Scanner& scanner() { return scanner_; }
 
- private:
-  /// The place and size of each argument.
-  using Layout = std::vector<std::pair<std::size_t, std::size_t>>;
-  using Words = std::vector<std::uint64_t>;
-
-  struct Shared {
-    std::size_t bytes;
-    const char* what;
-  };
-
-  const std::optional<Layout>& layout_of(CUfunction function);
-  std::optional<Words> arguments_of(const Call& call);
-  void record_numbers(std::uint32_t kernel, const Words& arguments);
-  void follow(std::uintptr_t address, std::uint32_t word, std::vector<Target>& targets);
-  std::set<std::uintptr_t> pointers_in(const Words& words) const;
-  void note_upload(const Call& call, Allocation* destination);
-  bool takes_header(const Call& call, Allocation& array);
-  bool is_shared(std::uintptr_t address) const;
-  void begin_step(const Call& call, std::uint32_t kernel, const std::vector<Target>& targets);
+  void allocate(const Call& call);
+  /// Null if it is known already.
+  AllocationPointer adopt(const DeviceVariable& variable);
+  void release(const Call& call);
+  /// After the looks that follow a step.
+  void keep_early_states(const std::vector<Look>& looks);
+  /// Keeps what a fill is about to wipe out.
+  void keep_before_clearing(const AllocationPointer& array);
+  /// Looks at every array, waits, and keeps them all.
+  void keep_all();
   std::vector<Look> audit_all();
+
+  void label(std::uintptr_t base, std::string_view label);
+  /// Whether an upload is the header of a View, which is then left out of the array.
+  bool takes_header(const Call& call, Allocation& array);
+  /// Leaves out what only Kokkos has used so far, as its own, until `claim` shows otherwise.
+  void set_aside();
+  bool is_set_aside(const Allocation& array) const { return set_aside_.count(array.number) > 0; }
+  void claim(Allocation& array);
+
+  void read(const Allocation& array, std::size_t offset, std::size_t bytes, char* into) override;
+  void write(const Allocation& array, const char* from) override;
+  void look_now(const Look& look) override;
+
+ private:
+  void wait_for_steps();
 
   Recorder& recorder_;
   Scanner scanner_;
   Allocations arrays_;
-  std::map<std::uintptr_t, Shared> shared_;
-  std::unordered_map<CUfunction, std::optional<Layout>> layouts_;
-  std::unordered_map<std::uint32_t, Words> last_arguments_;
-  /// Pointers that were uploaded to __constant__ or __device__ variables, by the variable's
-  /// address.
-  std::map<std::uintptr_t, std::set<std::uintptr_t>> in_symbols_;
-  /// A functor that Kokkos has uploaded for its next launch.
-  Words staged_;
-  std::pair<std::uintptr_t, std::string> just_labelled_;
-  std::vector<Look> due_;
+  std::set<std::uint32_t> set_aside_;
+  std::set<std::uintptr_t> untouched_;  ///< by any copy, since their allocation
 };
 
 }  // namespace parity::trace

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "programs/trace/library/cuda/activities.hpp"
-#include "programs/trace/library/cuda/gpu_arrays.hpp"
+#include "programs/trace/library/cuda/gpu_steps.hpp"
 
 namespace parity::trace {
 namespace {
@@ -36,11 +36,11 @@ bool is_step(const Call& call) { return call.kind <= CallKind::fill; }
 
 class GpuTracer {
  public:
-  explicit GpuTracer(Recorder& recorder) : recorder_(recorder) {}
+  explicit GpuTracer(Recorder& recorder) : recorder_(recorder), mapped_(recorder) {}
 
   void start();
   void on_call(CUpti_CallbackId id, const CUpti_CallbackData& data);
-  void on_context_gone(CUcontext context);
+  void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data);
 
  private:
   struct Known {
@@ -52,7 +52,8 @@ class GpuTracer {
   bool adopt(CUcontext context);
   void describe_gpu();
   void before(const Call& call, const CUpti_CallbackData& data);
-  void after(const Call& call, CUcontext context);
+  void begin_launch(const Call& call, const CUpti_CallbackData& data);
+  void after(const Call& call, CUcontext context, bool succeeded);
   void settle();
   template <class Work>
   void attempt(const Work& work);
@@ -60,7 +61,9 @@ class GpuTracer {
   Recorder& recorder_;
   std::vector<Known> known_;  ///< by callback number
   CUcontext context_ = nullptr;
-  std::optional<GpuArrays> arrays_;
+  MappedMemory mapped_;
+  DeviceVariables variables_;
+  std::optional<GpuSteps> steps_;
   bool may_capture_ = false;
   bool failed_ = false;
   bool has_other_context_ = false;
@@ -75,7 +78,7 @@ void GpuTracer::attempt(const Work& work) {
   try {
     work();
   } catch (const std::exception& error) {
-    if (arrays_) arrays_->scanner().collect();
+    if (steps_) steps_->arrays().scanner().collect();
     failed_ = true;
     recorder_.log().add_fact("failure", error.what());
   }
@@ -120,7 +123,7 @@ bool GpuTracer::adopt(CUcontext context) {
     describe_gpu();
     // Registered after the driver's and the runtime's own, so it runs while they still work.
     std::atexit(Recorder::finish);
-    if (recorder_.wants_values()) arrays_.emplace(recorder_);
+    if (recorder_.wants_values()) steps_.emplace(recorder_, mapped_, variables_);
   }
   if (context != context_ && !std::exchange(has_other_context_, true)) {
     recorder_.name_untraced("a second device or context in one process");
@@ -139,56 +142,63 @@ void GpuTracer::settle() {
   if (context_ == nullptr) return;
   const Api& cuda = api();
   cuda.check(cuda.cuCtxPushCurrent(context_));
-  if (arrays_) {
-    arrays_->settle();
+  if (steps_) {
+    steps_->arrays().keep_all();
   } else {
     cuda.cuCtxSynchronize();
   }
   cuda.cuCtxPopCurrent(nullptr);
 }
 
+void GpuTracer::begin_launch(const Call& call, const CUpti_CallbackData& data) {
+  const KokkosKernel* kokkos = kokkos_kernels().empty() ? nullptr : &kokkos_kernels().back();
+  const std::string_view label = kokkos != nullptr ? kokkos->label : std::string_view();
+  const std::string_view symbol = data.symbolName != nullptr ? data.symbolName : "";
+  const auto names = [&](const char* part) { return symbol.find(part) != std::string_view::npos; };
+  // A Kokkos that loads no tool still has its patterns in its kernels' names.
+  const bool reduces =
+      kokkos != nullptr ? kokkos->reduces : names("14ParallelReduce") || names("ParallelScan");
+  const std::uint32_t kernel = recorder_.log().kernel(Action::gpu_kernel, reduces, label, symbol);
+  if (!recorder_.in_lockstep()) expect_activity(data.correlationId, kernel);
+  if (!steps_) return;
+  steps_->begin_launch(call, {kernel, reduces, is_kokkos_own(label) || sets_up_kokkos(symbol)});
+}
+
 void GpuTracer::before(const Call& call, const CUpti_CallbackData& data) {
   if (call.kind == CallKind::leave_stream) may_capture_ = true;
-  if (call.kind == CallKind::end_context && arrays_) settle();
+  if (call.kind == CallKind::end_context && steps_) settle();
   if (call.kind == CallKind::unsupported) recorder_.name_untraced(call.what);
+  if (call.kind == CallKind::unshare || call.kind == CallKind::release)
+    mapped_.release(call.address);
   if (is_captured(call) || (is_step(call) && !adopt(data.context))) return;
-  if (call.kind == CallKind::launch) {
-    const KokkosKernel* kokkos = kokkos_kernels().empty() ? nullptr : &kokkos_kernels().back();
-    const std::uint32_t kernel =
-        recorder_.log().kernel(Action::gpu_kernel, kokkos != nullptr && kokkos->reduces,
-                               kokkos != nullptr ? kokkos->label : std::string_view(),
-                               data.symbolName != nullptr ? data.symbolName : "");
-    expect_activity(data.correlationId, kernel);
-    if (arrays_) arrays_->begin_launch(call, kernel);
-  }
-  if (!arrays_) return;
+  if (call.kind == CallKind::launch) return begin_launch(call, data);
+  if (!steps_) return;
   switch (call.kind) {
     case CallKind::launch_graph:
-      recorder_.name_untraced("the kernels inside CUDA graphs, one by one");
-      return arrays_->begin_launch(
-          call, recorder_.log().kernel(Action::gpu_kernel, false, "(graph)", ""));
+      return steps_->begin_launch(
+          call, {recorder_.log().kernel(Action::gpu_kernel, false, "(graph)", ""), false, false});
     case CallKind::copy:
-    case CallKind::fill: return arrays_->begin_copy_or_fill(call);
+    case CallKind::fill: return steps_->begin_copy_or_fill(call);
     case CallKind::release: {
       // Memory may be freed while any context is current.
       api().check(api().cuCtxPushCurrent(context_));
-      arrays_->release(call);
+      steps_->arrays().release(call);
       return api().check(api().cuCtxPopCurrent(nullptr));
     }
-    case CallKind::unshare: return arrays_->unshare(call);
-    case CallKind::leave_stream: return arrays_->scanner().leave();
-    case CallKind::unload: return arrays_->forget_functions();
+    case CallKind::leave_stream: return steps_->arrays().scanner().leave();
+    case CallKind::unload: return steps_->forget_modules();
     default: return;
   }
 }
 
-void GpuTracer::after(const Call& call, CUcontext context) {
-  const bool gives_memory = call.kind == CallKind::allocate || call.kind == CallKind::share;
-  if (is_captured(call) || (gives_memory && !adopt(context)) || !arrays_) return;
-  if (call.kind == CallKind::allocate) arrays_->allocate(call);
-  if (call.kind == CallKind::share) arrays_->share(call);
-  if (is_step(call)) arrays_->end_step(call);
-  arrays_->scanner().collect();
+void GpuTracer::after(const Call& call, CUcontext context, bool succeeded) {
+  if (call.kind == CallKind::share && recorder_.wants_values()) mapped_.add(call);
+  if (is_captured(call) || (call.kind == CallKind::allocate && !adopt(context))) return;
+  if (!steps_ || context != context_) return;
+  if (call.kind == CallKind::allocate) steps_->arrays().allocate(call);
+  if (is_step(call)) steps_->end_step(call, succeeded);
+  if (succeeded) steps_->order().follow(call);
+  steps_->arrays().scanner().collect();
 }
 
 std::optional<Activity> activity_of(const Call& call) {
@@ -230,16 +240,22 @@ void GpuTracer::on_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
   }
   if (Recorder::get() != nullptr) {
     if (activity) recorder_.log().add(SpanRecord{*activity, none, start_ns, recorder_.now_ns()});
-    if (returned || is_step(call)) attempt([&] { after(call, data.context); });
+    if (returned || is_step(call)) attempt([&] { after(call, data.context, returned); });
   }
   if (excludes) recorder_.mutex.unlock();
 }
 
-void GpuTracer::on_context_gone(CUcontext context) {
+void GpuTracer::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
+    return variables_.read_module(module.pCubin, module.cubinSize);
+  }
   const std::lock_guard lock(recorder_.mutex);
-  if (context != context_) return;
+  if (data.context != context_) return;
   context_ = nullptr;
-  arrays_.reset();
+  steps_.reset();
+  variables_.forget_modules();
+  mapped_.release_all();
 }
 
 void CUPTIAPI on_callback(void* user, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -248,7 +264,7 @@ void CUPTIAPI on_callback(void* user, CUpti_CallbackDomain domain, CUpti_Callbac
   if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     tracer.on_call(id, *static_cast<const CUpti_CallbackData*>(data));
   } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    tracer.on_context_gone(static_cast<const CUpti_ResourceData*>(data)->context);
+    tracer.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
   }
 }
 
@@ -266,22 +282,31 @@ void GpuTracer::start() {
   }
   cuda.check(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                       CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING));
-  start_activities(recorder_.log());
+  if (recorder_.wants_values()) {
+    cuda.check(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                        CUPTI_CBID_RESOURCE_MODULE_LOADED));
+  }
+  if (!recorder_.in_lockstep()) start_activities(recorder_.log());
+  recorder_.traces_cuda = true;
   recorder_.now_ns = [] {
     std::uint64_t now = 0;
     api().cuptiGetTimestamp(&now);
     return now;
   };
   recorder_.at_exit([this] {
-    attempt([this] { settle(); });
-    flush_activities();
+    attempt([this] {
+      settle();
+      mapped_.release_all();
+    });
+    if (!recorder_.in_lockstep()) flush_activities();
   });
   gpu_hooks().label = [this](std::uintptr_t base, std::string_view label) {
-    if (arrays_) arrays_->label(base, label);
+    mapped_.label(base, label);
+    if (steps_) steps_->arrays().label(base, label);
   };
   gpu_hooks().kokkos_started = [this] {
     if (context_ == nullptr) return;
-    if (arrays_) arrays_->drop_kokkos_own();
+    if (steps_) steps_->kokkos_has_started();
     const std::uint64_t now = recorder_.now_ns();
     recorder_.log().add(SpanRecord{Activity::start_up, none, now, now});
   };
@@ -297,7 +322,8 @@ extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
     static auto* const tracer = new GpuTracer(*recorder);
     tracer->start();
   } catch (const std::exception& error) {
-    complain(std::string("cannot trace CUDA: ") + error.what());
+    recorder->log().begin();
+    recorder->log().add_fact("no cuda", error.what());
   }
   return 1;
 }

@@ -35,6 +35,7 @@ Scanner::Scanner(Recorder& recorder) : recorder_(recorder) {
   ring_ = static_cast<Slot*>(ring);
   std::fill_n(ring_, ring_slots, Slot{});
   arguments_.ring = ring_on_gpu;
+  arguments_.unset = unset_half(recorder.fill());
 }
 
 void Scanner::leave() {
@@ -73,12 +74,6 @@ void Scanner::launch(const Look* looks, unsigned count, CUstream stream) {
 void Scanner::look(const std::vector<Look>& looks, CUstream stream) {
   const Api& cuda = api();
   enter(stream);
-  for (const Look& look : looks) {
-    recorder_.dump(look, [&](char* copy) {
-      cuda.check(cuda.cuMemcpyDtoHAsync(copy, look.array->data, look.array->bytes, stream));
-      cuda.check(cuda.cuStreamSynchronize(stream));
-    });
-  }
   for (std::size_t first = 0; first < looks.size(); first += most_arrays) {
     if (awaited_.size() + most_arrays > ring_slots) {
       cuda.check(cuda.cuStreamSynchronize(stream));

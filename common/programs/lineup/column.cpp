@@ -1,0 +1,48 @@
+#include "programs/lineup/column.hpp"
+
+namespace parity::programs {
+
+Column::Column(const Contents& contents, const trace::Form& form, const trace::Field& field)
+    : data_(contents.bytes.data()),
+      offset_(field.offset),
+      stride_(form.stride),
+      width_(trace::size_of(field.type)),
+      size_(static_cast<std::int64_t>(contents.bytes.size() / form.stride)),
+      type_(field.type),
+      unset_(contents.fill * 0x0101010101010101U >> (64 - 8 * width_)) {}
+
+std::uint64_t Column::bits_without_padding(std::int64_t index) const {
+  std::uint64_t word = bits(index);
+  for (std::size_t byte = width_; byte-- > 1 && (word >> 8 * byte) == (unset_ & 0xff);) {
+    word &= (std::uint64_t{1} << 8 * byte) - 1;
+  }
+  return word;
+}
+
+double Column::scale() const {
+  constexpr double stands_for_none = 1e20;
+  double largest = 0;
+  double largest_ordinary = 0;
+  double least_large = HUGE_VAL;
+  for (std::int64_t index = 0; index < size_; ++index) {
+    const double size = std::abs(value(index));
+    if (!std::isfinite(size)) continue;
+    largest = std::max(largest, size);
+    if (size < stands_for_none) {
+      largest_ordinary = std::max(largest_ordinary, size);
+    } else {
+      least_large = std::min(least_large, size);
+    }
+  }
+  return least_large == largest && largest_ordinary > 0 ? largest_ordinary : largest;
+}
+
+std::vector<Column> columns_of(const Contents& contents, const trace::Form& form) {
+  std::vector<Column> columns;
+  for (const trace::Field& field : form.fields) {
+    if (field.type != Scalar::address) columns.emplace_back(contents, form, field);
+  }
+  return columns;
+}
+
+}  // namespace parity::programs

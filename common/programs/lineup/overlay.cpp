@@ -1,0 +1,200 @@
+// Each candidate is tried at a few places. The best is then checked in full, and the places where
+// it fails join those few, until no candidate does better.
+#include "programs/lineup/overlay.hpp"
+
+#include "programs/lineup/distance.hpp"
+#include "programs/lineup/overlay_candidates.hpp"
+
+namespace parity::programs {
+namespace {
+
+constexpr float full_marks = 6;
+constexpr float rough_agreement = 2.5;
+
+class OverlayFinder {
+ public:
+  OverlayFinder(const Both<Column>& columns, bool tries_grids)
+      : columns_(columns),
+        tries_grids_(tries_grids),
+        side_(columns[0].size() <= columns[1].size() ? 0 : 1),
+        own_(columns[side_]),
+        other_(columns[1 - side_]),
+        negligible_(1e-6 * own_.scale()),
+        is_real_(trace::is_real(own_.type()) && trace::is_real(other_.type())) {}
+
+  std::optional<Overlay> find() {
+    constexpr int most_rounds = 5;
+    choose_probes();
+    if (probes_.empty() || other_.size() == 0) return std::nullopt;
+    const std::size_t first_probes = probes_.size();
+    std::optional<Overlay> best;
+    for (int round = 0; round < most_rounds; ++round) {
+      const std::optional<Overlay> found = best_candidate();
+      if (!found || found == best) break;
+      best = found;
+      if (!add_failures(*best)) break;
+    }
+    probes_.resize(first_probes);
+    return best && marks_of(*best, 0) >= rough_agreement * first_probes ? best : std::nullopt;
+  }
+
+ private:
+  /// Places where the values change, since a constant stretch fits any overlay.
+  void choose_probes() {
+    constexpr std::size_t most = 64;
+    std::int64_t every = 1;
+    std::int64_t seen = 0;
+    for (std::int64_t place = 0; place < own_.size(); ++place) {
+      const bool is_edge = place == 0 || place + 1 == own_.size() ||
+                           own_.bits(place) != own_.bits(place - 1) ||
+                           own_.bits(place) != own_.bits(place + 1);
+      if (!is_edge || own_.bits(place) == 0 || seen++ % every != 0) continue;
+      probes_.push_back(place);
+      if (probes_.size() < most) continue;
+      // A third are kept, so that they do not all fall in one column of a grid.
+      for (std::size_t kept = 0; 3 * kept < most; ++kept) probes_[kept] = probes_[3 * kept];
+      probes_.resize(most / 3 + 1);
+      every *= 3;
+    }
+  }
+
+  float digits_between(std::int64_t own, std::int64_t other) const {
+    const double a = own_.value(own);
+    const double b = other_.value(other);
+    if (a == b || (std::isnan(a) && std::isnan(b))) return full_marks;
+    if (!is_real_ || !std::isfinite(a - b)) return 0;
+    return std::min(full_marks, digits_at(std::abs(a - b) / (std::abs(a) + negligible_)));
+  }
+
+  /// Gives up once it can no longer pass `to_beat`.
+  float marks_of(const Overlay& overlay, float to_beat) const {
+    float marks = full_marks * static_cast<float>(probes_.size());
+    // If most of the first few fail, so would too many of the rest.
+    constexpr std::ptrdiff_t first_few = 12;
+    const float full = marks;
+    for (auto probe = probes_.rbegin(); probe != probes_.rend() && marks > to_beat; ++probe) {
+      if (to_beat > 0 && probe - probes_.rbegin() == first_few &&
+          full - marks > 0.75F * full_marks * first_few)
+        return 0;
+      const std::optional<std::int64_t> place = overlay.opposite(side_, *probe);
+      marks -= full_marks - (place ? digits_between(*probe, *place) : 0);
+    }
+    return marks;
+  }
+
+  /// A stretch at any offset, as an array has in a pool, found by where one value turns up.
+  template <class Consider>
+  void for_each_offset(const Consider& consider) const {
+    constexpr int most = 256;
+    const std::int64_t spare = other_.size() - own_.size();
+    const std::int64_t probe = probes_[probes_.size() / 2];
+    int found = 0;
+    for (std::int64_t offset = 1; offset <= spare && found < most; ++offset) {
+      if (digits_between(probe, probe + offset) < full_marks - 1) continue;
+      Overlay overlay = Overlay::identity(own_.size());
+      overlay.offset[1 - side_] = offset;
+      consider(overlay);
+      ++found;
+    }
+  }
+
+  std::optional<Overlay> best_candidate() const {
+    std::optional<Overlay> best;
+    float most = static_cast<float>(probes_.size());
+    const auto consider = [&](const Overlay& overlay) {
+      const float marks = marks_of(overlay, most);
+      if (marks <= most) return;
+      best = overlay;
+      most = marks;
+    };
+    const Both<std::int64_t> sizes = {columns_[0].size(), columns_[1].size()};
+    for_each_part(sizes, consider);
+    if (tries_grids_ && most < full_marks * static_cast<float>(probes_.size()))
+      for_each_grid(sizes, consider);
+    for_each_offset(consider);
+    return best;
+  }
+
+  bool add_failures(const Overlay& overlay) {
+    constexpr std::size_t most = 16;
+    const std::size_t before = probes_.size();
+    std::int64_t failures = 0;
+    std::int64_t next_taken = 1;
+    overlay.for_each_row([&](const Row& row) {
+      for (std::int64_t place = 0; place < row.length; ++place) {
+        const Both<std::int64_t> at = row.at(place);
+        if (digits_between(at[side_], at[1 - side_]) >= full_marks - 2 || ++failures < next_taken) {
+          continue;
+        }
+        probes_.push_back(at[side_]);
+        next_taken *= 2;
+      }
+      return probes_.size() < before + most;
+    });
+    return failures > 0;
+  }
+
+  const Both<Column>& columns_;
+  bool tries_grids_;
+  int side_;  ///< the smaller, all of whose elements should have a place
+  const Column& own_;
+  const Column& other_;
+  double negligible_;
+  bool is_real_;
+  std::vector<std::int64_t> probes_;
+};
+
+}  // namespace
+
+bool Overlay::reorders() const { return !std::is_sorted(strides[1].rbegin(), strides[1].rend()); }
+
+std::optional<std::int64_t> Overlay::opposite(int side, std::int64_t index) const {
+  const std::vector<std::int64_t>& own = strides[side];
+  std::int64_t rest = index - offset[side];
+  std::int64_t found = offset[1 - side];
+  std::int64_t above = std::numeric_limits<std::int64_t>::max();
+  for (std::size_t taken = 0; taken < shape.size() && rest >= 0; ++taken) {
+    std::size_t axis = shape.size();
+    for (std::size_t other = 0; other < shape.size(); ++other) {
+      if (own[other] < above && (axis == shape.size() || own[other] > own[axis])) axis = other;
+    }
+    if (axis == shape.size() || rest / own[axis] >= shape[axis]) return std::nullopt;
+    found += rest / own[axis] * strides[1 - side][axis];
+    rest %= above = own[axis];
+  }
+  return rest == 0 ? std::optional(found) : std::nullopt;
+}
+
+Array Overlay::gather(int side, const Column& column, Type type) const {
+  Array grid(type, shape);
+  visit_type(type, [&](auto element) {
+    auto* next = grid.data<decltype(element)>();
+    for_each_row([&](const Row& row) {
+      for (std::int64_t place = 0; place < row.length; ++place) {
+        const std::int64_t index = row.at(place)[side];
+        *next++ = column.type() == Scalar::i64
+                      ? static_cast<decltype(element)>(column.bits(index))
+                      : static_cast<decltype(element)>(column.value(index));
+      }
+      return true;
+    });
+  });
+  return grid;
+}
+
+Type common_type(const Both<Column>& columns) {
+  const Both<Scalar> types = {columns[0].type(), columns[1].type()};
+  if (types[0] == Scalar::f32 && types[1] == Scalar::f32) return Type::f32;
+  if (trace::is_real(types[0]) || trace::is_real(types[1])) return Type::f64;
+  return std::max(columns[0].width(), columns[1].width()) == 8 ? Type::i64 : Type::i32;
+}
+
+std::optional<Overlay> find_overlay(const Both<Column>& columns) {
+  return OverlayFinder(columns, true).find();
+}
+
+std::optional<Overlay> find_part(const Both<Column>& columns) {
+  return OverlayFinder(columns, false).find();
+}
+
+}  // namespace parity::programs

@@ -1,0 +1,119 @@
+#include "programs/lineup/overlay_candidates.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace parity::programs {
+namespace {
+
+using Visit = std::function<void(const Overlay&)>;
+using Order = std::vector<std::size_t>;
+
+constexpr std::int64_t most_fields = 32;
+constexpr std::int64_t widest_halos = 16;
+
+std::vector<std::int64_t> divisors_of(std::int64_t number) {
+  std::vector<std::int64_t> divisors;
+  for (std::int64_t low = 2; low * low <= number; ++low) {
+    if (number % low != 0) continue;
+    divisors.push_back(low);
+    if (low * low != number) divisors.push_back(number / low);
+  }
+  std::sort(divisors.begin(), divisors.end());
+  return divisors;
+}
+
+/// Every shape of that rank and size whose extents `allows`, by axis.
+template <class Allows, class Take>
+void for_each_shape(std::int64_t size, const std::vector<std::int64_t>& divisors, Shape& shape,
+                    std::size_t axis, const Allows& allows, const Take& take) {
+  if (axis + 1 == shape.size()) {
+    shape[axis] = size;
+    if (size > 1 && allows(axis, size)) take(shape);
+    return;
+  }
+  for (const std::int64_t extent : divisors) {
+    if (extent >= size) break;
+    if (size % extent != 0 || !allows(axis, extent)) continue;
+    shape[axis] = extent;
+    for_each_shape(size / extent, divisors, shape, axis + 1, allows, take);
+  }
+}
+
+/// `order` lists the axes as the second side stores them, slowest first. Extents that differ are
+/// padded at their ends, or else at both ends, as halos are.
+void lay_out(const Both<Shape>& extents, const Order& order, const Visit& visit) {
+  const std::size_t rank = order.size();
+  Overlay overlay{Shape(rank), {Shape(rank), Shape(rank)}};
+  Both<std::int64_t> stride = {1, 1};
+  for (std::size_t place = rank; place-- > 0;) {
+    overlay.shape[place] = std::min(extents[0][place], extents[1][place]);
+    overlay.strides[0][place] = std::exchange(stride[0], stride[0] * extents[0][place]);
+    overlay.strides[1][order[place]] =
+        std::exchange(stride[1], stride[1] * extents[1][order[place]]);
+  }
+  visit(overlay);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    for (const int side : {0, 1}) {
+      const std::int64_t spare = extents[side][axis] - overlay.shape[axis];
+      if (spare % 2 == 0 && spare <= widest_halos) {
+        overlay.offset[side] += spare / 2 * overlay.strides[side][axis];
+      }
+    }
+  }
+  if (overlay.offset[0] + overlay.offset[1] > 0) visit(overlay);
+}
+
+/// Only the extent that a side stores fastest is ever rounded up to a pitch.
+void for_each_grid_in(const Both<std::int64_t>& sizes, const Order& order, const Visit& visit) {
+  const Both<std::vector<std::int64_t>> divisors = {divisors_of(sizes[0]), divisors_of(sizes[1])};
+  const bool is_plain = std::is_sorted(order.begin(), order.end());
+  const std::int64_t smaller = std::min(sizes[0], sizes[1]);
+  Both<Shape> shapes = {Shape(order.size()), Shape(order.size())};
+  const auto any = [](std::size_t, std::int64_t) { return true; };
+  if (!is_plain) {
+    for_each_shape(smaller, divisors[sizes[0] == smaller ? 0 : 1], shapes[0], 0, any,
+                   [&](const Shape& shape) {
+                     lay_out({shape, shape}, order, visit);
+                   });
+  }
+  if (sizes[0] == sizes[1] || order.size() > 3) return;
+  const auto is_near = [&](std::size_t axis, std::int64_t extent) {
+    const std::int64_t own = shapes[0][axis];
+    const bool may_be_pitch = axis == (extent < own ? order.size() - 1 : order.back());
+    return std::abs(extent - own) <=
+           (may_be_pitch ? 128 + std::min(own, extent) / 4 : widest_halos);
+  };
+  for_each_shape(sizes[0], divisors[0], shapes[0], 0, any, [&](const Shape&) {
+    for_each_shape(sizes[1], divisors[1], shapes[1], 0, is_near,
+                   [&](const Shape&) { lay_out(shapes, order, visit); });
+  });
+}
+
+}  // namespace
+
+void for_each_part(const Both<std::int64_t>& sizes, const Visit& visit) {
+  lay_out({Shape{sizes[0]}, Shape{sizes[1]}}, {0}, visit);
+  const int whole = sizes[0] > sizes[1] ? 0 : 1;
+  const std::int64_t size = sizes[1 - whole];
+  const std::int64_t parts = sizes[whole] / size;
+  if (parts < 2 || parts > most_fields || sizes[whole] % size != 0) return;
+  for (const std::int64_t stride : {std::int64_t{1}, parts}) {
+    for (std::int64_t part = 0; part < parts; ++part) {
+      Overlay overlay = Overlay::identity(size);
+      overlay.strides[whole] = {stride};
+      overlay.offset[whole] = stride == 1 ? part * size : part;
+      visit(overlay);
+    }
+  }
+}
+
+void for_each_grid(const Both<std::int64_t>& sizes, const Visit& visit) {
+  if (std::max(sizes[0], sizes[1]) > 16 * std::min(sizes[0], sizes[1])) return;
+  for (const Order& order : std::vector<Order>{
+           {0, 1}, {0, 1, 2}, {1, 0}, {2, 1, 0}, {0, 2, 1}, {1, 0, 2}, {3, 2, 1, 0}}) {
+    for_each_grid_in(sizes, order, visit);
+  }
+}
+
+}  // namespace parity::programs

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "programs/lineup/overlay.hpp"
+
+namespace parity::programs {
+
+// Each visits ways in which arrays of those sizes could lie on one another, the plainest first.
+
+/// The one as a stretch of the other, or as a field of its structs.
+void for_each_part(const Both<std::int64_t>& sizes,
+                   const std::function<void(const Overlay&)>& visit);
+/// Both as grids.
+void for_each_grid(const Both<std::int64_t>& sizes,
+                   const std::function<void(const Overlay&)>& visit);
+
+}  // namespace parity::programs

@@ -1,0 +1,24 @@
+// `parity programs`: which runs are made, and in what order.
+#pragma once
+
+#include "programs/run/row.hpp"
+#include "programs/run/runner.hpp"
+
+namespace parity::programs {
+
+struct ProgramRequest {
+  Rules rules;
+  std::optional<double> max_ratio;
+  double max_seconds = 10;
+  bool accepts_rounding = false;
+  std::string dump;
+};
+
+struct Outcome {
+  Comparison comparison;
+  Result row;
+};
+
+Outcome compare_programs(Runner& runner, const ProgramRequest& request);
+
+}  // namespace parity::programs

@@ -1,0 +1,356 @@
+// What A's host is handed, B's must be handed too: as the same array, as the same numbers, or as
+// their sum, least or greatest. Both lists are followed in order, and each of B's counts once.
+#include <list>
+
+#include "programs/verdict/numbers.hpp"
+#include "programs/verdict/results.hpp"
+
+namespace parity::programs {
+namespace {
+
+class HandoverJudge {
+ public:
+  explicit HandoverJudge(Evidence& evidence)
+      : evidence_(evidence),
+        lists_{list_handovers(evidence.trace(0), evidence.history[0]),
+               list_handovers(evidence.trace(1), evidence.history[1])},
+        claimed_(lists_[1].numbers.size()) {
+    for (Index number = 0; number < lists_[1].all.size(); ++number) {
+      const Handover& other = lists_[1].all[number];
+      if (other.kept != nullptr && other.array != none) {
+        copies_[evidence.pair_of(1, *other.kept)].push_back(number);
+      }
+    }
+  }
+
+  void judge() {
+    std::vector<Miss> misses;
+    for (const Handover& own : lists_[0].all) {
+      if (!is_wanted(own) || (own.kept != nullptr && own.kept->occasion == Occasion::mirrored))
+        continue;
+      if (!judge_as_array(own) && !judge_as_numbers(own, misses)) judge_by_state(own);
+    }
+    for (const Miss& miss : misses) judge_miss(miss);
+    check_unseen_values();
+  }
+
+ private:
+  static constexpr Index window = 512;
+
+  /// A number of A's that B has nowhere near `cursor`.
+  struct Miss {
+    Index number;
+    Index cursor;
+  };
+
+  const trace::TracedKernel& kernel_of(int side, const Handover& handover) const {
+    return evidence_.trace(side).kernel_of(handover.step);
+  }
+  Index pair_of(const Handover& own) const {
+    return own.write != none ? evidence_.lineup.sides[0].pair_written(own.write) : none;
+  }
+
+  bool is_wanted(const Handover& own) const {
+    std::vector<std::string> names = {kernel_of(0, own).name};
+    const Trace& other = evidence_.trace(1);
+    const bool has_rules = !evidence_.rules.ignored.empty() || !evidence_.rules.only.empty();
+    for (Index kernel = 0; has_rules && kernel < other.kernels.size(); ++kernel) {
+      if (evidence_.are_partners({evidence_.trace(0).steps[own.step].kernel, kernel})) {
+        names.push_back(other.kernels[kernel].name);
+      }
+    }
+    if (own.array == none) return evidence_.is_wanted(names);
+    return evidence_.rules.only.empty()
+               ? evidence_.is_wanted(0, own.array) && evidence_.is_wanted(names)
+               : evidence_.is_wanted(0, own.array) || evidence_.is_wanted(names);
+  }
+
+  void enter(const Handover& own, const Handover* other, const Assessment& found) {
+    evidence_.enter(
+        &Coverage::handovers, {own.array, other != nullptr ? other->array : none},
+        {own.write, other != nullptr ? other->write : evidence_.opposite_write(own.write)}, found);
+  }
+
+  /// Against B's copies of the paired array or, failing any, those of arrays with no partner.
+  bool judge_as_array(const Handover& own) {
+    constexpr std::size_t most_tries = 16;
+    if (own.kept == nullptr || own.array == none) return false;
+    const Index pair = copies_.count(pair_of(own)) > 0 ? pair_of(own) : none;
+    std::list<Index>& copies = copies_[pair];
+    const Index opposite = evidence_.opposite_write(own.write);
+    std::optional<std::pair<const Handover*, Assessment>> at_same_state;
+    std::size_t tries = 0;
+    for (auto copy = copies.begin(); copy != copies.end() && tries < most_tries; ++copy) {
+      const Handover& other = lists_[1].all[*copy];
+      const bool is_due = pair != none && other.write == opposite;
+      const bool is_alike =
+          own.kept->bytes <= 3 * other.kept->bytes && other.kept->bytes <= 3 * own.kept->bytes;
+      // B may copy far more often than A does.
+      if (pair != none && opposite != none && other.write < opposite && tries > 0) continue;
+      ++tries;
+      if (!is_alike || (pair == none && own.kept->bytes <= 8 * most_numbers)) continue;
+      Assessment found = evidence_.assess({own.kept, other.kept});
+      if (found.standing <= Standing::within_tolerance) {
+        enter(own, &other, found);
+        claim_all(other);
+        copies.erase(copy);
+        return true;
+      }
+      if (is_due && !at_same_state && own.kept->bytes == other.kept->bytes)
+        at_same_state = {&other, found};
+    }
+    if (!at_same_state || !evidence_.has_ever_agreed(pair)) return false;
+    enter(own, at_same_state->first, at_same_state->second);
+    return true;
+  }
+
+  void claim_all(const Handover& other) {
+    std::fill(claimed_.begin() + other.first_number, claimed_.begin() + other.end_number, true);
+    cursor_ = std::max(cursor_, other.end_number);
+  }
+
+  /// One side may take a norm's root on the device, and the other on the host.
+  double distance_between(const Number& a, const Number& b, bool with_roots) const {
+    const double scale = std::max(lists_[0].scales[a.series], std::abs(a.value));
+    double other = b.value;
+    if (a.value == other || (std::isnan(a.value) && std::isnan(other))) return 0;
+    if (evidence_.rules.snapped && b.type == Scalar::f32 && static_cast<float>(a.value) == other)
+      return 0;
+    for (const double form : {std::sqrt(b.value), b.value * b.value}) {
+      if (with_roots && std::abs(form - a.value) < std::abs(other - a.value)) other = form;
+    }
+    const double gap = std::abs(a.value - other);
+    return !std::isfinite(gap) ? HUGE_VAL : gap == 0 ? 0 : scale > 0 ? gap / scale : 1;
+  }
+
+  bool agree(const Number& a, const Number& b) const {
+    if (a.fold && b.fold && a.fold != b.fold) return false;
+    if (!trace::is_real(a.type) || !trace::is_real(b.type)) return a.value == b.value;
+    const bool is_finished_apart = a.fold || b.fold || is_download(0, a) != is_download(1, b);
+    double allowed = evidence_.rules.tolerance.value_or(0);
+    if (evidence_.rules.snapped && is_finished_apart) {
+      allowed += 2 * last_bit(std::min(digits_of(a.type), digits_of(b.type)));
+    }
+    return distance_between(a, b, is_finished_apart) <= allowed;
+  }
+
+  bool is_download(int side, const Number& number) const {
+    return lists_[side].all[number.handover].array != none;
+  }
+
+  /// The nearest to the cursor that passes the test, the later ones first.
+  template <class Test>
+  Index find_near(Index cursor, const Test& test) const {
+    const auto size = static_cast<Index>(claimed_.size());
+    for (Index at = cursor; at < std::min(size, cursor + window); ++at) {
+      if (!claimed_[at] && test(lists_[1].numbers[at])) return at;
+    }
+    for (Index at = std::min(cursor, size); at-- > 0 && cursor - at < window;) {
+      if (!claimed_[at] && test(lists_[1].numbers[at])) return at;
+    }
+    return none;
+  }
+
+  /// A series keeps to the partners that it has found, so that a chance likeness leads it nowhere.
+  Index find_agreeing(const Number& own) const {
+    const Index usual = find_near(cursor_, [&](const Number& other) {
+      return partners_.count({own.series, other.series}) > 0;
+    });
+    if (usual != none && agree(own, lists_[1].numbers[usual])) return usual;
+    return find_near(cursor_, [&](const Number& other) {
+      return agree(own, other) &&
+             (own.value != 0 || (!own.fold && !other.fold) || own.fold == Fold::sum);
+    });
+  }
+
+  void take(const Number& own, Index found) {
+    const Number& other = lists_[1].numbers[found];
+    claimed_[found] = true;
+    if (other.fold) claim_all(lists_[1].all[other.handover]);
+    cursor_ = found + 1;
+    partners_.emplace(own.series, other.series);
+    const double distance = distance_between(own, other, true);
+    const bool is_same = distance == 0 || (evidence_.rules.snapped && !evidence_.rules.tolerance);
+    if (std::isnan(own.value)) {
+      return doubt(FindingKind::only_nans, lists_[0].all[own.handover]);
+    }
+    evidence_.judgement.count(&Coverage::handovers,
+                              is_same ? Standing::same : Standing::within_tolerance);
+    if (own.type == Scalar::f32 || other.type == Scalar::f32)
+      evidence_.judgement.digits = float_digits;
+  }
+
+  bool judge_as_numbers(const Handover& own, std::vector<Miss>& misses) {
+    const std::vector<Number>& numbers = lists_[0].numbers;
+    if (own.first_number == own.end_number) return false;
+    // Part of an array that both have, or all of it, is no sum in parts.
+    const bool is_shared_array = pair_of(own) != none && evidence_.has_ever_agreed(pair_of(own));
+    if (is_shared_array && numbers[own.first_number].fold) return false;
+    for (Index number = own.first_number; number < own.end_number && !is_shared_array; ++number) {
+      const Index found = numbers[number].fold ? find_agreeing(numbers[number]) : none;
+      if (found == none) continue;
+      take(numbers[number], found);
+      return true;
+    }
+    const auto is_single = [](const Number& number) { return !number.fold; };
+    const bool has_singles = is_single(numbers[own.first_number]);
+    if (is_shared_array && find_agreeing(numbers[own.first_number]) == none) return false;
+    for (Index number = own.first_number; number < own.end_number; ++number) {
+      if (has_singles && !is_single(numbers[number])) continue;
+      const Index found = has_singles ? find_agreeing(numbers[number]) : none;
+      if (found != none) {
+        take(numbers[number], found);
+      } else if (has_singles || number == own.first_number) {
+        misses.push_back({number, cursor_});
+      }
+    }
+    return true;
+  }
+
+  void doubt(FindingKind kind, const Handover& own) {
+    evidence_.judgement.count(&Coverage::handovers, Standing::in_doubt);
+    Finding finding{kind, Effect::doubt, {{"kernel", kernel_of(0, own).name}}};
+    if (own.array != none) finding.names["array"] = evidence_.name_of(0, own.array);
+    evidence_.judgement.remark(std::move(finding));
+  }
+
+  void judge_miss(const Miss& miss) {
+    constexpr double surely_the_same = 1e-3;
+    const Handover& own = lists_[0].all[lists_[0].numbers[miss.number].handover];
+    const bool in_parts = lists_[0].numbers[miss.number].fold.has_value();
+    const Index own_kernel = evidence_.trace(0).steps[own.step].kernel;
+    for (const int clue : {0, 1, 2}) {
+      for (Index number = miss.number; number < (in_parts ? own.end_number : miss.number + 1);
+           ++number) {
+        const Number& a = lists_[0].numbers[number];
+        const Index found = find_near(miss.cursor, [&](const Number& b) {
+          const Handover& other = lists_[1].all[b.handover];
+          if (clue == 0) return partners_.count({a.series, b.series}) > 0;
+          if (clue == 1)
+            return a.value != 0 &&
+                   std::abs(a.value - b.value) < surely_the_same * std::abs(a.value);
+          return !a.fold && !b.fold && trace::is_real(a.type) == trace::is_real(b.type) &&
+                 other.end_number - other.first_number == own.end_number - own.first_number &&
+                 evidence_.are_partners({own_kernel, evidence_.trace(1).steps[other.step].kernel});
+        });
+        if (found != none) return differ(a, found);
+      }
+    }
+    // On a host, a value is seen only as a change, and only the first of a struct for certain.
+    const bool is_from_stack = !evidence_.trace(0).on_gpu() && own.array == none;
+    const bool may_be_unseen =
+        (is_from_stack || !evidence_.trace(1).on_gpu()) && has_reducing_partner(own_kernel);
+    if (is_from_stack && miss.number > own.first_number) return;
+    if (may_be_unseen &&
+        (evidence_.has_printed_results || lists_[0].numbers[miss.number].value == 0)) {
+      return evidence_.judgement.list(FindingKind::judged_by_sequel, kernel_of(0, own).name);
+    }
+    doubt(may_be_unseen ? FindingKind::value_unseen : FindingKind::value_without_counterpart, own);
+  }
+
+  bool has_reducing_partner(Index own_kernel) const {
+    const std::vector<trace::TracedKernel>& kernels = evidence_.trace(1).kernels;
+    for (Index kernel = 0; kernel < kernels.size(); ++kernel) {
+      if (kernels[kernel].reduces && evidence_.are_partners({own_kernel, kernel})) return true;
+    }
+    return false;
+  }
+
+  void differ(const Number& a, Index found) {
+    const Number& b = lists_[1].numbers[found];
+    claimed_[found] = true;
+    partners_.emplace(a.series, b.series);
+    const Handover& other = lists_[1].all[b.handover];
+    evidence_.judgement.count(&Coverage::handovers, Standing::differs);
+    evidence_.judgement.remark({FindingKind::value_differs,
+                                Effect::fault,
+                                {{"kernel", kernel_of(1, other).name}},
+                                {{"a", a.value},
+                                 {"b", b.value},
+                                 {"distance", distance_between(a, b, false)},
+                                 {"launch", evidence_.trace(1).steps[other.step].launch}}});
+  }
+
+  /// B makes no such copy. That is as it should be on a host, or if B reduces the array instead.
+  void judge_by_state(const Handover& own) {
+    const Index pair = pair_of(own);
+    const Index opposite = evidence_.opposite_write(own.write);
+    if (own.array == none) return doubt(FindingKind::values_not_kept, own);
+    if (pair == none || opposite == none) return doubt(FindingKind::value_without_counterpart, own);
+    const Trace& other = evidence_.trace(1);
+    const Index array = other.writes[opposite].array;
+    Assessment found = evidence_.assess_writes({own.write, opposite}, pair);
+    const auto judged = evidence_.judgement.arrays[0].find(own.array);
+    if (judged != evidence_.judgement.arrays[0].end() &&
+        own.write == evidence_.lineup.series(0, pair).writes.back() &&
+        opposite == evidence_.lineup.series(1, pair).writes.back()) {
+      if (judged->second.standing > Standing::within_tolerance) return;
+      found = {judged->second.standing, judged->second.distance, {}, 0, 0, {}};
+    }
+    if (found.standing <= Standing::within_tolerance && !evidence_.history[1].is_on_host(array) &&
+        !evidence_.history[1].is_handed_over(opposite) && !is_passed_on(opposite)) {
+      found.standing = Standing::in_doubt;
+      found.reason = FindingKind::copied_by_one_side;
+    }
+    evidence_.enter(&Coverage::handovers, {own.array, array}, {own.write, opposite}, found);
+  }
+
+  /// Whether, while that state of B's lasts, a step that can read it hands the host something.
+  bool is_passed_on(Index write) const {
+    const Trace& trace = evidence_.trace(1);
+    const Index array = trace.writes[write].array;
+    for (Index at = trace.writes[write].step; at < trace.steps.size(); ++at) {
+      const trace::Step& step = trace.steps[at];
+      const std::vector<Index>& reach = trace.kernels[step.kernel].reach;
+      for (Index later = std::max(step.first_write, write + 1); later < step.end_write; ++later) {
+        if (trace.writes[later].array == array) return false;
+      }
+      if (step.reports &&
+          (step.source == array || std::binary_search(reach.begin(), reach.end(), array))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// A's own reductions on a host whose values were never seen.
+  void check_unseen_values() {
+    const Trace& trace = evidence_.trace(0);
+    std::map<Index, Index> last_launch;
+    for (Index at = 0; at < trace.steps.size(); ++at) {
+      const trace::TracedKernel& kernel = trace.kernel_of(at);
+      if (kernel.reduces && kernel.action == trace::Action::host_kernel)
+        last_launch[trace.steps[at].kernel] = at;
+    }
+    for (const Handover& own : lists_[0].all) last_launch.erase(trace.steps[own.step].kernel);
+    for (const trace::Write& write : trace.writes)
+      last_launch.erase(trace.steps[write.step].kernel);
+    for (const auto& [kernel, step] : last_launch) {
+      const Handover unseen{nullptr, none, none, step, 0, 0};
+      if (!is_wanted(unseen) || trace.version == 1) continue;
+      const bool b_has_one = std::any_of(
+          lists_[1].all.begin(), lists_[1].all.end(), [&, own = kernel](const Handover& other) {
+            return evidence_.are_partners({own, evidence_.trace(1).steps[other.step].kernel});
+          });
+      if (evidence_.has_printed_results ||
+          (!b_has_one && trace.steps[step].launch + 1 < trace.launches)) {
+        evidence_.judgement.list(FindingKind::judged_by_sequel, trace.kernels[kernel].name);
+      } else {
+        doubt(FindingKind::value_unseen, unseen);
+      }
+    }
+  }
+
+  Evidence& evidence_;
+  Both<Handovers> lists_;
+  std::map<Index, std::list<Index>> copies_;  ///< B's that are not yet claimed, by pair
+  std::vector<bool> claimed_;                 ///< B's numbers
+  Index cursor_ = 0;
+  std::set<std::pair<Index, Index>> partners_;  ///< series of A and of B
+};
+
+}  // namespace
+
+void judge_handovers(Evidence& evidence) { HandoverJudge(evidence).judge(); }
+
+}  // namespace parity::programs

@@ -1,0 +1,115 @@
+#include "programs/verdict/layout_check.hpp"
+
+namespace parity::programs {
+namespace {
+
+class LayoutChecker {
+ public:
+  LayoutChecker(Evidence& evidence, std::vector<Item>& items)
+      : evidence_(evidence), items_(items) {}
+
+  void check() {
+    const auto is_in_question = [&](const Item& item) {
+      return item.assessment.shown && (item.assessment.shown->overlay.reorders() ||
+                                       item.assessment.reason == FindingKind::reordered);
+    };
+    const auto may_be_reordered = [&](const Item& item) {
+      return is_in_question(item) ||
+             (item.pair != none && !evidence_.lineup.pairs[item.pair].by_position);
+    };
+    if (std::none_of(items_.begin(), items_.end(), may_be_reordered)) return;
+    const std::vector<Witness> witnesses = find_witnesses();
+    for (Item& item : items_) {
+      if (!item.is_result || item.other == nullptr || item.own->write == none) continue;
+      if (item.assessment.reason == FindingKind::reordered) {
+        judge_moved(item, witnesses);
+      } else if (item.passes() && item.assessment.shown) {
+        judge_layout(item, witnesses);
+      }
+    }
+  }
+
+ private:
+  /// An array whose values lie in some way, and the step that left them.
+  struct Witness {
+    Index array;
+    Index step;
+    Laid laid;
+  };
+
+  std::vector<Witness> find_witnesses() {
+    std::vector<Witness> witnesses;
+    const auto add = [&](const Kept& own, const Assessment& found) {
+      if (found.standing > Standing::within_tolerance || !found.shown || own.write == none ||
+          found.reason == FindingKind::any_order) {
+        return;
+      }
+      witnesses.push_back({own.array, evidence_.trace(0).writes[own.write].step, *found.shown});
+    };
+    for (const Item& item : items_) {
+      if (item.other != nullptr) add(*item.own, item.assessment);
+    }
+    std::map<Index, const Kept*> early;
+    for (const Kept& kept : evidence_.trace(1).kept) {
+      if (kept.occasion == Occasion::early) early.emplace(evidence_.pair_of(1, kept), &kept);
+    }
+    for (const Kept& kept : evidence_.trace(0).kept) {
+      const auto other = early.find(evidence_.pair_of(0, kept));
+      if (kept.occasion != Occasion::early || other == early.end() || other->first == none)
+        continue;
+      add(kept, evidence_.assess({&kept, other->second}));
+    }
+    return witnesses;
+  }
+
+  void judge_moved(Item& item, const std::vector<Witness>& witnesses) const {
+    const auto shows_layout = [&](const Witness& witness) {
+      return witness.array == item.own->array ||
+             (item.assessment.shown &&
+              witness.laid.columns[0].size() == item.assessment.shown->columns[0].size());
+    };
+    if (std::any_of(witnesses.begin(), witnesses.end(), shows_layout)) return;
+    item.assessment.standing = Standing::in_doubt;
+  }
+
+  void judge_layout(Item& item, const std::vector<Witness>& witnesses) const {
+    const Laid& own = *item.assessment.shown;
+    const auto fits = [&](const Both<Column>& columns, const Overlay& overlay) {
+      return tally({columns, overlay}, evidence_.rules).beyond == 0;
+    };
+    for (const Witness& witness : witnesses) {
+      const Laid& other = witness.laid;
+      if (witness.step > evidence_.trace(0).writes[item.own->write].step ||
+          other.overlay.reorders() == own.overlay.reorders() ||
+          other.columns[0].size() != own.columns[0].size() ||
+          other.columns[1].size() != own.columns[1].size() || fits(other.columns, own.overlay) ||
+          fits(own.columns, other.overlay)) {
+        continue;
+      }
+      if (witness.array == item.own->array) {
+        const Laid as_before{own.columns, other.overlay};
+        const Tally found = tally(as_before, evidence_.rules);
+        item.assessment = {Standing::differs, found.distance, FindingKind::reordered,
+                           found.beyond,      found.compared, as_before};
+        return;
+      }
+      if (!evidence_.history[0].is_used_after(item.own->array, none) ||
+          evidence_.history[0].is_handed_over(item.own->write)) {
+        if (evidence_.is_given({item.own->array, item.other->array})) continue;
+        item.assessment.standing = Standing::in_doubt;
+        item.assessment.reason = FindingKind::reordered;
+      }
+    }
+  }
+
+  Evidence& evidence_;
+  std::vector<Item>& items_;
+};
+
+}  // namespace
+
+void check_layouts(Evidence& evidence, std::vector<Item>& items) {
+  LayoutChecker(evidence, items).check();
+}
+
+}  // namespace parity::programs

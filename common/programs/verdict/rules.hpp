@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parity/programs.hpp"
+
+namespace parity::programs {
+
+inline constexpr Both<const char*> program_names = {"A", "B"};
+
+/// What the user asks of a comparison.
+struct Rules {
+  std::optional<double> tolerance;
+  /// Names of arrays or of reductions.
+  std::vector<std::string> ignored;
+  std::vector<std::string> only;
+  std::vector<std::string> ignored_lines;
+  /// Names of arrays or of kernels. An empty one leaves the other unpaired.
+  std::vector<Both<std::string>> pairs;
+  /// For runs in lockstep, where B has been given A's values as nearly as its types allow, but
+  /// what the host then makes of them is rounded in its own way.
+  bool snapped = false;
+};
+
+}  // namespace parity::programs
