@@ -92,6 +92,8 @@ Action declare_programs(Options& options, const std::string& commit) {
   options.real(
       "--tolerance", 0, given->tolerance,
       "Each real may be off by this share of its array's largest (default: identical bits)");
+  options.flag("--accept-rounding", request.accepts_rounding,
+               "Pass programs that lockstep shows to differ by rounding alone");
   options.real("--max-ratio", 1e-3, request.max_ratio,
                "Exit 3 if B's time over A's is above this, over its whole interval");
   options.real("--max-seconds", 0, request.max_seconds,
@@ -103,10 +105,13 @@ Action declare_programs(Options& options, const std::string& commit) {
                "For the blamed array, before and after, and its kernel's inputs, as .npy");
   options.text("--out", settings.out, "DIR", "Keep the traces and outputs, in DIR/A and DIR/B");
   options.flag("--show-output", given->show_output, "Print each program's output");
+  options.real("--ahead-mib", 0, request.ahead_mib,
+               "In lockstep, the most of A's older values that wait for B (default 1024)");
   declare_recording(options, settings.keep_mib, settings.thorough);
   given->shared.declare(options);
   return [given, commit](const Invocation& invocation) {
     given->settings.commands = {given->commands[0], given->commands[1]};
+    given->request.explains = given->shared.explain;
     given->request.rules = given->shared.rules_with(given->tolerance);
     require_writable(given->shared.paths, programs::files_named_in(given->settings.commands));
     if (!given->request.dump.empty()) programs::make_folder(given->request.dump);

@@ -73,6 +73,9 @@ std::string name_of(Effect effect);
   KIND(host_wrote_otherwise, "host wrote otherwise")           \
   KIND(unordered_streams, "unordered streams")                 \
   KIND(process_counts, "process counts")                       \
+  KIND(lockstep_failed, "lockstep failed")                     \
+  KIND(not_repaired, "not repaired")                           \
+  KIND(near_rounding, "near rounding")                         \
   KIND(temporaries, "temporaries")                             \
   KIND(unused_margins, "unused margins")                       \
   KIND(any_order, "any order")                                 \

@@ -12,9 +12,14 @@ struct Number {
   bool varies = false;  ///< at any time in the run
 };
 
-std::map<Index, Number> numbers_of(const Trace& trace, Index step, Element element) {
-  const trace::Step& launch = trace.steps[step];
+std::map<Index, Number> numbers_of(const Trace& trace, Index recorded, Element element) {
   std::map<Index, Number> numbers;
+  const auto found =
+      std::find_if(trace.steps.begin(), trace.steps.end(), [&](const trace::Step& step) {
+        return step.recorded == recorded && trace.kernels[step.kernel].is_launch();
+      });
+  if (found == trace.steps.end()) return numbers;
+  const trace::Step& launch = *found;
   auto owner = trace.steps.begin();
   for (const trace::Argument& argument : trace.arguments) {
     while (owner != trace.steps.end() && (owner->recorded < argument.recorded_step ||
@@ -47,14 +52,14 @@ double apart(double a, double b) {
 
 }  // namespace
 
-std::optional<Both<double>> differing_argument(const Lineup& lineup, const Checkpoint& at) {
-  const Element element = lineup.pairs[at.pair].element;
-  if (at.step[0] == none || at.step[1] == none || element == Element::integer) return std::nullopt;
-  const Both<std::map<Index, Number>> numbers = {numbers_of(lineup.trace(0), at.step[0], element),
-                                                 numbers_of(lineup.trace(1), at.step[1], element)};
+std::optional<Both<double>> differing_argument(const Both<const Trace*>& traces,
+                                               const Both<Index>& steps, Element element,
+                                               double distance) {
+  if (element == Element::integer) return std::nullopt;
+  const Both<std::map<Index, Number>> numbers = {numbers_of(*traces[0], steps[0], element),
+                                                 numbers_of(*traces[1], steps[1], element)};
   // A smaller change in an argument would be rounding, or could not explain the array's.
-  const double least =
-      std::max(1000 * epsilon_of(element), std::min(lineup.distance_at(at), 1.0) / 1000);
+  const double least = std::max(rounding_limit(digits_of(element)), std::min(distance, 1.0) / 1000);
   const auto has_twin = [&](int side, double value) {
     return std::any_of(numbers[1 - side].begin(), numbers[1 - side].end(),
                        [&](const auto& other) { return apart(other.second.now, value) < least; });

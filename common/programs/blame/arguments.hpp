@@ -4,8 +4,10 @@
 
 namespace parity::programs {
 
-/// A real number, such as a time step, that the host works out anew for the launches of a
-/// checkpoint, and that differs between them by enough to explain it.
-std::optional<Both<double>> differing_argument(const Lineup& lineup, const Checkpoint& at);
+/// A real number that two launches were given, and that differs by enough to put their arrays
+/// `distance` apart. `steps` are by their numbers in the files.
+std::optional<Both<double>> differing_argument(const Both<const Trace*>& traces,
+                                               const Both<Index>& steps, Element element,
+                                               double distance);
 
 }  // namespace parity::programs

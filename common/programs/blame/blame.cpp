@@ -132,7 +132,14 @@ Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>
   Blame blamed = blame(lineup, checkpoint);
   Site& site = blamed.site;
   const std::optional<Match> reduction = last_reduction(lineup, at);
-  const auto numbers = reduction ? differing_argument(lineup, at) : std::nullopt;
+  const auto recorded = [&](int side) {
+    return at.step[side] != none ? lineup.trace(side).steps[at.step[side]].recorded : none;
+  };
+  const auto numbers =
+      reduction
+          ? differing_argument({&lineup.trace(0), &lineup.trace(1)}, {recorded(0), recorded(1)},
+                               lineup.pairs[at.pair].element, lineup.distance_at(at))
+          : std::nullopt;
   if (numbers) {
     const std::string reader = site.kernel[1];
     for (const int side : both_sides)

@@ -63,6 +63,7 @@ class Comparer {
     result_.groups = group_kernels(lineup_, corrections_.kernels);
     const bool finished = lineup_.trace(0).finished && lineup_.trace(1).finished;
     if (finished) judge(own_runs, has_printed_results);
+    if (finished) result_.plan = Plan(lineup_, result_.groups, rules_);
     list_arrays();
     note_names_used();
     const auto is_ignored = [&](const Checkpoint& at) { return result_.arrays[at.pair].ignored; };
@@ -82,6 +83,13 @@ class Comparer {
       const std::optional<Trace>& again = own_runs[side].again;
       if (again && again->finished)
         repeats[side] = compare_runs(lineup_.trace(side), *again, rules_);
+      const std::vector<trace::TracedArray>& arrays = lineup_.trace(side).arrays;
+      for (Index array = 0; array < arrays.size(); ++array) {
+        if (rules_.in_any_order[side].count(arrays[array].name) > 0)
+          repeats[side].in_any_order.insert(array);
+        if (repeats[side].in_any_order.count(array) > 0)
+          result_.in_any_order[side].insert(arrays[array].name);
+      }
     }
     Judgement& judgement = result_.judgement =
         judge_process(lineup_, result_.groups, rules_, repeats, has_printed_results);
@@ -92,6 +100,7 @@ class Comparer {
                                            results, rules_);
       scatter_[side] = std::move(found.scatter);
       result_.is_erratic[side] = found.is_gross;
+      result_.varies[side] = !scatter_[side].empty();
       if (!found.finding) continue;
       judgement.remark(*found.finding);
       judgement.bits_differ = true;
@@ -178,7 +187,6 @@ class Comparer {
           trace.writes.begin() + blamed.first_write, trace.writes.end(),
           [&](const trace::Write& write) { return write.since_launch <= blamed.launch; });
       if (late == trace.writes.end()) continue;
-      result_.uncertain = true;
       add({FindingKind::uncertain_launch,
            Effect::note,
            {{"program", program_names[side]}, {"array", trace.arrays[late->array].name}},

@@ -3,7 +3,7 @@
 
 #include "programs/blame/blame.hpp"
 #include "programs/blame/own_runs.hpp"
-#include "programs/lineup/kernel_groups.hpp"
+#include "programs/lockstep/plan.hpp"
 
 namespace parity::programs {
 
@@ -18,10 +18,13 @@ struct ProcessComparison {
   KernelGroups groups;
   /// The names in the rules that this process knows, with each pair as "A=B".
   std::set<std::string> rules_used;
-  /// Whether a write near the suspect was seen late, so that a thorough trace could move the blame.
-  bool uncertain = false;
+  Plan plan;
+  /// The names of the arrays that each program fills in any order.
+  Both<std::set<std::string>> in_any_order;
   /// Whether a program's own runs part by more than rounding.
   Both<bool> is_erratic{};
+  /// Whether they part at all.
+  Both<bool> varies{};
 };
 
 /// Nothing is judged unless both traces are finished.

@@ -33,13 +33,14 @@ void merge_into(ProcessComparison& all, ProcessComparison more) {
   keep_earlier(all.first_nan, more.first_nan);
   if (keep_earlier(all.suspect, more.suspect) || (!all.suspect && all.about_suspect.empty())) {
     all.about_suspect = std::move(more.about_suspect);
-    all.uncertain = more.uncertain;
   }
   for (const ArrayHistory& array : more.arrays) keep_worse(all.arrays, array);
   all.rules_used.merge(more.rules_used);
   // Ranks have the same kernels, but a later process may bring others, in groups of its own.
   Index first_new = 0;
   for (const int side : both_sides) {
+    all.in_any_order[side].merge(more.in_any_order[side]);
+    all.varies[side] = all.varies[side] || more.varies[side];
     all.is_erratic[side] = all.is_erratic[side] || more.is_erratic[side];
     for (const auto& [kernel, shares] : all.groups[side]) {
       first_new = std::max(first_new, shares.rbegin()->first + 1);

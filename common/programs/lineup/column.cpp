@@ -37,6 +37,20 @@ double Column::scale() const {
   return least_large == largest && largest_ordinary > 0 ? largest_ordinary : largest;
 }
 
+void store(double value, Scalar type, char* into) {
+  const std::uint64_t bits = type == Scalar::f64 ? trace::same_bits<std::uint64_t>(value)
+                             : type == Scalar::f32
+                                 ? trace::same_bits<std::uint32_t>(static_cast<float>(value))
+                                 : static_cast<std::uint64_t>(std::llround(value));
+  std::memcpy(into, &bits, trace::size_of(type));
+}
+
+bool is_in_address(const Contents& contents, std::size_t offset) {
+  std::uint64_t word = 0;
+  contents.bytes.copy(reinterpret_cast<char*>(&word), sizeof(word), offset / 8 * 8);
+  return contents.regions != nullptr && word >> 32 != 0 && contents.regions->holds(word);
+}
+
 std::vector<Column> columns_of(const Contents& contents, const trace::Form& form) {
   std::vector<Column> columns;
   for (const trace::Field& field : form.fields) {

@@ -70,6 +70,11 @@ class Column {
   std::uint64_t unset_ = 0;
 };
 
+void store(double value, Scalar type, char* into);
+
+/// Whether the byte at that offset is part of what may be a pointer.
+bool is_in_address(const Contents& contents, std::size_t offset);
+
 /// Those that hold numbers, and not addresses.
 std::vector<Column> columns_of(const Contents& contents, const trace::Form& form);
 

@@ -104,6 +104,7 @@ class FolderComparer {
              " and B of ", values_[1].size(), "; both must run on the same number");
     }
     all_.ranks = static_cast<int>(values_[0].size());
+    all_.plans.resize(all_.ranks);
     const Judgement endings = judge_endings();
     for (std::size_t rank = 0; rank < values_[0].size(); ++rank) {
       compare_rank(rank, endings.coverage.printed > 0);
@@ -235,6 +236,7 @@ class FolderComparer {
       for (Finding& finding : found.judgement.findings) {
         if (all_.ranks > 1) finding.figures["rank"] = static_cast<double>(rank);
       }
+      all_.plans[rank].push_back(std::move(found.plan));
       merge_into(all_.found, std::move(found));
     }
   }
@@ -269,6 +271,10 @@ class FolderComparer {
 Comparison compare_folders(const Both<std::string>& folders, const Rules& rules,
                            const Comparison* earlier) {
   return FolderComparer(folders, rules, earlier).compare();
+}
+
+std::vector<Trace> traces_of_rank(const std::string& folder, std::size_t rank) {
+  return read_rank(paths_of_run(folder, trace::values_run), rank);
 }
 
 std::optional<Times> times_of_run(const std::string& folder, const std::string& run) {

@@ -24,6 +24,7 @@ struct Comparison {
   int ranks = 1;
   Both<Description> programs;
   ProcessComparison found;
+  Plans plans;
   /// Why the verdict is `failed`.
   std::vector<Finding> failures;
 };
@@ -32,6 +33,9 @@ struct Comparison {
 /// bad trace, or a rule that names nothing.
 Comparison compare_folders(const Both<std::string>& folders, const Rules& rules,
                            const Comparison* earlier = nullptr);
+
+/// The processes of one rank that launched anything, in the run for values.
+std::vector<Trace> traces_of_rank(const std::string& folder, std::size_t rank);
 
 /// One run of a program, as its slowest rank took it. Nothing if it left no whole traces.
 std::optional<Times> times_of_run(const std::string& folder, const std::string& run);

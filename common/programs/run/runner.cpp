@@ -1,6 +1,7 @@
 #include "programs/run/runner.hpp"
 
 #include "core/system/activity.hpp"
+#include "core/system/stopwatch.hpp"
 #include "parity/system.hpp"
 #include "programs/trace/folder.hpp"
 #include "programs/trace/record_stream.hpp"
@@ -70,7 +71,9 @@ std::optional<Finding> Runner::finish(int side, const Recording& recording, cons
 std::optional<Finding> Runner::run(int side, const std::string& run, const std::string& step) {
   announce({step, program_names[side]});
   const Recording recording{folders_[side], run, settings_.keep_mib, settings_.thorough};
+  const Stopwatch clock;
   const Ending ending = Child(setup_for(side, recording)).wait(settings_.timeout);
+  longest_seconds_ = std::max(longest_seconds_, clock.milliseconds() / 1000);
   if (run == trace::values_run) {
     first_outputs[side] = ending.output[0] + ending.output[1];
     if (!settings_.out.empty()) write_file(folders_[side] + "/output.txt", first_outputs[side]);

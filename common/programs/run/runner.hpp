@@ -25,6 +25,9 @@ class Runner {
   const ScratchFolder& scratch() const { return scratch_; }
   const Both<std::int64_t>& runs() const { return runs_; }
 
+  std::filesystem::file_time_type started() const { return started_; }
+  double longest_seconds() const { return longest_seconds_; }
+
   /// What starts one side's command.
   ChildSetup setup_for(int side, const Recording& recording);
   /// Closes the run's traces, and gives why it is of no use, if it is not.
@@ -41,6 +44,9 @@ class Runner {
   Both<std::string> folders_;
   SharedInput input_;
   Both<std::int64_t> runs_{};
+  /// By the clock that stamps files, which lags.
+  std::filesystem::file_time_type started_ = std::filesystem::last_write_time(scratch_.path());
+  double longest_seconds_ = 0;
 };
 
 }  // namespace parity::programs

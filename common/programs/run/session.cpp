@@ -7,6 +7,7 @@
 #include "core/system/stopwatch.hpp"
 #include "core/timing/turns.hpp"
 #include "parity/statistics.hpp"
+#include "programs/run/settle.hpp"
 #include "programs/trace/folder.hpp"
 
 namespace parity::programs {
@@ -23,6 +24,7 @@ class Session {
     compare_values();
     Result row = row_of(comparison_);
     if (failures_.empty() && row.verdict != Verdict::failed) {
+      settle_in_lockstep(runner_, comparison_, request_, row);
       time_in_turns(row);
     }
     if (!failures_.empty()) report_failures(row);

@@ -11,6 +11,8 @@ struct ProgramRequest {
   std::optional<double> max_ratio;
   double max_seconds = 10;
   bool accepts_rounding = false;
+  bool explains = false;
+  double ahead_mib = 1024;  ///< of A's values that may wait for B
   std::string dump;
 };
 

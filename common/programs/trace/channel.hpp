@@ -30,7 +30,7 @@ struct PauseRecord {
   std::uint64_t bytes;  ///< that are handed over; the window has them
 };
 
-/// The program answers each with one byte, except `go_on`.
+/// The program answers each but `go_on` by pausing again.
 struct Order {
   enum class Kind : std::uint32_t { go_on, read_array, write_array, write_handover };
   Kind kind;

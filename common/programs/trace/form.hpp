@@ -11,7 +11,7 @@ namespace parity::trace {
 class Regions {
  public:
   void add(std::uint64_t start, std::uint64_t end) { spans_.emplace_back(start, end); }
-  /// Call after the last `add`.
+  /// Call between `add` and `holds`.
   void sort();
   bool holds(std::uint64_t address) const;
 

@@ -10,14 +10,16 @@
 namespace parity::trace {
 namespace {
 
-/// Values tell more than fingerprints do. Nothing if they are blank, or structs of mixed types.
-std::optional<Element> element_in(const Contents& contents) {
+/// Values tell more than fingerprints do, unless they are blank.
+void read_type(const Contents& contents, TracedArray& array) {
   const std::array<char, 2> blanks = {0, static_cast<char>(contents.fill)};
-  if (contents.bytes.find_first_not_of(blanks.data(), 0, 2) == std::string_view::npos) return {};
-  const Form form = infer_form({contents});
-  if (form.fields.size() > 1) return std::nullopt;
-  const Scalar type = form.fields[0].type;
-  return type == Scalar::f64 ? Element::f64 : type == Scalar::f32 ? Element::f32 : Element::integer;
+  if (contents.bytes.find_first_not_of(blanks.data(), 0, 2) == std::string_view::npos) return;
+  array.form = infer_form({contents});
+  if (array.form->fields.size() > 1) return;
+  const Scalar type = array.form->fields[0].type;
+  array.element = type == Scalar::f64   ? Element::f64
+                  : type == Scalar::f32 ? Element::f32
+                                        : Element::integer;
 }
 
 }  // namespace
@@ -79,6 +81,7 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
           labelled && use == 1 ? life.label
                                : concat(life.label.empty() ? "array" : life.label, '#', use);
       arrays.back().labelled = labelled;
+      arrays.back().label = life.label;
       votes.emplace_back();
       contents.emplace_back();
     }
@@ -95,7 +98,7 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
     if (!life.contents.bytes.empty() && life.votes.all > 0) contents[life.array] = life.contents;
   }
   for (std::size_t array = 0; array < arrays.size(); ++array) {
-    arrays[array].element = element_in(contents[array]).value_or(arrays[array].element);
+    read_type(contents[array], arrays[array]);
   }
   return arrays;
 }

@@ -10,16 +10,6 @@
 namespace parity::trace {
 namespace {
 
-std::string name_of(const TracedKernel& kernel) {
-  switch (kernel.action) {
-    case Action::upload: return "(upload)";
-    case Action::copy: return "(copy)";
-    case Action::fill: return "(fill)";
-    case Action::host_code: return "(host)";
-    default: return traced_kernel_name(kernel.label, kernel.symbol);
-  }
-}
-
 bool is_sound(const Sums& sums) {
   return sums.absolute >= 0 && sums.squares >= 0 &&
          std::isfinite(sums.plain + sums.absolute + sums.squares + sums.weighted[0] +
@@ -368,6 +358,16 @@ class Reader {
 };
 
 }  // namespace
+
+std::string name_of(const TracedKernel& kernel) {
+  switch (kernel.action) {
+    case Action::upload: return "(upload)";
+    case Action::copy: return "(copy)";
+    case Action::fill: return "(fill)";
+    case Action::host_code: return "(host)";
+    default: return traced_kernel_name(kernel.label, kernel.symbol);
+  }
+}
 
 std::string Trace::fact(const std::string& key) const {
   const auto found = facts.find(key);

@@ -36,8 +36,10 @@ struct Write {
 struct TracedArray {
   std::string name;  ///< its label, or "array#N"
   bool labelled = false;
+  std::string label;
   std::uint64_t bytes = 0;
   Element element = Element::f64;
+  std::optional<Form> form;            ///< if the trace has values that show it
   bool holds_addresses = false;        ///< what look like pointers, that no kernel writes
   std::uint32_t last_download = none;  ///< the step before it
   std::uint32_t released = none;       ///< the file's step that follows its last free
@@ -55,6 +57,8 @@ struct TracedKernel {
 
   bool is_launch() const { return action <= Action::host_kernel; }
 };
+
+std::string name_of(const TracedKernel& kernel);
 
 /// The file's steps, and one of `host_code` wherever changes were found between two of them.
 struct Step {

@@ -9,6 +9,8 @@ void Judgement::count(std::int64_t Coverage::*kind, Standing standing) {
   coverage.within_tolerance += standing == Standing::within_tolerance ? 1 : 0;
   coverage.in_doubt += standing == Standing::in_doubt ? 1 : 0;
   coverage.differing += standing == Standing::differs ? 1 : 0;
+  const bool is_by_host = kind == &Coverage::printed || kind == &Coverage::exit_codes;
+  differing_by_host += is_by_host && standing == Standing::differs ? 1 : 0;
   bits_differ =
       bits_differ || standing == Standing::within_tolerance || standing == Standing::differs;
 }
@@ -39,6 +41,7 @@ void Judgement::add(const Judgement& more) {
   }
   for (const Finding& finding : more.findings) remark(finding);
   bits_differ = bits_differ || more.bits_differ;
+  differing_by_host += more.differing_by_host;
   digits = std::min(digits, more.digits);
   if (more.furthest && (!furthest || more.furthest->distance > furthest->distance)) {
     furthest = more.furthest;

@@ -26,6 +26,8 @@ struct Judgement {
 
   Coverage coverage;
   std::vector<Finding> findings;
+  /// Of those that differ, the printed numbers and the exit code.
+  std::int64_t differing_by_host = 0;
   /// Whether any result's bits differ, so that rounding is in question.
   bool bits_differ = false;
 

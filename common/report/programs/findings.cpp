@@ -124,6 +124,19 @@ const std::map<Kind, const char*>& program_wordings() {
       {Kind::process_counts,
        "A runs {a} processes that launch kernels, and B {b}. Compare them one by one."},
 
+      {Kind::lockstep_failed,
+       "In lockstep, {program} {what}, so whether they differ by rounding alone is not "
+       "known.[{output}]"},
+      {Kind::not_repaired,
+       "In lockstep, {count} results still differ, and no repair shows why. Either there is a "
+       "mistake in what only one "
+       "side has, or its rounding is magnified there. --pair may help, or a shorter run with "
+       "--tolerance."},
+      {Kind::near_rounding,
+       "On identical inputs, {kernel} differs by {distance}. That is more than its rounding was "
+       "seen to make, but a long "
+       "sum or a value on a threshold could do it. Look there; --dump writes its values."},
+
       {Kind::temporaries,
        "Temporaries of A's, judged by what is made from them ({count}): {arrays}."},
       {Kind::unused_margins,

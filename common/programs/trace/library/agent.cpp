@@ -28,17 +28,16 @@ void Agent::connect() {
                  greeting.send(socket_));
 }
 
-std::vector<AllocationPointer> Agent::pause(const PauseRecord& record, char* handover,
-                                            const Finder& find) {
+void Agent::pause(const PauseRecord& record, char* handover, const Finder& find,
+                  const Looker& look) {
   if (socket_ < 0) connect();
   if (record.bytes > 0) std::memcpy(window_->at_least(record.bytes), handover, record.bytes);
-  log_.add(record);
-  const std::string records = log_.take_copies();
-  require_parity(send_all(socket_, records.data(), records.size()));
-  std::vector<AllocationPointer> changed;
   for (Order order{};;) {
-    require_parity(receive_all(socket_, &order, sizeof(order)));
-    if (order.kind == Order::Kind::go_on) return changed;
+    log_.add(record);
+    const std::string records = log_.take_copies();
+    require_parity(send_all(socket_, records.data(), records.size()) &&
+                   receive_all(socket_, &order, sizeof(order)));
+    if (order.kind == Order::Kind::go_on) return;
     const AllocationPointer array = find(order.array);
     if (order.kind == Order::Kind::write_handover) {
       std::memcpy(handover, window_->at_least(record.bytes), record.bytes);
@@ -46,10 +45,8 @@ std::vector<AllocationPointer> Agent::pause(const PauseRecord& record, char* han
       array->memory->read(*array, 0, array->bytes, window_->at_least(array->bytes));
     } else if (array) {
       array->memory->write(*array, window_->at_least(array->bytes));
-      changed.push_back(array);
+      look(array);
     }
-    const char done = 1;
-    require_parity(send_all(socket_, &done, 1));
   }
 }
 

@@ -17,9 +17,10 @@ class Agent {
 
   /// Gives the array of that number, or null if it is gone.
   using Finder = std::function<AllocationPointer(std::uint32_t)>;
-  /// Takes orders until told to go on, and gives the arrays that it changed.
-  std::vector<AllocationPointer> pause(const PauseRecord& record, char* handover,
-                                       const Finder& find);
+  /// Records what an array holds now that it has been changed.
+  using Looker = std::function<void(const AllocationPointer&)>;
+  /// Takes orders until told to go on.
+  void pause(const PauseRecord& record, char* handover, const Finder& find, const Looker& look);
 
  private:
   void connect();

@@ -116,9 +116,11 @@ void Recorder::pause(const PauseRecord& record, char* handover) {
   };
   const bool in_step = record.moment <= Moment::after_step;
   const std::uint32_t step = in_step ? steps_ - 1 : steps_;
-  for (const AllocationPointer& array : agent_->pause(record, handover, find)) {
+  agent_->pause(record, handover, find, [&](const AllocationPointer& array) {
+    const bool was_exposed = array->exposed;
     array->memory->look_now({array, step, record.moment != Moment::after_step, step, nullptr, {}});
-  }
+    array->exposed = was_exposed;
+  });
 }
 
 void Recorder::pause(Moment moment, std::uint32_t array) {
@@ -157,7 +159,7 @@ Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, d
   double bytes = 0;
   for (const Target& target : targets) bytes += static_cast<double>(target.array->bytes);
   bytes_in_reach_ += bytes;
-  const bool costly = !thorough_ && targets.size() > 2 && is_too_costly(bytes, threads);
+  const bool costly = !thorough_ && !agent_ && targets.size() > 2 && is_too_costly(bytes, threads);
   const bool sparing = costly && bytes_in_reach_ > bytes_before_sparing;
   Looks looks;
   for (const auto& [array, word] : targets) {

@@ -1,0 +1,237 @@
+// The first run only snaps. If results differ, the next repairs everything, so that each site that
+// it lists differs on inputs that are A's. Some of those are harmless, so they are then repaired
+// one more at a time until the results agree, and each is left out again to see that it is needed.
+#include "programs/blame/experiments.hpp"
+
+#include <limits>
+
+namespace parity::programs {
+namespace {
+
+constexpr int most_runs = 14;
+
+/// Arrays and handed values come first, since the host may print a mistake of its own.
+using Score = std::pair<std::int64_t, std::int64_t>;
+
+Score score_of(const Trial& trial) {
+  if (trial.failure) return {std::numeric_limits<std::int64_t>::max(), 0};
+  const Coverage& coverage = trial.judgement.coverage;
+  const std::int64_t by_host = trial.judgement.differing_by_host;
+  return {coverage.differing - by_host, by_host};
+}
+
+bool agrees(const Trial& trial) {
+  return !trial.failure && trial.judgement.coverage.differing == 0;
+}
+
+class Search {
+ public:
+  explicit Search(const Experiment& experiment) : experiment_(experiment) {}
+
+  Conclusion run() {
+    const Trial snapped = attempt({});
+    conclusion_.judgement = snapped.judgement;
+    conclusion_.first = snapped.seen.first;
+    if (!snapped.failure && passes(snapped.judgement.verdict())) {
+      conclusion_.answer = Conclusion::Answer::rounding_only;
+      list_own_errors(snapped);
+      return conclusion_;
+    }
+    const Trial repaired = snapped.seen.differences.empty() ? snapped : repair_everything();
+    const bool has_helped = score_of(repaired) < score_of(snapped);
+    if (has_helped) {
+      narrow_down(snapped, repaired);
+    } else {
+      for (const auto& [key, difference] : repaired.seen.differences)
+        suspects_.push_back(difference);
+    }
+    const Trial& best = has_helped ? repaired : snapped;
+    const bool is_explained = agrees(best) || explain_rest(best);
+    if (!is_explained) {
+      for (Difference& culprit : conclusion_.culprits) culprit.site.confirmed = false;
+    }
+    conclude(snapped, best);
+    return conclusion_;
+  }
+
+ private:
+  Trial attempt(const Repairs& repairs) {
+    ++runs_;
+    return experiment_(repairs);
+  }
+
+  /// Giving B what only A writes, or at a wrong moment, can itself do harm.
+  Trial repair_everything() {
+    Trial best = attempt(repairs_ = {true, {}});
+    const auto consider = [&](const Repairs& other) {
+      if (agrees(best) || (score_of(best).first == 0 && !best.failure)) return;
+      Trial trial = attempt(other);
+      if (score_of(trial) >= score_of(best)) return;
+      best = std::move(trial);
+      repairs_ = other;
+    };
+    if (best.seen.lacked_values) consider(repairs_);
+    if (best.seen.has_used_counts) consider({true, {}, true, true});
+    consider({true, {}, false, repairs_.doubts_counts});
+    return best;
+  }
+
+  /// A site that differs just as it does when all else is repaired got its inputs right. The latest
+  /// of those is the likeliest, since a harmless one would not have kept those after it from being
+  /// so.
+  static std::optional<SiteKey> likeliest(const Trial& trial, const Trial& repaired,
+                                          const std::set<SiteKey>& taken) {
+    std::optional<SiteKey> best;
+    std::tuple<bool, bool, std::int64_t> most{};
+    for (const auto& [key, difference] : repaired.seen.differences) {
+      const auto own = trial.seen.differences.find(key);
+      if (taken.count(key) > 0 || own == trial.seen.differences.end()) continue;
+      const bool is_same = own->second.signature == difference.signature;
+      const std::int64_t moment =
+          std::int64_t{difference.where.process} << 32 | difference.where.position;
+      const auto rank = std::tuple(is_same, difference.is_sure, is_same ? moment : -moment);
+      if (best && rank <= most) continue;
+      best = key;
+      most = rank;
+    }
+    return best;
+  }
+
+  void narrow_down(const Trial& snapped, const Trial& repaired) {
+    const auto is_enough = [&](const Trial& trial) {
+      return score_of(trial) <= score_of(repaired);
+    };
+    Repairs some = repairs_;
+    some.everywhere = false;
+    std::vector<SiteKey> order;
+    Trial trial = snapped;
+    while (!is_enough(trial) && runs_ < most_runs) {
+      const std::optional<SiteKey> next = likeliest(trial, repaired, some.sites);
+      if (!next) break;
+      some.sites.insert(order.emplace_back(*next));
+      trial = some.sites.size() == repaired.seen.differences.size() ? repaired : attempt(some);
+    }
+    if (!is_enough(trial)) {
+      for (const SiteKey& key : order) suspects_.push_back(repaired.seen.differences.at(key));
+      return;
+    }
+    std::set<SiteKey> needed;
+    for (const SiteKey& key : order) {
+      Repairs fewer = some;
+      fewer.sites.erase(key);
+      // That run has been made already.
+      const bool is_known =
+          fewer.sites.empty() || (&key == &order.back() && some.sites.size() == order.size());
+      if (!is_known && runs_ >= 2 * most_runs) continue;
+      Trial without = is_known ? snapped : attempt(fewer);
+      if (is_known || !is_enough(without)) {
+        needed.insert(key);
+      } else {
+        some = fewer;
+        trial = std::move(without);
+      }
+    }
+    for (const SiteKey& key : some.sites) {
+      Difference culprit = repaired.seen.differences.at(key);
+      culprit.site.confirmed = needed.count(key) > 0;
+      conclusion_.culprits.push_back(culprit);
+    }
+    conclusion_.repairs = repairs_;
+  }
+
+  void add_observed(Site site) {
+    site.confirmed = true;
+    Difference& culprit = conclusion_.culprits.emplace_back();
+    culprit.site = std::move(site);
+    culprit.where.process = none;
+    culprit.is_sure = true;
+  }
+
+  /// What no repair of an array can mend. Gives whether that accounts for what is left.
+  bool explain_rest(const Trial& trial) {
+    if (trial.failure) return false;
+    const std::vector<Finding>& findings = trial.judgement.findings;
+    const auto find = [&](FindingKind kind) {
+      return std::find_if(findings.begin(), findings.end(),
+                          [&](const Finding& finding) { return finding.kind == kind; });
+    };
+    const auto stale = find(FindingKind::copied_by_one_side);
+    const bool is_all_seen = trial.judgement.coverage.in_doubt == 0 &&
+                             find(FindingKind::judged_by_sequel) == findings.end();
+    Site site;
+    site.launch = {-1, -1};
+    if (trial.seen.steps_apart && suspects_.empty()) {
+      site = *trial.seen.steps_apart;
+    } else if (score_of(trial).first == 0 && stale != findings.end()) {
+      site.misstep = Misstep::stale_copy;
+      site.array[1] = stale->names.at("array");
+    } else if (score_of(trial).first == 0 && is_all_seen) {
+      site.misstep = Misstep::host_output;
+    } else {
+      return false;
+    }
+    add_observed(site);
+    return true;
+  }
+
+  void list_own_errors(const Trial& trial) {
+    std::map<std::string, OwnError> errors = trial.seen.own_errors;
+    for (const Difference& culprit : conclusion_.culprits) {
+      const Site& site = culprit.site;
+      if (site.distance > 0 && !site.kernel[1].empty())
+        errors[site.kernel[1]] = {site.kernel[1], site.distance, culprit.rounding};
+    }
+    for (const auto& [kernel, error] : errors) {
+      if (error.distance <= error.rounding || !conclusion_.culprits.empty())
+        conclusion_.own_errors.push_back(error);
+    }
+    std::stable_sort(conclusion_.own_errors.begin(), conclusion_.own_errors.end(),
+                     [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
+  }
+
+  void conclude(const Trial& snapped, const Trial& best) {
+    std::vector<Difference>& culprits = conclusion_.culprits;
+    const auto is_sure = [](const Difference& one) { return one.is_sure; };
+    const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
+    for (Difference& culprit : culprits)
+      culprit.site.confirmed = culprit.site.confirmed && culprit.is_sure;
+    std::sort(culprits.begin(), culprits.end(), is_earlier);
+    if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
+      conclusion_.answer = Conclusion::Answer::differs;
+      return list_own_errors(best);
+    }
+    if (!culprits.empty() && !agrees(snapped)) {
+      const Site& site = culprits.front().site;
+      conclusion_.doubts.push_back({FindingKind::near_rounding,
+                                    Effect::doubt,
+                                    {{"kernel", site.kernel[site.kernel[1].empty() ? 0 : 1]}},
+                                    {{"distance", site.distance}}});
+    } else if (snapped.failure) {
+      conclusion_.doubts.push_back(*snapped.failure);
+    } else if (agrees(snapped)) {
+      culprits.clear();
+      const std::vector<Finding>& all = snapped.judgement.findings;
+      std::copy_if(all.begin(), all.end(), std::back_inserter(conclusion_.doubts),
+                   [](const Finding& one) { return one.effect == Effect::doubt; });
+    } else {
+      conclusion_.doubts.push_back({FindingKind::not_repaired,
+                                    Effect::doubt,
+                                    {},
+                                    {{"count", best.judgement.coverage.differing}}});
+    }
+    if (culprits.empty() && !suspects_.empty() && !agrees(snapped))
+      culprits = {*std::min_element(suspects_.begin(), suspects_.end(), is_earlier)};
+  }
+
+  const Experiment& experiment_;
+  int runs_ = 0;
+  Repairs repairs_;
+  std::vector<Difference> suspects_;
+  Conclusion conclusion_;
+};
+
+}  // namespace
+
+Conclusion find_culprits(const Experiment& experiment) { return Search(experiment).run(); }
+
+}  // namespace parity::programs

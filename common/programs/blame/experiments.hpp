@@ -1,0 +1,36 @@
+// Finds by experiment which sites are to blame: those that must be repaired, and are enough, for
+// the results to agree.
+#pragma once
+
+#include <functional>
+
+#include "programs/lockstep/observations.hpp"
+#include "programs/verdict/judgement.hpp"
+
+namespace parity::programs {
+
+/// One run in lockstep.
+struct Trial {
+  Observations seen;
+  /// Why it shows nothing, if it does not.
+  std::optional<Finding> failure;
+  Judgement judgement;
+};
+using Experiment = std::function<Trial(const Repairs&)>;
+
+struct Conclusion {
+  enum class Answer { rounding_only, differs, cannot_tell };
+
+  Answer answer = Answer::cannot_tell;
+  std::vector<Difference> culprits;  ///< the earliest first
+  Repairs repairs;                   ///< under which they were seen
+  std::optional<Difference> first;
+  std::vector<OwnError> own_errors;
+  /// Of the run that only snapped.
+  Judgement judgement;
+  std::vector<Finding> doubts;
+};
+
+Conclusion find_culprits(const Experiment& experiment);
+
+}  // namespace parity::programs

@@ -1,0 +1,138 @@
+#include "programs/lockstep/fitter.hpp"
+
+#include "core/model/add_once.hpp"
+
+namespace parity::programs {
+namespace {
+
+Fit from_the_start(const Both<trace::Form>& forms, const Both<Contents>& contents) {
+  const Both<std::vector<Column>> columns = {columns_of(contents[0], forms[0]),
+                                             columns_of(contents[1], forms[1])};
+  Fit fit{forms, {}};
+  for (std::size_t column = 0; column < std::min(columns[0].size(), columns[1].size()); ++column) {
+    fit.parts.push_back(
+        {{column, column},
+         Overlay::identity(std::min(columns[0][column].size(), columns[1][column].size()))});
+  }
+  return fit;
+}
+
+Fit search(const Both<trace::Form>& forms, const Both<Contents>& contents) {
+  const Both<std::vector<Column>> columns = {columns_of(contents[0], forms[0]),
+                                             columns_of(contents[1], forms[1])};
+  Fit fit{forms, {}};
+  for (std::size_t a = 0; a < columns[0].size(); ++a) {
+    for (std::size_t b = 0; b < columns[1].size(); ++b) {
+      if ((forms[0] == forms[1] && a != b) ||
+          trace::is_real(columns[0][a].type()) != trace::is_real(columns[1][b].type()))
+        continue;
+      const std::optional<Overlay> overlay = find_overlay({columns[0][a], columns[1][b]});
+      if (!overlay) continue;
+      fit.parts.push_back({{a, b}, *overlay});
+      break;
+    }
+  }
+  return fit;
+}
+
+bool is_varied(const Contents& contents) {
+  const std::string_view bytes = contents.bytes;
+  return bytes.size() > 8 && bytes.substr(8) != bytes.substr(0, bytes.size() - 8);
+}
+
+}  // namespace
+
+std::size_t Meeting::worst() const {
+  const auto is_closer = [](const Snap& a, const Snap& b) {
+    return std::pair(a.gap().distance, a.gap().near_distance) <
+           std::pair(b.gap().distance, b.gap().near_distance);
+  };
+  return std::max_element(snaps.begin(), snaps.end(), is_closer) - snaps.begin();
+}
+
+// B's values, which may be wrong, have a say in its type only if A's type does not serve.
+std::vector<Both<trace::Form>> Fitter::readings(const Both<Index>& arrays, const Values& values,
+                                                const Both<Contents>& contents, bool all) const {
+  std::vector<Both<trace::Form>> forms;
+  const std::optional<trace::Form>& planned = plan_.arrays[1][arrays[1]].form;
+  const std::size_t bytes = contents[1].bytes.size();
+  if (planned && bytes != contents[0].bytes.size() && bytes % planned->stride == 0)
+    forms.push_back({values.form, *planned});
+  if (bytes % values.form.stride == 0) add_once(forms, {values.form, values.form});
+  if (all || forms.empty()) {
+    const trace::Form own = trace::infer_form({contents[0]});
+    add_once(forms,
+             {own, bytes == contents[0].bytes.size() ? own : trace::infer_form({contents[1]})});
+  }
+  return forms;
+}
+
+Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
+                     const Both<Contents>& contents, const FarOff& before) {
+  const auto try_fit = [&](const Fit& fit) {
+    const Both<std::vector<Column>> columns = {columns_of(contents[0], fit.forms[0]),
+                                               columns_of(contents[1], fit.forms[1])};
+    Meeting meeting{fit, {}, {}, {}};
+    for (const auto& [column, overlay] : fit.parts) {
+      const Making making{
+          fit.forms[0] == values.form && !values.terms.empty() ? &values.terms[column[0]] : nullptr,
+          plan_.terms / std::max<double>(columns[0][column[0]].size(), 1),
+          plan_.arrays[0][arrays[0]].peak, plan_.mixes_precisions};
+      meeting.gap.add(
+          meeting.snaps
+              .emplace_back(Laid{{columns[0][column[0]], columns[1][column[1]]}, overlay}, making,
+                            before, meeting.far_off)
+              .gap());
+    }
+    if (meeting.agrees() && meeting.far_off.size() == before.size()) {
+      meeting.far_off = before;
+    } else {
+      std::sort(meeting.far_off.begin(), meeting.far_off.end());
+    }
+    return meeting;
+  };
+  const Sizes sizes = {contents[0].bytes.size(), contents[1].bytes.size()};
+  OfPair& pair = pairs_[{arrays, sizes}];
+  OfSizes& shared = sizes_[sizes];
+  if (!pair.fit)
+    pair.fit = from_the_start(readings(arrays, values, contents, false).front(), contents);
+  Meeting best = try_fit(*pair.fit);
+  std::vector<Fit> tried = {best.fit};
+  const auto consider = [&](const Fit& fit) {
+    if (best.agrees() || fit.parts.empty() || std::count(tried.begin(), tried.end(), fit) > 0)
+      return;
+    tried.push_back(fit);
+    Meeting other = try_fit(fit);
+    const auto faults = [](const Meeting& one) {
+      return static_cast<double>(one.far_off.size()) / static_cast<double>(one.gap.compared);
+    };
+    if (other.far_off.empty() ||
+        (!pair.is_proven && (best.gap.compared == 0 || 2 * faults(other) < faults(best))))
+      best = std::move(other);
+  };
+  if (!best.agrees() && !pair.fit->parts.empty()) ++pair.failures;
+  for (const Fit& fit : shared.fits) {
+    if (fit.forms[0] == values.form) consider(fit);
+  }
+  // Searching is slow, and in vain once a mistake has spread.
+  constexpr int searches_for_each = 3;
+  if (!best.agrees() && is_varied(contents[0])) {
+    ++shared.failures;
+    if ((shared.failures & (shared.failures - 1)) == 0 ||
+        (!pair.is_proven && pair.failures <= searches_for_each)) {
+      for (const Both<trace::Form>& forms : readings(arrays, values, contents, true)) {
+        consider(from_the_start(forms, contents));
+        if (!best.agrees()) consider(search(forms, contents));
+      }
+    }
+  }
+  pair.fit = best.fit;
+  if (2 * best.far_off.size() < static_cast<std::size_t>(best.gap.compared) &&
+      is_varied(contents[0])) {
+    if (best.agrees()) pair.is_proven = true;
+    if (best.agrees() || tried.size() > 1) add_once(shared.fits, best.fit);
+  }
+  return best;
+}
+
+}  // namespace parity::programs

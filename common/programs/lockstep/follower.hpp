@@ -1,0 +1,84 @@
+// Holds each of B's arrays against A's as it changes, and snaps or repairs it.
+#pragma once
+
+#include "programs/lockstep/bench.hpp"
+
+namespace parity::programs {
+
+class Follower {
+ public:
+  explicit Follower(Bench& bench) : bench_(bench), fitter_(bench.plan) {}
+
+  /// B's move has changed the allocation. Gives the events whose outputs it was the first to agree
+  /// with.
+  Stretch follow(Index allocation, const Move& move);
+  /// B is about to go past that position, so all that A wrote before it is due.
+  void settle_before(Index position);
+  /// The same for one of B's arrays, which it is about to hand over or release.
+  void settle(Index allocation, bool is_released);
+  /// Gives B what A's next steps write and B's will not, where that is known to come too late
+  /// otherwise.
+  void settle_early();
+
+  bool agrees(Index allocation) { return arrays_[allocation].agrees; }
+  /// Whether the last `settle` may have changed it.
+  bool has_just_changed(Index allocation) const { return in_window_ == allocation; }
+  /// The last launch that changed it, if any.
+  Move& writer_of(Index allocation) { return arrays_[allocation].writer; }
+  Index planned(Index allocation) {
+    return bench_.plan.array_for(1, allocation, bench_.b.arrays()[allocation]);
+  }
+
+ private:
+  struct Followed {
+    bool agrees = false;
+    Index counterpart = none;  ///< A's allocation that it last met
+    FarOff far_off;
+    Move writer;
+    std::vector<Move> authors;  ///< since it was last judged, one for each kernel
+    OutputPointer awaited;      ///< that it has come part of the way to
+    /// What it was last found to differ from, in case it only had not got there yet.
+    OutputPointer missed;
+    SiteKey missed_at;
+    Index missed_by = none;  ///< B's kernel
+    std::int64_t differences_then = 0;
+    bool was_first_there = false;
+  };
+
+  std::vector<OutputPointer> near_outputs(Index array);
+  OutputPointer expected_output(Index allocation, const Move& move);
+  std::vector<OutputPointer> strangers(Index allocation, const Move& move);
+  OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
+                              std::set<const Output*>& tried);
+  std::optional<Meeting> meet(Index allocation, Output& output);
+  void agree(Index allocation, const OutputPointer& output, const Meeting* meeting);
+  void differ(Index allocation, const OutputPointer& output, Meeting& meeting);
+  void apply(Index allocation, const Meeting& meeting, bool repairs);
+  void judge(Index allocation, const OutputPointer& output);
+  void judge_unanswered(const OutputPointer& output);
+  Index allocation_for(const Output& output);
+  double distance_from(Index allocation, const Output& output);
+
+  SiteKey key_of(Index allocation, const Output& output);
+  Index event_for(Index allocation, const Output& output);
+  Misstep misstep_of(Index allocation, const Output& output);
+  Difference describe(Index allocation, const Output& output, const Meeting& meeting);
+  std::vector<std::string> other_inputs(Index allocation);
+
+  Bench& bench_;
+  Fitter fitter_;
+  std::map<Index, Followed> arrays_;
+  std::set<Index> awaiting_;
+  Index settled_ = 0;
+  /// B's allocation whose bytes are in its window, if they are current.
+  Index in_window_ = none;
+  char* window_ = nullptr;
+  std::map<Both<Index>, std::int64_t> failures_;  ///< of looking ahead, by B's kernel and array
+  std::map<Both<Index>, int> introductions_;      ///< by A's array and B's
+  /// B's launches that have written only arrays of its own, since one last wrote any other.
+  std::vector<Move> feeders_;
+  Index last_fed_step_ = none;
+  std::int64_t differences_ = 0;
+};
+
+}  // namespace parity::programs

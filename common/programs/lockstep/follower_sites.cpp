@@ -1,0 +1,133 @@
+// What the follower says of a difference.
+#include "core/model/add_once.hpp"
+#include "parity/error.hpp"
+#include "programs/lockstep/follower.hpp"
+
+namespace parity::programs {
+
+Misstep Follower::misstep_of(Index allocation, const Output& output) {
+  const std::vector<Move>& authors = arrays_[allocation].authors;
+  const Event* event =
+      output.position >= bench_.leader.begin() ? &bench_.leader[output.position] : nullptr;
+  if (authors.empty()) {
+    if (event != nullptr && !event->claimers.empty()) return Misstep::kernel;
+    if (output.carries_over) return Misstep::reallocation;
+    const Action action =
+        event != nullptr ? bench_.plan.kernels[0][event->kernel].action : Action::host_code;
+    if (action == Action::host_code) return Misstep::upload;
+    return action == Action::copy || action == Action::upload ? Misstep::stale_copy
+                                                              : Misstep::missing_launch;
+  }
+  const Move& last = authors.back();
+  const Action action = bench_.plan.kernels[1][last.kernel].action;
+  if (action == Action::upload) return Misstep::upload;
+  if (action == Action::host_code)
+    return bench_.plan.on_gpu[1] ? Misstep::outside_write : Misstep::upload;
+  const bool has_own_event = last.aim.exists() && last.aim.first >= bench_.leader.begin() &&
+                             bench_.leader[last.aim.first].claimers.empty();
+  return (output.is_done || event == nullptr) && !has_own_event ? Misstep::extra_launch
+                                                                : Misstep::kernel;
+}
+
+SiteKey Follower::key_of(Index allocation, const Output& output) {
+  const std::vector<Move>& authors = arrays_[allocation].authors;
+  const Misstep misstep = misstep_of(allocation, output);
+  const bool is_by_launch =
+      !authors.empty() && bench_.plan.kernels[1][authors.back().kernel].is_launch();
+  if (misstep == Misstep::extra_launch && is_by_launch)
+    return {SiteKey::Kind::extra_kernel_of_b, bench_.kernel_name(1, authors.back().kernel)};
+  const Index position = event_for(allocation, output);
+  if (position >= bench_.leader.begin() && bench_.leader[position].is_launch &&
+      (is_by_launch || authors.empty())) {
+    return {SiteKey::Kind::kernel_of_a, bench_.kernel_name(0, bench_.leader[position].kernel)};
+  }
+  return {SiteKey::Kind::array_of_b, bench_.plan.arrays[1][planned(allocation)].name};
+}
+
+/// The output's own, unless B has changed what its partner of the kernel leaves alone.
+Index Follower::event_for(Index allocation, const Output& output) {
+  const std::vector<Move>& authors = arrays_[allocation].authors;
+  return !authors.empty() && authors.back().aim.exists() &&
+                 output.position < authors.back().aim.first
+             ? authors.back().aim.first
+             : output.position;
+}
+
+/// Tables first, since nothing else can have been wrong from the start.
+std::vector<std::string> Follower::other_inputs(Index allocation) {
+  constexpr std::size_t most = 6;
+  const Link& b = bench_.b;
+  const std::vector<Index>& reach = b.kernels()[b.kernel()].reach;
+  std::vector<std::string> names;
+  for (const bool tables : {true, false}) {
+    for (const Index other : b.live()) {
+      const Followed& followed = arrays_[other];
+      const bool is_reached = reach.empty() || std::count(reach.begin(), reach.end(), other) > 0;
+      const Plan::Array& array = bench_.plan.arrays[1][planned(other)];
+      // What a kernel wrote is put down to that kernel, if it is one of the authors or has a
+      // partner.
+      const bool is_table = followed.writer.kernel == none;
+      if (other == allocation || followed.agrees || !is_reached || is_table != tables ||
+          b.arrays()[other].print.ordered == 0 ||
+          (!is_table &&
+           (!array.partners.empty() || followed.writer.step + Alignment::slack > b.step())) ||
+          names.size() == most) {
+        continue;
+      }
+      add_once(names, array.name);
+    }
+  }
+  return names;
+}
+
+Difference Follower::describe(Index allocation, const Output& output, const Meeting& meeting) {
+  const std::vector<Move>& authors = arrays_[allocation].authors;
+  const Index position = event_for(allocation, output);
+  const std::size_t worst = meeting.worst();
+  const Laid& laid = meeting.snaps[worst].laid();
+  Difference difference;
+  Site& site = difference.site;
+  Whereabouts& where = difference.where;
+  where = {bench_.process,
+           std::max(position, bench_.alignment.next() - std::min(bench_.alignment.next(), 1U)),
+           {none, none},
+           {output.allocation, allocation},
+           {meeting.fit.forms, {meeting.fit.parts[worst]}}};
+  site.launch = {-1, -1};
+  site.misstep = misstep_of(allocation, output);
+  std::vector<std::string> kernels;
+  if (position >= bench_.leader.begin() && site.misstep != Misstep::extra_launch) {
+    const Event& event = bench_.leader[position];
+    site.kernel[0] = bench_.kernel_name(0, event.kernel);
+    site.launch[0] = event.launch;
+    where.step[0] = event.step;
+    for (std::size_t claimer = 0; authors.empty() && claimer < event.claimers.size(); ++claimer) {
+      add_once(kernels, bench_.kernel_name(1, event.claimers[claimer]));
+      site.launch[1] = event.claiming_launch;
+    }
+  }
+  std::vector<Move> in_order = authors;
+  std::sort(in_order.begin(), in_order.end(),
+            [](const Move& a, const Move& b) { return a.step < b.step; });
+  for (const Move& move : in_order) add_once(kernels, bench_.kernel_name(1, move.kernel));
+  if (!authors.empty())
+    std::tie(site.launch[1], where.step[1]) = std::pair(authors.back().launch, authors.back().step);
+  site.kernel[1] = join(kernels, " + ");
+  site.array = {bench_.plan.arrays[0][output.array].name,
+                bench_.plan.arrays[1][planned(allocation)].name};
+  site.distance = meeting.agrees() ? meeting.gap.near_distance : meeting.gap.distance;
+  site.rank = static_cast<int>(bench_.rank);
+  site.elements = mismatch_of(laid, 0);
+  if (site.elements) site.elements->output = array_name(site.array);
+  if (site.misstep == Misstep::kernel && !meeting.agrees())
+    site.other_inputs = other_inputs(allocation);
+  const Scalar type = laid.columns[0].type();
+  difference.element = type == Scalar::f64   ? Element::f64
+                       : type == Scalar::f32 ? Element::f32
+                                             : Element::integer;
+  difference.rounding = meeting.gap.rounding;
+  difference.signature = meeting.gap.signature;
+  return difference;
+}
+
+}  // namespace parity::programs

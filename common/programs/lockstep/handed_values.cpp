@@ -1,0 +1,179 @@
+#include "programs/lockstep/handed_values.hpp"
+
+namespace parity::programs {
+namespace {
+
+double gap_between(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isnan(a - b) ? HUGE_VAL : std::abs(a - b);
+}
+
+double distance_between(double a, double b) {
+  const double gap = gap_between(a, b);
+  return gap == 0 || gap == HUGE_VAL ? gap : gap / std::max(std::abs(a), std::abs(b));
+}
+
+}  // namespace
+
+// One side may take a norm's root on the device, and the other on the host.
+HandedValues::Counterpart HandedValues::counterpart(Index position, Figure& own,
+                                                    const Figure& figure) const {
+  Counterpart found{position, &own, own.value, 0};
+  if (!trace::is_real(own.column.type())) return found;
+  const int digits = bench_.plan.mixes_precisions ? float_digits : digits_of(own.column.type());
+  const double limit = sum_limit(digits, bench_.plan.terms);
+  found.allowed = limit * std::max(std::abs(own.value), own.terms);
+  for (const double form : {std::sqrt(own.value), own.value * own.value}) {
+    if (gap_between(own.value, figure.value) > found.allowed &&
+        distance_between(form, figure.value) <= 2 * limit) {
+      return {position, &own, form, 2 * limit * form};
+    }
+  }
+  return found;
+}
+
+template <class Test>
+std::optional<HandedValues::Counterpart> HandedValues::closest(const Figure& figure,
+                                                               const Stretch& events,
+                                                               const Test& test) const {
+  std::optional<Counterpart> best;
+  for (Index position = std::max(events.first, bench_.leader.begin());
+       position < std::min(events.last, bench_.leader.end()); ++position) {
+    for (Figure& own : bench_.leader[position].figures) {
+      if (trace::is_real(own.column.type()) != trace::is_real(figure.column.type()) ||
+          (own.fold && figure.fold && own.fold != figure.fold))
+        continue;
+      const Counterpart found = counterpart(position, own, figure);
+      const auto rank = [&](const Counterpart& one) {
+        return std::pair(one.figure->is_taken, distance_between(one.value, figure.value));
+      };
+      if (test(found) && (!best || rank(found) < rank(*best))) best = found;
+    }
+  }
+  return best;
+}
+
+std::optional<HandedValues::Counterpart> HandedValues::find_agreeing(const Figure& figure,
+                                                                     const Move& author,
+                                                                     bool looks_ahead) {
+  constexpr int marks_ahead = 8;
+  Alignment& alignment = bench_.alignment;
+  const auto agrees = [&](const Counterpart& found) {
+    // Zero is the least or the sum of too many things.
+    const bool is_telling = figure.value != 0 || (!figure.fold && !found.figure->fold);
+    return gap_between(found.value, figure.value) <= found.allowed &&
+           (is_telling || series_[figure.series].partners.count(found.figure->series) > 0);
+  };
+  const Index start = author.aim.exists() ? author.aim.first : alignment.next();
+  if (looks_ahead)
+    return closest(
+        figure, {alignment.earliest(), alignment.next_mark(alignment.next(), marks_ahead)}, agrees);
+  return closest(figure, {start, alignment.next_mark(alignment.next())}, agrees);
+}
+
+/// What A's partner of the kernel handed over, and nothing of B's has answered.
+std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figure& figure,
+                                                                     const Move& author) {
+  const std::set<Index>& partners = series_[figure.series].partners;
+  Leader& leader = bench_.leader;
+  const Index end = bench_.alignment.next_mark(bench_.alignment.next());
+  const Index start = author.aim.first;
+  if (start == none || start < leader.begin()) return {};
+  // B's host may make A's value from several of its own.
+  if (bench_.plan.kernels[1][author.kernel].is_in_pieces) return {};
+  return closest(figure, {start, end}, [&](const Counterpart& found) {
+    if (found.figure->is_taken || leader[found.position].made_at < start) return false;
+    return partners.empty() || partners.count(found.figure->series) > 0;
+  });
+}
+
+void HandedValues::take(const Figure& figure, const Counterpart& found, const Move& author) {
+  Event& event = bench_.leader[found.position];
+  found.figure->is_taken = true;
+  for (Figure& other : event.figures) {
+    const bool is_same_column = other.column.offset_of(0) == found.figure->column.offset_of(0);
+    if (is_same_column && (other.fold || found.figure->fold)) other.is_taken = true;
+  }
+  const double gap = gap_between(found.value, figure.value);
+  const bool agrees = gap <= found.allowed;
+  if (agrees) series_[figure.series].partners.insert(found.figure->series);
+  const double size =
+      std::max({std::abs(found.value), std::abs(figure.value), std::numeric_limits<double>::min()});
+  const double distance = distance_between(found.value, figure.value);
+  bench_.seen.add_own_error({bench_.kernel_name(1, author.kernel), distance, found.allowed / size});
+  if (gap == 0) return;
+
+  const Index maker = author.aim.exists() && author.aim.first >= bench_.leader.begin()
+                          ? author.aim.first
+                          : found.position;
+  Difference difference;
+  Site& site = difference.site;
+  site.kernel = {bench_.kernel_name(0, bench_.leader[maker].kernel),
+                 bench_.kernel_name(1, author.kernel)};
+  site.launch = {bench_.leader[maker].launch, author.launch};
+  site.distance = distance;
+  site.rank = static_cast<int>(bench_.rank);
+  site.misstep = Misstep::reduction;
+  site.values = {found.value, figure.value};
+  difference.where = {
+      bench_.process, found.position, {bench_.leader[maker].step, author.step}, {none, none}, {}};
+  difference.rounding = found.allowed / size;
+  difference.signature = trace::same_bits<std::uint64_t>(figure.value);
+  const int digits = digits_of(found.figure->column.type());
+  difference.is_sure = !(gap <= std::max(beyond_doubt * rounding_limit(digits, 1) *
+                                             std::max(size, found.figure->terms),
+                                         4 * found.allowed)) &&
+                       (digits == 0 || bench_.plan.on_gpu == Both<bool>{true, true} ||
+                        distance > worst_drift(digits, bench_.plan.terms));
+  const SiteKey key{SiteKey::Kind::kernel_of_a, site.kernel[0]};
+  Observations more;
+  more.first = difference;
+  if (!agrees) more.differences[key] = difference;
+  bench_.seen.add(more);
+  if (!agrees && !bench_.repairs.cover(key)) return;
+  set_figure(figure, found.value, bench_.b.handover().data());
+  has_changed_ = true;
+}
+
+void HandedValues::follow(const Move& author, Index array) {
+  std::vector<Figure> figures =
+      reader_.read(bench_.b.contents(bench_.b.handover()), author.kernel, array);
+  const auto take_with = [&](Figure& figure, const std::optional<Counterpart>& found) {
+    if (!found) return;
+    take(figure, *found, author);
+    for (Figure& other : figures) {
+      const bool is_same_column = other.column.offset_of(0) == figure.column.offset_of(0);
+      if (&other == &figure || (is_same_column && (other.fold || figure.fold)))
+        other.is_taken = true;
+    }
+  };
+  has_changed_ = false;
+  for (Figure& figure : figures) {
+    if (!figure.is_taken) take_with(figure, find_agreeing(figure, author, false));
+  }
+  for (Figure& figure : figures) {
+    if (figure.is_taken || find_expected(figure, author)) continue;
+    std::int64_t& failures = series_[figure.series].failures;
+    if (is_worth_trying(failures)) take_with(figure, find_agreeing(figure, author, true));
+    failures = figure.is_taken ? 0 : failures + 1;
+  }
+  // The nearest first, since nothing else says which of a struct's values is which.
+  for (std::size_t left = figures.size(); left > 0; --left) {
+    Figure* nearest = nullptr;
+    std::optional<Counterpart> best;
+    for (Figure& figure : figures) {
+      const std::optional<Counterpart> found =
+          figure.is_taken ? std::nullopt : find_expected(figure, author);
+      if (!found || (best && distance_between(best->value, nearest->value) <=
+                                 distance_between(found->value, figure.value)))
+        continue;
+      best = found;
+      nearest = &figure;
+    }
+    if (nearest == nullptr) break;
+    take_with(*nearest, best);
+  }
+  if (has_changed_) bench_.b.write_back_handover();
+}
+
+}  // namespace parity::programs

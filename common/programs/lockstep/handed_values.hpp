@@ -1,0 +1,42 @@
+// Numbers travel through the host, so what B's is handed is snapped too.
+#pragma once
+
+#include "programs/lockstep/bench.hpp"
+
+namespace parity::programs {
+
+class HandedValues {
+ public:
+  explicit HandedValues(Bench& bench) : bench_(bench) {}
+
+  /// B is being handed what `author` computed, from that array of the plan or `none`.
+  void follow(const Move& author, Index array);
+
+ private:
+  struct Counterpart {
+    Index position;
+    Figure* figure;
+    double value;    ///< that B's should have
+    double allowed;  ///< by rounding
+  };
+  struct Series {
+    std::set<Index> partners;
+    std::int64_t failures = 0;  ///< in a row
+  };
+
+  Counterpart counterpart(Index position, Figure& own, const Figure& figure) const;
+  template <class Test>
+  std::optional<Counterpart> closest(const Figure& figure, const Stretch& events,
+                                     const Test& test) const;
+  std::optional<Counterpart> find_agreeing(const Figure& figure, const Move& author,
+                                           bool looks_ahead);
+  std::optional<Counterpart> find_expected(const Figure& figure, const Move& author);
+  void take(const Figure& figure, const Counterpart& found, const Move& author);
+
+  Bench& bench_;
+  FigureReader reader_;
+  std::map<Index, Series> series_;
+  bool has_changed_ = false;
+};
+
+}  // namespace parity::programs

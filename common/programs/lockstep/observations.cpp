@@ -1,0 +1,25 @@
+#include "programs/lockstep/observations.hpp"
+
+namespace parity::programs {
+
+void Observations::add_own_error(const OwnError& error) {
+  OwnError& kept = own_errors.try_emplace(error.kernel, error).first->second;
+  if (error.distance > kept.distance) kept = error;
+}
+
+void Observations::add(const Observations& more) {
+  for (const auto& [key, difference] : more.differences) {
+    Difference& kept = differences.try_emplace(key, difference).first->second;
+    const bool is_sure = kept.is_sure || difference.is_sure;
+    if (difference.is_before(kept)) kept = difference;
+    kept.is_sure = is_sure;
+  }
+  if (more.first && (!first || more.first->is_before(*first))) first = more.first;
+  for (const auto& [kernel, error] : more.own_errors) add_own_error(error);
+  if (!steps_apart) steps_apart = more.steps_apart;
+  has_used_counts = has_used_counts || more.has_used_counts;
+  lacked_values = lacked_values || more.lacked_values;
+  has_derailed = has_derailed || more.has_derailed;
+}
+
+}  // namespace parity::programs

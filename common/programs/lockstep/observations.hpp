@@ -1,0 +1,70 @@
+// What one run in lockstep is to repair, and what it finds.
+#pragma once
+
+#include "programs/lockstep/fitter.hpp"
+
+namespace parity::programs {
+
+/// What is repaired as one, at all its launches and on all ranks.
+struct SiteKey {
+  enum class Kind { kernel_of_a, array_of_b, extra_kernel_of_b };
+  Kind kind;
+  std::string name;
+
+  bool operator<(const SiteKey& other) const {
+    return std::tie(kind, name) < std::tie(other.kind, other.name);
+  }
+};
+
+struct Repairs {
+  bool everywhere = false;
+  std::set<SiteKey> sites;
+  bool fills_gaps = true;  ///< whether B also gets what only A writes
+  bool doubts_counts = false;
+
+  bool cover(const SiteKey& key) const { return everywhere || sites.count(key) > 0; }
+};
+
+/// Where to find a site's first launch in another run.
+struct Whereabouts {
+  Index process = 0;
+  Index position = 0;  ///< among A's events
+  Both<Index> step{none, none};
+  Both<Index> allocation{none, none};
+  Fit fit;  ///< with only the part that differs most
+};
+
+/// The first time that a site differed.
+struct Difference {
+  Site site;
+  Whereabouts where;
+  Element element = Element::f64;
+  double rounding = 0;
+  std::uint64_t signature = 0;  ///< of the values
+  bool is_sure = false;         ///< at any of its launches
+
+  bool is_before(const Difference& other) const {
+    return std::tie(where.process, where.position) <
+           std::tie(other.where.process, other.where.position);
+  }
+};
+
+struct Observations {
+  /// Those beyond rounding.
+  std::map<SiteKey, Difference> differences;
+  /// The earliest of any size.
+  std::optional<Difference> first;
+  std::map<std::string, OwnError> own_errors;
+  /// Where one program went on after the other had finished.
+  std::optional<Site> steps_apart;
+  bool has_used_counts = false;
+  /// Whether B changed an array whose earlier values had not been kept.
+  bool lacked_values = false;
+  /// Whether B took far more steps than either program does by itself.
+  bool has_derailed = false;
+
+  void add_own_error(const OwnError& error);
+  void add(const Observations& more);
+};
+
+}  // namespace parity::programs

@@ -1,0 +1,275 @@
+// An element may be off by the rounding of the array's largest, or of the terms that cancelled in
+// it. That could hide a mistake in small elements, so those that need it are also judged together:
+// rounding has no pattern, and seldom exceeds what the twin shows for the very same place.
+#include "programs/lockstep/snap.hpp"
+
+namespace parity::programs {
+namespace {
+
+/// The elements that are near only by an excuse.
+class Excuses {
+ public:
+  void add(double a, double b, bool is_explained) {
+    unexplained_ += is_explained ? 0 : 1;
+    // A uniform region makes the same error in each of its elements.
+    if (a == 0 || std::abs(a - last_value_) < 1e-3 * std::abs(a)) return;
+    const double error = (b - a) / a;
+    ++distinct_;
+    alike_ += std::abs(error - last_error_) < std::abs(error) / 4 && b != 0 ? 1 : 0;
+    narrowed_ += b == static_cast<float>(b) && std::abs(error) < last_bit(float_digits) ? 1 : 0;
+    last_value_ = a;
+    last_error_ = error;
+  }
+
+  /// As a wrong factor leaves them, or a pass through a float.
+  bool show_pattern() const {
+    return distinct_ >= beyond_chance && 10 * std::max(alike_, narrowed_) >= 9 * distinct_;
+  }
+  bool are_too_many(std::int64_t unequal) const {
+    return unexplained_ >= beyond_chance + unequal / 8;
+  }
+
+ private:
+  static constexpr std::int64_t beyond_chance = 16;
+
+  std::int64_t unexplained_ = 0;
+  std::int64_t distinct_ = 0;
+  std::int64_t alike_ = 0;
+  std::int64_t narrowed_ = 0;
+  double last_value_ = 0;
+  double last_error_ = 0;
+};
+
+class Marker {
+ public:
+  Marker(const Both<Column>& columns, const Making& making)
+      : a_(columns[0]),
+        b_(columns[1]),
+        making_(making),
+        terms_(making.terms != nullptr ? *making.terms : unknown_) {
+    are_reals_ = trace::is_real(a_.type()) && trace::is_real(b_.type());
+    const int digits = making.mixes_precisions ? float_digits : digits_of(a_.type());
+    limit_ = rounding_limit(digits, making.summands);
+    // Among many elements, the largest term nearby is seldom much too small.
+    constexpr std::int64_t many = 64;
+    limit_for_terms_ = a_.size() >= many
+                           ? std::min(limit_, rounding_limit(float_digits, 1) * last_bit(digits) /
+                                                  last_bit(float_digits))
+                           : limit_;
+  }
+
+  Mark mark(const Both<std::int64_t>& at) {
+    if (a_.is_unset(at[0]) || (a_.type() == b_.type() && a_.bits(at[0]) == b_.bits(at[1])))
+      return Mark::same;
+    const double a = a_.value(at[0]);
+    const double b = b_.value(at[1]);
+    if (!are_reals_) {
+      const bool is_same = a_.type() == b_.type()
+                               ? a_.bits_without_padding(at[0]) == b_.bits_without_padding(at[1])
+                               : a == b;
+      return is_same ? Mark::same : Mark::fresh;
+    }
+    if (a_.type() != b_.type() &&
+        (a == b || (making_.mixes_precisions && b == static_cast<float>(a))))
+      return Mark::same;
+    if (std::isnan(a) && std::isnan(b)) return Mark::same;
+    const double gap = std::abs(a - b);
+    if (!(gap < HUGE_VAL) || b_.is_unset(at[1])) return Mark::fresh;
+    ++unequal_;
+    if (gap <= limit_ * std::abs(a) && (gap == 0 || !is_subnormal(a)))
+      return near(Mark::near, gap, limit_ * size_beside(a));
+    if (is_subnormal(a) && is_subnormal(b) && !has_tail()) return Mark::fresh;
+    const double allowed = allowed_at(at[0], gap);
+    if (gap > allowed && !has_vanished(b)) return Mark::fresh;
+    excuses.add(a, b, is_subnormal(gap) || gap <= limit_ * terms_.at(at[0]));
+    return near(Mark::excused, gap, allowed);
+  }
+
+  double allowed_at(std::int64_t index, double gap) {
+    const double plain = limit_ * size_beside(a_.value(index));
+    return gap <= plain ? plain : std::max(plain, limit_for_terms_ * terms_.around(index));
+  }
+
+  /// Whether the twin made just such a jump there, as when a value is on a threshold.
+  bool is_tipped(std::int64_t index, double gap) const {
+    const double jump = terms_.at(index) * disturbance_of(a_.type());
+    return gap > jump / 2 && gap < 2 * jump;
+  }
+
+  double size_beside(double value) {
+    if (scale_ < 0) scale_ = a_.scale();
+    return std::max(scale_, std::abs(value));
+  }
+  double relative(double gap) {
+    return size_beside(0) > 0 ? gap / size_beside(0) : gap > 0 ? 1 : 0;
+  }
+
+  bool are_reals() const { return are_reals_; }
+  bool knows_terms() const { return terms_.are_known(); }
+  std::int64_t unequal() const { return unequal_; }
+
+  Excuses excuses;
+  double largest_near = 0;
+  double allowed_there = 0;
+
+ private:
+  Mark near(Mark mark, double gap, double allowed) {
+    if (gap > largest_near) std::tie(largest_near, allowed_there) = std::pair(gap, allowed);
+    return mark;
+  }
+
+  double least_normal() const {
+    return a_.type() == Scalar::f32 ? std::numeric_limits<float>::min()
+                                    : std::numeric_limits<double>::min();
+  }
+  bool is_subnormal(double value) const { return std::abs(value) < least_normal(); }
+
+  /// Integers and addresses read as subnormals. Reals come down to those by degrees.
+  bool has_tail() {
+    for (std::int64_t index = 0; !has_tail_ && index < a_.size(); ++index) {
+      const double size = std::abs(a_.value(index));
+      if (!is_subnormal(size) && size < 0x1p40 * least_normal()) has_tail_ = true;
+    }
+    has_tail_ = has_tail_.value_or(false);
+    return *has_tail_;
+  }
+
+  /// Whether nothing but rounding is left of the whole array, as of forces that balance.
+  bool has_vanished(double b) { return size_beside(b) <= limit_ * making_.peak; }
+
+  const Column& a_;
+  const Column& b_;
+  const Making& making_;
+  const Terms unknown_;
+  const Terms& terms_;
+  bool are_reals_;
+  double limit_;
+  double limit_for_terms_;
+  double scale_ = -1;
+  std::optional<bool> has_tail_;
+  std::int64_t unequal_ = 0;
+};
+
+/// Calls `visit` with each element's place in the overlay's order, and in the two columns.
+template <class Visit>
+void for_each_marked(const Overlay& overlay, const std::vector<Mark>& marks, Mark least,
+                     const Visit& visit) {
+  std::size_t first = 0;
+  overlay.for_each_row([&](const Row& row) {
+    for (std::int64_t place = 0; place < row.length && !marks.empty(); ++place) {
+      if (marks[first + place] >= least) visit(first + place, row.at(place));
+    }
+    first += row.length;
+    return true;
+  });
+}
+
+/// How many elements from `place` on are surely the same, at a glance.
+std::int64_t run_of_same(const Both<Column>& columns, const Row& row, std::int64_t place) {
+  constexpr std::int64_t run = 64;
+  const bool is_plain = row.stride[0] == 1 && row.stride[1] == 1 && columns[0].is_dense() &&
+                        columns[1].is_dense() && columns[0].type() == columns[1].type();
+  if (place % run != 0 || place + run > row.length || !is_plain) return 0;
+  const Both<std::int64_t> at = row.at(place);
+  return std::memcmp(columns[0].address_of(at[0]), columns[1].address_of(at[1]),
+                     run * columns[0].width()) == 0
+             ? run
+             : 0;
+}
+
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
+  hash = (hash ^ more) * 0x9e3779b97f4a7c15U;
+  return hash ^ hash >> 29;
+}
+
+}  // namespace
+
+void Gap::add(const Gap& more) {
+  if (more.distance > distance || (fresh == 0 && more.near_distance > near_distance))
+    rounding = more.rounding;
+  compared += more.compared;
+  near += more.near;
+  fresh += more.fresh;
+  near_distance = std::max(near_distance, more.near_distance);
+  distance = std::max(distance, more.distance);
+  is_sure = is_sure || more.is_sure;
+  signature += more.signature;
+}
+
+Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
+    : laid_(std::move(laid)) {
+  const Both<Column>& columns = laid_.columns;
+  Marker marker(columns, making);
+  gap_.compared = laid_.overlay.size();
+  std::size_t first = 0;
+  bool has_far = false;
+  laid_.overlay.for_each_row([&](const Row& row) {
+    for (std::int64_t place = 0; place < row.length; ++place) {
+      if (const std::int64_t run = run_of_same(columns, row, place); run > 0) {
+        place += run - 1;
+      } else if (const Mark mark = marker.mark(row.at(place)); mark != Mark::same) {
+        marks_.resize(gap_.compared);
+        marks_[first + place] = mark;
+        has_far = has_far || mark == Mark::fresh;
+        gap_.near += mark != Mark::fresh ? 1 : 0;
+      }
+    }
+    first += row.length;
+    return true;
+  });
+  if (marks_.empty()) return;
+  gap_.near_distance = marker.relative(marker.largest_near);
+  gap_.rounding = marker.relative(marker.allowed_there);
+
+  const bool shows_pattern = marker.excuses.show_pattern();
+  const bool excuses_fail =
+      shows_pattern || (marker.knows_terms() && marker.excuses.are_too_many(marker.unequal()));
+  if (!has_far && !excuses_fail) return;
+  std::int64_t tipped = 0;
+  double excess = 0;
+  for_each_marked(
+      laid_.overlay, marks_, excuses_fail ? Mark::excused : Mark::fresh,
+      [&](std::size_t place, const Both<std::int64_t>& at) {
+        gap_.near -= marks_[place] == Mark::excused ? 1 : 0;
+        now.push_back(
+            mixed(mixed(mixed(0, columns[1].offset_of(at[1]) + 1), columns[0].bits(at[0])),
+                  columns[1].bits(at[1])));
+        marks_[place] = std::binary_search(before.begin(), before.end(), now.back()) ? Mark::known
+                                                                                     : Mark::fresh;
+        if (marks_[place] == Mark::known) return;
+        ++gap_.fresh;
+        gap_.signature += now.back();
+        const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));
+        tipped += marker.is_tipped(at[0], gap) ? 1 : 0;
+        const double distance = gap < HUGE_VAL ? marker.relative(gap) : HUGE_VAL;
+        if (distance <= gap_.distance && excess > beyond_doubt) return;
+        const double allowed = marker.are_reals() ? marker.allowed_at(at[0], gap) : 0;
+        excess = std::max(excess, gap < HUGE_VAL && allowed > 0 ? gap / allowed : HUGE_VAL);
+        if (distance > gap_.distance)
+          std::tie(gap_.distance, gap_.rounding) = std::pair(distance, marker.relative(allowed));
+      });
+  // Without the twin, cancellation is not known, but seldom takes more than half of the digits.
+  const double least_excess =
+      marker.knows_terms() ? beyond_doubt : 1 / std::sqrt(last_bit(digits_of(columns[0].type())));
+  gap_.is_sure = gap_.fresh > 0 && (shows_pattern || !marker.are_reals() ||
+                                    (excess > least_excess && 4 * tipped < gap_.fresh));
+}
+
+void Snap::apply(const Contents& b, char* bytes, bool repairs) const {
+  const Column& from = laid_.columns[0];
+  const Column& to = laid_.columns[1];
+  for_each_marked(laid_.overlay, marks_, Mark::near,
+                  [&](std::size_t place, const Both<std::int64_t>& at) {
+                    const std::size_t offset = to.offset_of(at[1]);
+                    if (marks_[place] >= Mark::known &&
+                        (marks_[place] == Mark::known || !repairs || is_in_address(b, offset)))
+                      return;
+                    if (from.type() == to.type()) {
+                      std::memcpy(bytes + offset, from.address_of(at[0]), to.width());
+                    } else {
+                      store(from.value(at[0]), to.type(), bytes + offset);
+                    }
+                  });
+}
+
+}  // namespace parity::programs

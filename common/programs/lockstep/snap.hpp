@@ -1,0 +1,63 @@
+// Tells which of B's elements differ from A's by rounding, and gives them A's values.
+#pragma once
+
+#include "programs/lockstep/twin.hpp"
+#include "programs/verdict/likeness.hpp"
+
+namespace parity::programs {
+
+/// So many times more than rounding explains is surely a mistake.
+inline constexpr double beyond_doubt = 64;
+
+/// What is known of how A's values were made.
+struct Making {
+  const Terms* terms = nullptr;
+  double summands = 1;  ///< the most that one element is likely to be a sum of
+  double peak = 0;      ///< the array's size when that is largest
+  bool mixes_precisions = false;
+};
+
+enum class Mark : std::uint8_t {
+  same,
+  near,     ///< within rounding of its own size
+  excused,  ///< within rounding of the largest element, or of its terms
+  known,    ///< further off, but just as it was before
+  fresh,    ///< further off
+};
+
+/// Sorted. Each stands for an element that is far off, and for both sides' values of it.
+using FarOff = std::vector<std::uint64_t>;
+
+/// Distances are against A's scale.
+struct Gap {
+  std::int64_t compared = 0;
+  std::int64_t near = 0;
+  std::int64_t fresh = 0;
+  double near_distance = 0;
+  double rounding = 0;  ///< what was allowed at the largest distance
+  double distance = 0;  ///< the largest of the fresh
+  /// Whether no rounding could have made some fresh difference, not even by tipping a branch.
+  bool is_sure = false;
+  std::uint64_t signature = 0;  ///< of the fresh
+
+  void add(const Gap& more);
+};
+
+/// One column of B's, held against A's.
+class Snap {
+ public:
+  /// Adds what is far off to `now`, unsorted.
+  Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now);
+
+  const Laid& laid() const { return laid_; }
+  const Gap& gap() const { return gap_; }
+  /// Gives A's values to the near elements and, if it `repairs`, to the fresh ones.
+  void apply(const Contents& b, char* bytes, bool repairs) const;
+
+ private:
+  Laid laid_;
+  std::vector<Mark> marks_;  ///< in the overlay's order; none if all are the same
+  Gap gap_;
+};
+
+}  // namespace parity::programs

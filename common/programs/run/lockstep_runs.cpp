@@ -1,0 +1,176 @@
+#include "programs/run/lockstep_runs.hpp"
+
+#include <future>
+#include <utility>
+
+#include "core/system/activity.hpp"
+#include "core/system/stopwatch.hpp"
+#include "programs/lockstep/referee.hpp"
+#include "programs/run/folder_copy.hpp"
+#include "programs/trace/folder.hpp"
+
+namespace parity::programs {
+namespace {
+
+constexpr int twin = 2;
+
+Finding failure(int side, const std::string& what) {
+  return {FindingKind::lockstep_failed,
+          Effect::doubt,
+          {{"program", program_names[side]}, {"what", what}}};
+}
+
+/// A, B and A's twin, while they run.
+class Trio {
+ public:
+  Trio(Runner& runner, const std::string& folder) {
+    for (const int role : {0, 1, twin}) {
+      const int side = role == 1 ? 1 : 0;
+      const std::string own = concat(folder, '/', role == twin ? "twin" : program_names[side]);
+      make_folder(own);
+      recordings[role] = {own, trace::values_run, role == twin ? 0 : runner.settings().keep_mib,
+                          runner.settings().thorough, door(role).name()};
+      ChildSetup setup = runner.setup_for(side, recordings[role]);
+      setup.folder = setup.variables["PWD"] =
+          stand_in_for_working_folder(own + "/files", runner.started(), runner.scratch().path());
+      // Idle threads must not spin while another program has the cores.
+      if (std::getenv("OMP_WAIT_POLICY") == nullptr) setup.variables["OMP_WAIT_POLICY"] = "passive";
+      children_[role].emplace(setup);
+    }
+  }
+
+  /// Until `is_over`. Gives the side that fell silent for so many seconds, if one did.
+  std::optional<int> watch(const std::function<bool()>& is_over, double patience,
+                           const std::string& step, double steps) {
+    std::optional<int> silent;
+    std::int64_t pauses = 0;
+    Stopwatch since_pause;
+    while (!is_over()) {
+      std::int64_t now = 0;
+      for (const int role : {0, 1, twin}) {
+        now += door(role).pauses;
+        if (children_[role]->has_ended()) door(role).is_closed = true;
+      }
+      announce(
+          {concat(step, ", ",
+                  std::min(99, static_cast<int>(50 * static_cast<double>(door(1).pauses) / steps)) /
+                      10 * 10,
+                  '%'),
+           ""});
+      const bool is_waiting = door(0).waiters + door(1).waiters + door(twin).waiters > 0;
+      if (std::exchange(pauses, now) != now || !is_waiting) since_pause = {};
+      if (since_pause.milliseconds() < 1000 * patience) continue;
+      since_pause = {};
+      if (door(twin).waiters > 0 && !door(twin).is_closed) {
+        stop(twin);
+      } else {
+        silent = silent.value_or(door(0).waiters > 0 ? 0 : 1);
+        stop_all();
+      }
+    }
+    return silent;
+  }
+
+  void stop(int role) {
+    children_[role]->stop();
+    door(role).is_closed = true;
+  }
+  void stop_all() {
+    for (const int role : {0, 1, twin}) stop(role);
+  }
+  Ending end(int side, double patience) { return children_[side]->wait(patience); }
+
+  Doors doors;
+  std::array<Recording, 3> recordings;
+
+ private:
+  Door& door(int role) { return role == twin ? doors.twin : doors.programs[role]; }
+
+  std::array<std::optional<Child>, 3> children_;
+};
+
+}  // namespace
+
+LockstepRuns::LockstepRuns(Runner& runner, const Comparison& free, Rules rules, double ahead_mib)
+    : runner_(runner),
+      free_(free),
+      rules_(std::move(rules)),
+      plans_(free.plans),
+      ahead_mib_(ahead_mib) {
+  rules_.tolerance.reset();
+  rules_.snapped = true;
+  rules_.in_any_order = free.found.in_any_order;
+}
+
+// Nothing is done to A, so if it repeats itself at all it must do so now. It would not if it had
+// read a file that another of the three wrote.
+std::optional<Finding> LockstepRuns::check_a(const std::string& folder) const {
+  for (int rank = 0; rank < free_.ranks && !free_.found.varies[0]; ++rank) {
+    const Both<std::vector<Trace>> runs = {traces_of_rank(runner_.folders()[0], rank),
+                                           traces_of_rank(folder, rank)};
+    const auto is_same = [&](const Trace& a, const Trace& b) {
+      const Steadiness steadiness = compare_runs(a, b, rules_);
+      return std::all_of(steadiness.apart.begin(), steadiness.apart.end(), [](const auto& entry) {
+        return entry.second < rounding_limit(float_digits);
+      });
+    };
+    if (!std::equal(runs[0].begin(), runs[0].end(), runs[1].begin(), runs[1].end(), is_same)) {
+      return failure(0,
+                     "did not repeat its own results, as when both programs use one file outside "
+                     "the working folder");
+    }
+  }
+  return std::nullopt;
+}
+
+Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index rank_watched) {
+  const std::string folder =
+      concat(runner_.scratch().path(), repairs.everywhere ? "/repaired" : "/lockstep");
+  std::filesystem::remove_all(folder);
+  Trio trio(runner_, folder);
+  std::vector<std::future<Observations>> ranks;
+  double steps = 1;
+  for (Index rank = 0; rank < plans_.size(); ++rank) {
+    for (const Plan& plan : plans_[rank]) steps += plan.steps;
+    const Leader::Settings settings{ahead_mib_ * (1 << 20) / static_cast<double>(plans_.size()),
+                                    keeps_all_, rank == rank_watched ? onlooker : Onlooker()};
+    ranks.push_back(std::async(std::launch::async, [&, rank, settings] {
+      return referee(trio.doors, rank, plans_[rank], repairs, settings);
+    }));
+  }
+
+  Trial trial;
+  const auto is_over = [&] {
+    for (std::future<Observations>& rank : ranks) {
+      if (!rank.valid() || rank.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready)
+        continue;
+      trial.seen.add(rank.get());
+      if (trial.seen.has_derailed) trio.stop_all();
+    }
+    return std::none_of(ranks.begin(), ranks.end(), [](const auto& rank) { return rank.valid(); });
+  };
+  // Three programs share what one had.
+  const double patience = runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
+  const std::optional<int> silent =
+      trio.watch(is_over, patience, concat("run ", ++runs_, " in lockstep"), steps);
+  keeps_all_ = keeps_all_ || trial.seen.lacked_values;
+
+  const Both<std::string> folders = {trio.recordings[0].folder, trio.recordings[1].folder};
+  for (const int side : both_sides) {
+    const Ending ending = trio.end(side, patience);
+    if (!runner_.finish(side, trio.recordings[side], ending) || trial.failure) continue;
+    trial.failure = failure(side, "failed");
+    trial.failure->names["output"] = last_lines(ending);
+  }
+  if (trial.seen.has_derailed) trial.failure = failure(1, "lost its way");
+  if (silent) trial.failure = failure(*silent, "hung");
+  if (!trial.failure && runs_ == 1) trial.failure = check_a(folders[0]);
+  if (trial.failure || onlooker) return trial;
+  if (repairs.everywhere) repaired_folders_ = folders;
+  Comparison comparison = compare_folders(folders, rules_, &free_);
+  if (comparison.verdict == Verdict::failed) trial.failure = failure(1, "could not be traced");
+  trial.judgement = std::move(comparison.found.judgement);
+  return trial;
+}
+
+}  // namespace parity::programs

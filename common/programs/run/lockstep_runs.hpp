@@ -1,0 +1,35 @@
+// Runs the two programs in lockstep, as often as asked.
+#pragma once
+
+#include <filesystem>
+
+#include "programs/blame/experiments.hpp"
+#include "programs/run/comparison.hpp"
+#include "programs/run/runner.hpp"
+
+namespace parity::programs {
+
+class LockstepRuns {
+ public:
+  /// `free` compares the runs that each made by itself.
+  LockstepRuns(Runner& runner, const Comparison& free, Rules rules, double ahead_mib);
+
+  /// `onlooker` is called for one rank.
+  Trial run(const Repairs& repairs, const Onlooker& onlooker = {}, Index rank = 0);
+  /// Of the last run that repaired everything.
+  const Both<std::string>& repaired_folders() const { return repaired_folders_; }
+
+ private:
+  std::optional<Finding> check_a(const std::string& folder) const;
+
+  Runner& runner_;
+  const Comparison& free_;
+  Rules rules_;
+  Plans plans_;
+  double ahead_mib_;
+  bool keeps_all_ = false;
+  int runs_ = 0;
+  Both<std::string> repaired_folders_;
+};
+
+}  // namespace parity::programs

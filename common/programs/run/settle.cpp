@@ -1,0 +1,116 @@
+#include "programs/run/settle.hpp"
+
+#include "programs/blame/arguments.hpp"
+#include "programs/run/dump.hpp"
+#include "programs/run/lockstep_runs.hpp"
+
+namespace parity::programs {
+namespace {
+
+bool leaves_it_open(const Comparison& comparison, const Result& row) {
+  const bool has_named_cause = row.find(FindingKind::reads_unset) != nullptr ||
+                               row.find(FindingKind::missing_fence) != nullptr;
+  return comparison.found.judgement.bits_differ && row.verdict != Verdict::failed &&
+         !has_named_cause;
+}
+
+/// A kernel that is given another number is not the one to blame.
+void check_arguments(Difference& culprit, const Both<std::string>& folders) {
+  const Whereabouts& where = culprit.where;
+  if (culprit.site.misstep != Misstep::kernel || folders[0].empty()) return;
+  const Both<std::vector<Trace>> traces = {traces_of_rank(folders[0], culprit.site.rank),
+                                           traces_of_rank(folders[1], culprit.site.rank)};
+  if (where.process >= std::min(traces[0].size(), traces[1].size())) return;
+  const auto numbers = differing_argument({&traces[0][where.process], &traces[1][where.process]},
+                                          where.step, culprit.element, culprit.site.distance);
+  if (!numbers) return;
+  culprit.site.misstep = Misstep::argument;
+  culprit.site.values = {(*numbers)[0], (*numbers)[1]};
+}
+
+template <class Test>
+void erase_findings(Result& row, const Test& test) {
+  row.findings.erase(std::remove_if(row.findings.begin(), row.findings.end(), test),
+                     row.findings.end());
+}
+
+void tell_rounding(const Conclusion& conclusion, bool accepts, Result& row) {
+  Divergence& divergence = row.programs->divergence;
+  divergence.rounding_only = true;
+  divergence.suspect.reset();
+  divergence.culprits.clear();
+  row.programs->coverage = conclusion.judgement.coverage;
+  erase_findings(
+      row, [](const Finding& finding) { return finding.kind != FindingKind::not_repeatable; });
+  for (Finding& finding : row.findings) finding.effect = Effect::note;
+  row.findings.insert(row.findings.end(), conclusion.judgement.findings.begin(),
+                      conclusion.judgement.findings.end());
+  for (ArrayHistory& array : row.programs->arrays) array.differs = array.in_doubt = false;
+  row.verdict = accepts                                  ? Verdict::within_tolerance
+                : row.verdict == Verdict::not_repeatable ? row.verdict
+                                                         : Verdict::differs;
+}
+
+void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, bool accepts,
+                   Result& row) {
+  Divergence& divergence = row.programs->divergence;
+  const bool is_settled = conclusion.answer == Conclusion::Answer::differs;
+  if (is_settled || !conclusion.culprits.empty()) {
+    const std::vector<Finding>& guesses = comparison.found.about_suspect;
+    erase_findings(row, [&](const Finding& finding) {
+      return std::any_of(guesses.begin(), guesses.end(),
+                         [&](const Finding& guess) { return guess.kind == finding.kind; });
+    });
+    divergence.culprits.clear();
+    for (const Difference& culprit : conclusion.culprits)
+      divergence.culprits.push_back(culprit.site);
+    divergence.suspect = divergence.culprits.front();
+  }
+  row.findings.insert(row.findings.begin(), conclusion.doubts.begin(), conclusion.doubts.end());
+  if (is_settled) {
+    divergence.rounding_only = false;
+    row.verdict = Verdict::differs;
+  } else if (accepts && !comparison.found.is_erratic[0] && !comparison.found.is_erratic[1]) {
+    row.verdict = Verdict::cannot_tell;
+    // The results that differ may do so by rounding.
+    for (Finding& finding : row.findings) {
+      if (finding.effect == Effect::fault) finding.effect = Effect::note;
+    }
+  }
+}
+
+void dump(LockstepRuns& runs, const Conclusion& conclusion, const std::string& folder,
+          Result& row) {
+  const bool has_culprit = !conclusion.culprits.empty();
+  const std::optional<Difference>& site =
+      has_culprit ? conclusion.culprits.front() : conclusion.first;
+  int files = 0;
+  if (site && site->where.process != none)
+    runs.run(conclusion.repairs, dumper(site->where, folder, files), site->site.rank);
+  row.findings.push_back(
+      {FindingKind::dumped, Effect::note, {{"folder", folder}}, {{"files", files}}});
+}
+
+}  // namespace
+
+void settle_in_lockstep(Runner& runner, const Comparison& comparison, const ProgramRequest& request,
+                        Result& row) {
+  const bool has_passed = passes(row.verdict);
+  if (!leaves_it_open(comparison, row) || (has_passed && request.dump.empty() && !request.explains))
+    return;
+  LockstepRuns runs(runner, comparison, request.rules, request.ahead_mib);
+  Conclusion conclusion = find_culprits([&](const Repairs& repairs) { return runs.run(repairs); });
+  for (Difference& culprit : conclusion.culprits) check_arguments(culprit, runs.repaired_folders());
+
+  Divergence& divergence = row.programs->divergence;
+  if (conclusion.first) divergence.first = conclusion.first->site;
+  divergence.own_errors = conclusion.own_errors;
+  if (!has_passed && conclusion.answer == Conclusion::Answer::rounding_only) {
+    tell_rounding(conclusion, request.accepts_rounding, row);
+  } else if (!has_passed) {
+    tell_culprits(comparison, conclusion, request.accepts_rounding, row);
+  }
+  if (!request.dump.empty()) dump(runs, conclusion, request.dump, row);
+}
+
+}  // namespace parity::programs
