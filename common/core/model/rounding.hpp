@@ -23,6 +23,12 @@ inline double rounding_limit(int digits, double terms = many_terms) {
   return last_bits * last_bit(digits) * std::max(1.0, std::sqrt(terms) / 64);
 }
 
+/// The most by which a value is disturbed, relative to itself, to see how its rounding is
+/// magnified. It is far more than a last bit, so that a branch that it tips does not pass for that.
+inline double disturbance(int digits) {
+  return digits > float_digits ? 0x1p-31 : digits > 0 ? 0x1p-14 : 0;
+}
+
 /// How far a sum can drift if its terms are alike, and so all round the same way.
 inline double worst_drift(int digits, double terms) {
   return std::max(rounding_limit(digits, terms), terms * last_bit(digits) / 4);

@@ -54,7 +54,7 @@ double apart(double a, double b) {
 
 std::optional<Both<double>> differing_argument(const Both<const Trace*>& traces,
                                                const Both<Index>& steps, Element element,
-                                               double distance) {
+                                               double distance, const Trace* again) {
   if (element == Element::integer) return std::nullopt;
   const Both<std::map<Index, Number>> numbers = {numbers_of(*traces[0], steps[0], element),
                                                  numbers_of(*traces[1], steps[1], element)};
@@ -64,7 +64,10 @@ std::optional<Both<double>> differing_argument(const Both<const Trace*>& traces,
     return std::any_of(numbers[1 - side].begin(), numbers[1 - side].end(),
                        [&](const auto& other) { return apart(other.second.now, value) < least; });
   };
+  std::map<Index, Number> steady =
+      again != nullptr && !traces[0]->on_gpu() ? numbers_of(*again, steps[0], element) : numbers[0];
   for (const auto& [left, a] : numbers[0]) {
+    if (steady[left].now != a.now) continue;
     for (const auto& [right, b] : numbers[1]) {
       const bool first_launch = a.previous == 0 && b.previous == 0;
       const bool correspond =

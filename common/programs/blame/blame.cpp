@@ -160,7 +160,7 @@ Blame blame_suspect(const Lineup& lineup, Index checkpoint, std::vector<Finding>
     findings.push_back(
         {FindingKind::after_temporaries, Effect::note, {{"kernels", join(writers)}}});
   }
-  if (reduction && (lineup.trace(0).arguments.empty() || lineup.trace(1).arguments.empty())) {
+  if (reduction && !(lineup.trace(0).on_gpu() && lineup.trace(1).on_gpu())) {
     findings.push_back({FindingKind::after_reduction,
                         Effect::note,
                         {{"kernel", lineup.trace(1).kernel_of((*reduction)[1]).name}}});

@@ -29,15 +29,21 @@ class Search {
   explicit Search(const Experiment& experiment) : experiment_(experiment) {}
 
   Conclusion run() {
-    const Trial snapped = attempt({});
+    const auto is_rounding = [](const Trial& trial) {
+      return !trial.failure && passes(trial.judgement.verdict());
+    };
+    Trial snapped = attempt({});
+    const Trial repaired = is_rounding(snapped) ? snapped : repair_everything(snapped);
+    if (repairs_.replans)
+      snapped =
+          repaired.seen.differences.empty() ? repaired : attempt({false, {}, true, false, true});
     conclusion_.judgement = snapped.judgement;
     conclusion_.first = snapped.seen.first;
-    if (!snapped.failure && passes(snapped.judgement.verdict())) {
+    if (is_rounding(snapped)) {
       conclusion_.answer = Conclusion::Answer::rounding_only;
       list_own_errors(snapped);
       return conclusion_;
     }
-    const Trial repaired = snapped.seen.differences.empty() ? snapped : repair_everything();
     const bool has_helped = score_of(repaired) < score_of(snapped);
     if (has_helped) {
       narrow_down(snapped, repaired);
@@ -60,19 +66,23 @@ class Search {
     return experiment_(repairs);
   }
 
-  /// Giving B what only A writes, or at a wrong moment, can itself do harm.
-  Trial repair_everything() {
-    Trial best = attempt(repairs_ = {true, {}});
-    const auto consider = [&](const Repairs& other) {
-      if (agrees(best) || (score_of(best).first == 0 && !best.failure)) return;
+  /// The plan may be wrong, and giving B what only A writes can itself do harm.
+  Trial repair_everything(const Trial& snapped) {
+    repairs_.everywhere = true;
+    Trial best = snapped.seen.differences.empty() ? snapped : attempt(repairs_);
+    const auto consider = [&](bool Repairs::*change) {
+      if (score_of(best).first == 0) return;
+      Repairs other = repairs_;
+      if (change != nullptr) other.*change = !(other.*change);
       Trial trial = attempt(other);
       if (score_of(trial) >= score_of(best)) return;
       best = std::move(trial);
       repairs_ = other;
     };
-    if (best.seen.lacked_values) consider(repairs_);
-    if (best.seen.has_used_counts) consider({true, {}, true, true});
-    consider({true, {}, false, repairs_.doubts_counts});
+    if (best.seen.lacked_values) consider(nullptr);
+    if (best.seen.has_used_counts) consider(&Repairs::doubts_counts);
+    if (!best.seen.steps_apart || !best.seen.differences.empty()) consider(&Repairs::replans);
+    if (!best.seen.differences.empty()) consider(&Repairs::fills_gaps);
     return best;
   }
 
@@ -181,10 +191,7 @@ class Search {
       if (site.distance > 0 && !site.kernel[1].empty())
         errors[site.kernel[1]] = {site.kernel[1], site.distance, culprit.rounding};
     }
-    for (const auto& [kernel, error] : errors) {
-      if (error.distance <= error.rounding || !conclusion_.culprits.empty())
-        conclusion_.own_errors.push_back(error);
-    }
+    for (const auto& [kernel, error] : errors) conclusion_.own_errors.push_back(error);
     std::stable_sort(conclusion_.own_errors.begin(), conclusion_.own_errors.end(),
                      [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
   }

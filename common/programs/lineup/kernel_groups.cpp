@@ -38,7 +38,7 @@ class KernelGrouper {
   }
 
   void link_by_data() {
-    link_namesakes([](const std::string& a, const std::string& b) { return a == b; });
+    link_namesakes(false);
     const std::vector<bool> has_twin = linked_;
     const std::map<Both<Index>, Meetings> meetings = count_meetings();
     for (const auto& [kernels, met] : meetings) {
@@ -49,9 +49,7 @@ class KernelGrouper {
       if (met.writing >= 0.3 * fewer || (met.matched > 0.5 * more && !has_twin[a] && !has_twin[b]))
         link(kernels);
     }
-    link_namesakes([](const std::string& a, const std::string& b) {
-      return a.find(b) != std::string::npos || b.find(a) != std::string::npos;
-    });
+    link_namesakes(true);
   }
 
   KernelGroups finish() {
@@ -88,22 +86,28 @@ class KernelGrouper {
 
   /// Kernels of like names that are launched equally often need no more evidence, unless they write
   /// different arrays or either has another such namesake.
-  template <class Alike>
-  void link_namesakes(const Alike& alike) {
-    Both<std::map<Index, std::string>> stems;
+  void link_namesakes(bool in_part) {
+    constexpr std::size_t most_for_parts = 1000;
+    Both<std::multimap<std::string, Index>> stems;
     for (const int side : both_sides) {
       for (Index kernel = 0; kernel < lineup_.trace(side).kernels.size(); ++kernel) {
         const Index own = offset_[side] + kernel;
         if (!is_launch(side, kernel) || linked_[own] || settled_[own]) continue;
-        stems[side][kernel] = stem_of(lineup_.trace(side).kernels[kernel].name);
+        stems[side].emplace(stem_of(lineup_.trace(side).kernels[kernel].name), kernel);
       }
     }
     std::vector<Both<Index>> found;
     std::vector<Index> namesakes(parent_.size());
-    for (const auto& [a, left] : stems[0]) {
-      for (const auto& [kernel, right] : stems[1]) {
+    for (const auto& [left, a] : stems[0]) {
+      const auto [first, last] = in_part && stems[1].size() < most_for_parts
+                                     ? std::pair(stems[1].begin(), stems[1].end())
+                                     : stems[1].equal_range(left);
+      for (auto other = first; other != last; ++other) {
+        const auto& [right, kernel] = *other;
         const Index b = offset_[1] + kernel;
-        if (launches_[a] != launches_[b] || !alike(left, right) || !may_write_alike(a, b)) continue;
+        const bool are_alike =
+            left.find(right) != std::string::npos || right.find(left) != std::string::npos;
+        if (launches_[a] != launches_[b] || !are_alike || !may_write_alike(a, b)) continue;
         found.push_back({a, kernel});
         ++namesakes[a];
         ++namesakes[b];

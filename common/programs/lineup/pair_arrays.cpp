@@ -11,6 +11,7 @@ constexpr Index early_states = 24;
 struct Evidence {
   float aligned_digits = 0;  ///< summed over the matched steps that write both
   Index aligned_writes = 0;
+  bool are_namesakes = false;
 };
 using Candidates = std::map<Both<Index>, Evidence>;
 
@@ -65,14 +66,28 @@ void add_alike(const Sides& sides, Candidates& candidates) {
   }
 }
 
+/// Two builds of one source allocate alike, and then an array's number is as good as a label.
 void add_namesakes(const Sides& sides, Candidates& candidates) {
+  constexpr std::size_t beyond_chance = 8;
+  const Both<const std::vector<trace::TracedArray>*> arrays = {&sides[0].trace->arrays,
+                                                               &sides[1].trace->arrays};
+  const auto is_alike = [](const trace::TracedArray& a, const trace::TracedArray& b) {
+    return a.name == b.name && a.bytes == b.bytes;
+  };
+  const auto alike =
+      static_cast<std::size_t>(std::mismatch(arrays[0]->begin(), arrays[0]->end(),
+                                             arrays[1]->begin(), arrays[1]->end(), is_alike)
+                                   .first -
+                               arrays[0]->begin());
+  const bool is_one_source = alike >= beyond_chance && 2 * alike > arrays[0]->size();
   std::map<std::string, Index> labels;
   for (Index series = 0; series < sides[1].series.size(); ++series) {
-    if (sides[1].array_of(series).labelled) labels[sides[1].name(series)] = series;
+    if (sides[1].array_of(series).labelled || (is_one_source && series < alike))
+      labels[sides[1].name(series)] = series;
   }
   for (Index series = 0; series < sides[0].series.size(); ++series) {
     const auto found = labels.find(sides[0].name(series));
-    if (found != labels.end()) candidates[{series, found->second}];
+    if (found != labels.end()) candidates[{series, found->second}].are_namesakes = true;
   }
 }
 
@@ -113,7 +128,7 @@ std::optional<double> rate(const Sides& sides, const Both<Index>& series, const 
   }
   const double history = history_digits(sides, series);
   const double together = evidence.aligned_writes / writes;
-  const bool namesakes = a.labelled && b.labelled && a.name == b.name;
+  const bool namesakes = evidence.are_namesakes;
   const bool same_form = a.bytes == b.bytes && a.element == b.element;
   const bool like_size = a.bytes / 4 <= b.bytes && b.bytes / 4 <= a.bytes;
   // An array that is very wrong is still written when its partner is.

@@ -104,8 +104,8 @@ struct Lineup {
   }
   /// Whether either kernel's arguments lead to the pair. True if that is not known.
   bool can_read(const Checkpoint& at, Index pair) const;
-  /// Whether either trace has its launches' arguments. One from the host has none.
-  bool knows_reach() const { return !trace(0).arguments.empty() || !trace(1).arguments.empty(); }
+  /// Whether either trace says which arrays its launches can reach. One from the host does not.
+  bool knows_reach() const { return trace(0).on_gpu() || trace(1).on_gpu(); }
   /// Whether both programs have freed the pair for good by then.
   bool is_freed(const Checkpoint& at, Index pair) const;
   /// The same for every checkpoint of one pair that the same two kernels write.

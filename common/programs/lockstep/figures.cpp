@@ -23,12 +23,15 @@ std::vector<Figure> figures_in(const Contents& contents, const trace::Form& form
 }  // namespace
 
 // One value says little of its type, so each place's first few are read together.
-std::vector<Figure> FigureReader::read(const Contents& contents, Index kernel, Index array) {
+std::vector<Figure> FigureReader::read(const Contents& contents, Index kernel, Index array,
+                                       const trace::Form* likely) {
   constexpr std::size_t most_samples = 4;
   Place& place = places_[{kernel, array, contents.bytes.size()}];
   last_ = &place;
-  if (place.samples.size() < most_samples &&
-      (place.samples.empty() || place.samples.back() != contents.bytes)) {
+  if (likely != nullptr) {
+    place.form = *likely;
+  } else if (place.samples.size() < most_samples &&
+             (place.samples.empty() || place.samples.back() != contents.bytes)) {
     place.samples.emplace_back(contents.bytes);
     std::vector<Contents> samples;
     for (const std::string& bytes : place.samples)

@@ -22,7 +22,10 @@ struct Figure {
 class FigureReader {
  public:
   /// `kernel` computed the bytes, in `array` or `none`. They must outlive the figures' columns.
-  std::vector<Figure> read(const Contents& contents, Index kernel, Index array);
+  /// They are read in the `likely` form, if there is one.
+  std::vector<Figure> read(const Contents& contents, Index kernel, Index array,
+                           const trace::Form* likely = nullptr);
+  const trace::Form& last_form() const { return last_->form; }
   /// Sets the terms from the twin's bytes.
   void add_terms(std::vector<Figure>& figures, const Contents& twin);
 

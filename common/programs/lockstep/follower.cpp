@@ -102,7 +102,8 @@ std::vector<OutputPointer> Follower::strangers(Index allocation, const Move& mov
         continue;
       const bool may_be_part = move.aim.holds(position) &&
                                (output->bytes >= 2 * live.bytes || live.bytes >= 2 * output->bytes);
-      const bool is_alike = !output->has_agreed && distance_from(allocation, *output) < alike;
+      const bool is_alike = !arrays_[allocation].has_agreed && !output->has_agreed &&
+                            distance_from(allocation, *output) < alike;
       if ((is_alike || may_be_part) &&
           ++introductions_[{output->array, array}] <= most_introductions)
         found.push_back(output);
@@ -140,26 +141,20 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
         {bench_.kernel_name(1, own.authors.back().kernel), gap.near_distance, gap.rounding});
   }
   // It was only on its way there, and nothing else went wrong meanwhile.
-  if (own.missed == output && own.differences_then == differences_ && !own.authors.empty() &&
-      !bench_.repairs.cover(own.missed_at)) {
-    if (own.missed_by != none) {
-      plan.kernels[1][own.missed_by].unfinished.insert(planned(allocation));
+  if (own.miss.output == output && own.miss.differences_then == differences_ &&
+      !own.authors.empty() && !bench_.repairs.cover(own.miss.site)) {
+    if (own.miss.kernel != none) {
+      plan.kernels[1][own.miss.kernel].unfinished.insert(planned(allocation));
     } else if (output->position >= bench_.leader.begin()) {
       plan.kernels[0][bench_.leader[output->position].kernel].is_put_off = true;
     }
-    if (own.was_first_there) bench_.seen.differences.erase(own.missed_at);
+    if (own.miss.was_first) bench_.seen.differences.erase(own.miss.site);
   }
   if (meeting != nullptr) apply(allocation, *meeting, false);
   plan.pair_arrays({output->array, planned(allocation)});
   output->is_taken = output->is_done = output->has_agreed = true;
-  own = {true,
-         output->allocation,
-         meeting != nullptr ? meeting->far_off : FarOff{},
-         own.writer,
-         {},
-         {},
-         {},
-         {}};
+  own.start_afresh(true, output->allocation, meeting != nullptr ? meeting->far_off : FarOff{});
+  own.has_agreed = own.has_agreed || is_varied(output->print);
   awaiting_.erase(allocation);
 }
 
@@ -185,20 +180,13 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
                           meeting.far_off.end(), std::back_inserter(left));
     meeting.far_off = std::move(left);
   }
-  differences_ +=
-      own.authors.empty() || (own.missed == output && own.differences_then == differences_) ? 0 : 1;
+  differences_ += own.authors.empty() ||
+                          (own.miss.output == output && own.miss.differences_then == differences_)
+                      ? 0
+                      : 1;
   const Index missed_by = own.authors.empty() ? none : own.authors.back().kernel;
-  own = {repairs,
-         output->allocation,
-         std::move(meeting.far_off),
-         own.writer,
-         {},
-         {},
-         output,
-         key,
-         missed_by,
-         differences_,
-         is_new};
+  own.start_afresh(repairs, output->allocation, std::move(meeting.far_off));
+  own.miss = {output, key, missed_by, differences_, is_new};
   output->is_taken = output->is_done = true;
   awaiting_.erase(allocation);
 }

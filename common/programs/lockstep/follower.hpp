@@ -30,19 +30,30 @@ class Follower {
   }
 
  private:
+  /// What an array was last found to differ from, in case it only had not got there yet.
+  struct Miss {
+    OutputPointer output;
+    SiteKey site;
+    Index kernel = none;  ///< of B's
+    std::int64_t differences_then = 0;
+    bool was_first = false;  ///< at that site
+  };
   struct Followed {
     bool agrees = false;
+    bool has_agreed = false;   ///< at any time, with values that tell
     Index counterpart = none;  ///< A's allocation that it last met
     FarOff far_off;
     Move writer;
     std::vector<Move> authors;  ///< since it was last judged, one for each kernel
     OutputPointer awaited;      ///< that it has come part of the way to
-    /// What it was last found to differ from, in case it only had not got there yet.
-    OutputPointer missed;
-    SiteKey missed_at;
-    Index missed_by = none;  ///< B's kernel
-    std::int64_t differences_then = 0;
-    bool was_first_there = false;
+    Miss miss;
+
+    void start_afresh(bool now_agrees, Index met, FarOff left) {
+      std::tie(agrees, counterpart, far_off) = std::tuple(now_agrees, met, std::move(left));
+      authors.clear();
+      awaited.reset();
+      miss = {};
+    }
   };
 
   std::vector<OutputPointer> near_outputs(Index array);

@@ -100,7 +100,10 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   const double size =
       std::max({std::abs(found.value), std::abs(figure.value), std::numeric_limits<double>::min()});
   const double distance = distance_between(found.value, figure.value);
-  bench_.seen.add_own_error({bench_.kernel_name(1, author.kernel), distance, found.allowed / size});
+  const double terms = std::max(size, found.figure->terms);
+  if (agrees)
+    bench_.seen.add_own_error(
+        {bench_.kernel_name(1, author.kernel), gap / terms, found.allowed / terms});
   if (gap == 0) return;
 
   const Index maker = author.aim.exists() && author.aim.first >= bench_.leader.begin()
@@ -135,9 +138,24 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   has_changed_ = true;
 }
 
+/// A wrong value may not look like its type, so A's handover of the same size tells that.
+const trace::Form* HandedValues::likely_form(const Move& author) {
+  const trace::Form* form = nullptr;
+  const Index end = bench_.alignment.next_mark(bench_.alignment.next());
+  for (Index position = std::max(author.aim.first, bench_.leader.begin()); position < end;
+       ++position) {
+    const Event& event = bench_.leader[position];
+    if (event.handed_bytes != bench_.b.handover().size() || event.made_at < author.aim.first)
+      continue;
+    if (form != nullptr && !(*form == event.handed_form)) return nullptr;
+    form = &event.handed_form;
+  }
+  return form;
+}
+
 void HandedValues::follow(const Move& author, Index array) {
-  std::vector<Figure> figures =
-      reader_.read(bench_.b.contents(bench_.b.handover()), author.kernel, array);
+  std::vector<Figure> figures = reader_.read(bench_.b.contents(bench_.b.handover()), author.kernel,
+                                             array, likely_form(author));
   const auto take_with = [&](Figure& figure, const std::optional<Counterpart>& found) {
     if (!found) return;
     take(figure, *found, author);

@@ -31,6 +31,7 @@ class HandedValues {
   std::optional<Counterpart> find_agreeing(const Figure& figure, const Move& author,
                                            bool looks_ahead);
   std::optional<Counterpart> find_expected(const Figure& figure, const Move& author);
+  const trace::Form* likely_form(const Move& author);
   void take(const Figure& figure, const Counterpart& found, const Move& author);
 
   Bench& bench_;

@@ -137,9 +137,14 @@ void Leader::add_handover() {
     event.launch = source.writer >= begin_ ? (*this)[source.writer].launch : link.launches() - 1;
     event.figures = figures_.read(link.contents(link.handover()), source.kernel,
                                   source.latest ? source.latest->array : none);
+    event.handed_bytes = link.handover().size();
+    event.handed_form = figures_.last_form();
     if (has_twin) figures_.add_terms(event.figures, twin_.link->contents(twin_.link->handover()));
   }
-  if (!has_twin || source.writer == none) return;
+  // A whole field stays disturbed, to show how sensitive the numbers are that the host prints.
+  const bool is_field = source.latest && link.handover().size() > 8 * most_numbers &&
+                        !plan_.arrays[0][source.latest->array].partners.empty();
+  if (!has_twin || source.writer == none || is_field) return;
   try {
     twin_.link->handover() = link.handover();
     twin_.link->write_back_handover();

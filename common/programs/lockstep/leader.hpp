@@ -40,6 +40,8 @@ struct Event {
   Index made_at = none;  ///< for a handover, the position of its kernel's event
   std::vector<OutputPointer> outputs;
   std::vector<Figure> figures;
+  std::size_t handed_bytes = 0;
+  trace::Form handed_form;
   /// B's kernels that have done its work, once for each launch, and the first of those launches.
   std::vector<Index> claimers;
   Index claiming_launch = 0;

@@ -21,6 +21,9 @@ struct Repairs {
   std::set<SiteKey> sites;
   bool fills_gaps = true;  ///< whether B also gets what only A writes
   bool doubts_counts = false;
+  /// Whether to plan from the first runs in lockstep, which a mistake has confused less than the
+  /// free ones.
+  bool replans = false;
 
   bool cover(const SiteKey& key) const { return everywhere || sites.count(key) > 0; }
 };

@@ -137,6 +137,22 @@ void Plan::pair_arrays(const Both<Index>& pair) {
   for (const int side : both_sides) arrays[side][pair[side]].partners.insert(pair[1 - side]);
 }
 
+void Plan::learn_from(const Plan& used) {
+  const auto is_planned = [&](int side, Index array) { return array < arrays[side].size(); };
+  for (const int side : both_sides) {
+    for (Index kernel = 0; kernel < kernels[side].size(); ++kernel) {
+      Kernel& own = kernels[side][kernel];
+      own.is_put_off = used.kernels[side][kernel].is_put_off;
+      for (const Index array : used.kernels[side][kernel].unfinished) {
+        if (is_planned(side, array)) own.unfinished.insert(array);
+      }
+    }
+  }
+  for (const Both<Index>& write : used.due_early) {
+    if (write[0] < kernels[0].size() && is_planned(0, write[1])) due_early.insert(write);
+  }
+}
+
 void Plan::pair_kernels(const Both<Index>& pair) {
   for (const int side : both_sides) kernels[side][pair[side]].partners.insert(pair[1 - side]);
 }

@@ -46,6 +46,9 @@ class Plan {
 
   void pair_arrays(const Both<Index>& pair);
   void pair_kernels(const Both<Index>& pair);
+  /// Takes what a run that began with this plan learnt about when B does its work. The pairs that
+  /// it found are left, since they may be mirror images that only a mistake made look alike.
+  void learn_from(const Plan& used);
 
   Both<std::vector<Array>> arrays;
   Both<std::vector<Kernel>> kernels;

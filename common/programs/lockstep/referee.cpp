@@ -193,14 +193,16 @@ Observations referee(Doors& doors, Index rank, std::vector<Plan>& plans, const R
     if (process >= plans.size()) plans.emplace_back();
     Observations seen;
     settings.process = process;
-    Leader leader(std::move(a), std::move(twin), plans[process], settings);
-    Alignment alignment(leader, plans[process], repairs.doubts_counts);
-    Bench bench{plans[process], leader, alignment, *b, repairs, rank, process, seen};
+    Plan plan = plans[process];
+    Leader leader(std::move(a), std::move(twin), plan, settings);
+    Alignment alignment(leader, plan, repairs.doubts_counts);
+    Bench bench{plan, leader, alignment, *b, repairs, rank, process, seen};
     try {
       Referee(bench, doors, settings.onlooker).run();
     } catch (const LinkBroken&) {
       seen.has_derailed = true;
     }
+    plans[process].learn_from(plan);
     all.add(seen);
   }
   return all;

@@ -77,12 +77,18 @@ class Marker {
     if (!(gap < HUGE_VAL) || b_.is_unset(at[1])) return Mark::fresh;
     ++unequal_;
     if (gap <= limit_ * std::abs(a) && (gap == 0 || !is_subnormal(a)))
-      return near(Mark::near, gap, limit_ * size_beside(a));
+      return near(Mark::near, gap, size_beside(a));
     if (is_subnormal(a) && is_subnormal(b) && !has_tail()) return Mark::fresh;
     const double allowed = allowed_at(at[0], gap);
     if (gap > allowed && !has_vanished(b)) return Mark::fresh;
-    excuses.add(a, b, is_subnormal(gap) || gap <= limit_ * terms_.at(at[0]));
-    return near(Mark::excused, gap, allowed);
+    // Where the twin has not moved, it shows nothing.
+    excuses.add(a, b,
+                is_subnormal(gap) || terms_.at(at[0]) == 0 || gap <= limit_ * terms_.at(at[0]));
+    const double plain = size_beside(a);
+    return near(Mark::excused, gap,
+                gap <= limit_ * plain ? std::max(plain, terms_.at(at[0]))
+                : gap <= allowed      ? terms_.around(at[0])
+                                      : making_.peak);
   }
 
   double allowed_at(std::int64_t index, double gap) {
@@ -104,17 +110,17 @@ class Marker {
     return size_beside(0) > 0 ? gap / size_beside(0) : gap > 0 ? 1 : 0;
   }
 
+  double limit() const { return limit_; }
   bool are_reals() const { return are_reals_; }
   bool knows_terms() const { return terms_.are_known(); }
   std::int64_t unequal() const { return unequal_; }
 
   Excuses excuses;
   double largest_near = 0;
-  double allowed_there = 0;
 
  private:
-  Mark near(Mark mark, double gap, double allowed) {
-    if (gap > largest_near) std::tie(largest_near, allowed_there) = std::pair(gap, allowed);
+  Mark near(Mark mark, double gap, double size) {
+    if (gap > largest_near * size) largest_near = gap / size;
     return mark;
   }
 
@@ -218,8 +224,8 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
     return true;
   });
   if (marks_.empty()) return;
-  gap_.near_distance = marker.relative(marker.largest_near);
-  gap_.rounding = marker.relative(marker.allowed_there);
+  gap_.near_distance = marker.largest_near;
+  gap_.rounding = marker.limit();
 
   const bool shows_pattern = marker.excuses.show_pattern();
   const bool excuses_fail =

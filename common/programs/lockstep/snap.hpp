@@ -28,7 +28,8 @@ enum class Mark : std::uint8_t {
 /// Sorted. Each stands for an element that is far off, and for both sides' values of it.
 using FarOff = std::vector<std::uint64_t>;
 
-/// Distances are against A's scale.
+/// Distances are against A's largest element, and for the near ones against their terms if those
+/// are larger.
 struct Gap {
   std::int64_t compared = 0;
   std::int64_t near = 0;

@@ -6,11 +6,7 @@
 
 namespace parity::programs {
 
-/// The most by which a value of that type is disturbed, relative to itself. It is far more than a
-/// last bit, so that a branch that it tips does not pass for a large magnification.
-inline double disturbance_of(Scalar type) {
-  return type == Scalar::f64 ? 0x1p-31 : type == Scalar::f32 ? 0x1p-14 : 0;
-}
+inline double disturbance_of(Scalar type) { return disturbance(digits_of(type)); }
 
 /// How large the terms were from which a column's values were made, as far as the twin shows. Where
 /// nothing cancels, that is about the values themselves.

@@ -78,7 +78,7 @@ class Trio {
   void stop_all() {
     for (const int role : {0, 1, twin}) stop(role);
   }
-  Ending end(int side, double patience) { return children_[side]->wait(patience); }
+  Ending end(int role, double patience) { return children_[role]->wait(patience); }
 
   Doors doors;
   std::array<Recording, 3> recordings;
@@ -95,7 +95,7 @@ LockstepRuns::LockstepRuns(Runner& runner, const Comparison& free, Rules rules, 
     : runner_(runner),
       free_(free),
       rules_(std::move(rules)),
-      plans_(free.plans),
+      plans_{free.plans, free.plans},
       ahead_mib_(ahead_mib) {
   rules_.tolerance.reset();
   rules_.snapped = true;
@@ -127,15 +127,17 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   const std::string folder =
       concat(runner_.scratch().path(), repairs.everywhere ? "/repaired" : "/lockstep");
   std::filesystem::remove_all(folder);
+  Plans& plans = plans_[repairs.replans ? 1 : 0];
+  has_replanned_ = has_replanned_ || repairs.replans;
   Trio trio(runner_, folder);
   std::vector<std::future<Observations>> ranks;
   double steps = 1;
-  for (Index rank = 0; rank < plans_.size(); ++rank) {
-    for (const Plan& plan : plans_[rank]) steps += plan.steps;
-    const Leader::Settings settings{ahead_mib_ * (1 << 20) / static_cast<double>(plans_.size()),
+  for (Index rank = 0; rank < plans.size(); ++rank) {
+    for (const Plan& plan : plans[rank]) steps += plan.steps;
+    const Leader::Settings settings{ahead_mib_ * (1 << 20) / static_cast<double>(plans.size()),
                                     keeps_all_, rank == rank_watched ? onlooker : Onlooker()};
     ranks.push_back(std::async(std::launch::async, [&, rank, settings] {
-      return referee(trio.doors, rank, plans_[rank], repairs, settings);
+      return referee(trio.doors, rank, plans[rank], repairs, settings);
     }));
   }
 
@@ -166,9 +168,13 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   if (silent) trial.failure = failure(*silent, "hung");
   if (!trial.failure && runs_ == 1) trial.failure = check_a(folders[0]);
   if (trial.failure || onlooker) return trial;
-  if (repairs.everywhere) repaired_folders_ = folders;
+  if (repairs.everywhere)
+    repaired_folders_ = {folders[0], folders[1], trio.recordings[twin].folder};
+  const Ending twins = trio.end(twin, patience);
+  rules_.disturbed_output = twins.by_itself() ? twins.output[0] + '\n' + twins.output[1] : "";
   Comparison comparison = compare_folders(folders, rules_, &free_);
   if (comparison.verdict == Verdict::failed) trial.failure = failure(1, "could not be traced");
+  if (!has_replanned_ && !trial.failure) plans_[1] = std::move(comparison.plans);
   trial.judgement = std::move(comparison.found.judgement);
   return trial;
 }

@@ -16,8 +16,8 @@ class LockstepRuns {
 
   /// `onlooker` is called for one rank.
   Trial run(const Repairs& repairs, const Onlooker& onlooker = {}, Index rank = 0);
-  /// Of the last run that repaired everything.
-  const Both<std::string>& repaired_folders() const { return repaired_folders_; }
+  /// A's, B's and the twin's, from the last run that repaired everything.
+  const std::vector<std::string>& repaired_folders() const { return repaired_folders_; }
 
  private:
   std::optional<Finding> check_a(const std::string& folder) const;
@@ -25,11 +25,12 @@ class LockstepRuns {
   Runner& runner_;
   const Comparison& free_;
   Rules rules_;
-  Plans plans_;
+  std::array<Plans, 2> plans_;  ///< from the free runs, and from those in lockstep
+  bool has_replanned_ = false;
   double ahead_mib_;
   bool keeps_all_ = false;
   int runs_ = 0;
-  Both<std::string> repaired_folders_;
+  std::vector<std::string> repaired_folders_;
 };
 
 }  // namespace parity::programs

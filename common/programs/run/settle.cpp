@@ -15,17 +15,34 @@ bool leaves_it_open(const Comparison& comparison, const Result& row) {
 }
 
 /// A kernel that is given another number is not the one to blame.
-void check_arguments(Difference& culprit, const Both<std::string>& folders) {
+void check_argument(Difference& culprit, const std::vector<std::string>& folders) {
   const Whereabouts& where = culprit.where;
-  if (culprit.site.misstep != Misstep::kernel || folders[0].empty()) return;
-  const Both<std::vector<Trace>> traces = {traces_of_rank(folders[0], culprit.site.rank),
-                                           traces_of_rank(folders[1], culprit.site.rank)};
-  if (where.process >= std::min(traces[0].size(), traces[1].size())) return;
-  const auto numbers = differing_argument({&traces[0][where.process], &traces[1][where.process]},
-                                          where.step, culprit.element, culprit.site.distance);
+  if (culprit.site.misstep != Misstep::kernel || folders.empty()) return;
+  std::vector<Trace> traces;
+  for (const std::string& folder : folders) {
+    std::vector<Trace> processes = traces_of_rank(folder, culprit.site.rank);
+    traces.push_back(where.process < processes.size() ? std::move(processes[where.process])
+                                                      : Trace{});
+  }
+  const auto numbers = differing_argument({&traces[0], &traces[1]}, where.step, culprit.element,
+                                          culprit.site.distance, &traces[2]);
   if (!numbers) return;
   culprit.site.misstep = Misstep::argument;
   culprit.site.values = {(*numbers)[0], (*numbers)[1]};
+}
+
+/// One wrong number may reach many kernels.
+void check_arguments(std::vector<Difference>& culprits, const std::vector<std::string>& folders) {
+  std::vector<Difference> kept;
+  for (Difference& culprit : culprits) {
+    check_argument(culprit, folders);
+    const auto has_same_number = [&](const Difference& earlier) {
+      return earlier.site.misstep == Misstep::argument &&
+             earlier.site.values == culprit.site.values;
+    };
+    if (std::none_of(kept.begin(), kept.end(), has_same_number)) kept.push_back(culprit);
+  }
+  culprits = std::move(kept);
 }
 
 template <class Test>
@@ -34,17 +51,22 @@ void erase_findings(Result& row, const Test& test) {
                      row.findings.end());
 }
 
+/// The results as they stand once rounding is out of the way.
+void take_results(const Judgement& snapped, Result& row) {
+  row.programs->coverage = snapped.coverage;
+  erase_findings(
+      row, [](const Finding& finding) { return finding.kind != FindingKind::not_repeatable; });
+  for (Finding& finding : row.findings) finding.effect = Effect::note;
+  row.findings.insert(row.findings.begin(), snapped.findings.begin(), snapped.findings.end());
+  if (snapped.coverage.differing > 0) row.programs->divergence.furthest = snapped.furthest;
+}
+
 void tell_rounding(const Conclusion& conclusion, bool accepts, Result& row) {
   Divergence& divergence = row.programs->divergence;
   divergence.rounding_only = true;
   divergence.suspect.reset();
   divergence.culprits.clear();
-  row.programs->coverage = conclusion.judgement.coverage;
-  erase_findings(
-      row, [](const Finding& finding) { return finding.kind != FindingKind::not_repeatable; });
-  for (Finding& finding : row.findings) finding.effect = Effect::note;
-  row.findings.insert(row.findings.end(), conclusion.judgement.findings.begin(),
-                      conclusion.judgement.findings.end());
+  take_results(conclusion.judgement, row);
   for (ArrayHistory& array : row.programs->arrays) array.differs = array.in_doubt = false;
   row.verdict = accepts                                  ? Verdict::within_tolerance
                 : row.verdict == Verdict::not_repeatable ? row.verdict
@@ -70,6 +92,7 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
   if (is_settled) {
     divergence.rounding_only = false;
     row.verdict = Verdict::differs;
+    if (conclusion.judgement.coverage.differing > 0) take_results(conclusion.judgement, row);
   } else if (accepts && !comparison.found.is_erratic[0] && !comparison.found.is_erratic[1]) {
     row.verdict = Verdict::cannot_tell;
     // The results that differ may do so by rounding.
@@ -100,7 +123,7 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
     return;
   LockstepRuns runs(runner, comparison, request.rules, request.ahead_mib);
   Conclusion conclusion = find_culprits([&](const Repairs& repairs) { return runs.run(repairs); });
-  for (Difference& culprit : conclusion.culprits) check_arguments(culprit, runs.repaired_folders());
+  check_arguments(conclusion.culprits, runs.repaired_folders());
 
   Divergence& divergence = row.programs->divergence;
   if (conclusion.first) divergence.first = conclusion.first->site;

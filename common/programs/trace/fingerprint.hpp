@@ -53,6 +53,17 @@ PARITY_ANYWHERE To same_bits(From from) {
   return to;
 }
 
+/// Bounds on the upper 32 bits of a number, without its sign.
+inline constexpr std::int32_t float_infinity = 0x7f800000;
+inline constexpr std::int32_t float_sentinel =
+    0x7e000000;  // FLT_MAX and the like would hide all else
+inline constexpr std::int32_t double_infinity = 0x7ff00000;
+inline constexpr std::int32_t too_large_to_square = 0x5e000000;
+inline constexpr std::uint32_t small_integer = 1U << 23;
+inline constexpr std::uint32_t integer_offset =
+    0x7ffff;  // negative ones stop short of the default NaN
+inline constexpr std::uint32_t six_octaves = 6U << 23;
+
 namespace detail {
 
 PARITY_ANYWHERE double weight(std::uint32_t key) {
@@ -69,8 +80,6 @@ PARITY_ANYWHERE void add_value(Sums& sums, double value, double first, double se
 
 PARITY_ANYWHERE void add_half(Fingerprint& print, std::uint32_t bits, std::uint32_t key,
                               double first, double second) {
-  constexpr std::uint32_t infinity = 0x7f800000;
-  constexpr std::uint32_t sentinel = 0x7e000000;  // FLT_MAX and the like would hide all else
   std::uint32_t mixed = bits * 0x9e3779b1U;
   mixed ^= mixed >> 15;
   print.ordered += std::uint64_t{mixed} * key;
@@ -78,8 +87,8 @@ PARITY_ANYWHERE void add_half(Fingerprint& print, std::uint32_t bits, std::uint3
   print.integers += static_cast<std::int32_t>(bits) < 0 ? 0 - bits : bits;
   const std::uint32_t size = bits & 0x7fffffffU;
   print.narrow_count += size != 0;
-  print.narrow_nans += size > infinity;
-  add_value(print.narrow, same_bits<float>(size < sentinel ? bits : 0), first, second);
+  print.narrow_nans += size > float_infinity;
+  add_value(print.narrow, same_bits<float>(size < float_sentinel ? bits : 0), first, second);
 }
 
 PARITY_ANYWHERE void add_sums(Sums& sums, const Sums& more) {
@@ -96,10 +105,6 @@ PARITY_ANYWHERE void add_sums(Sums& sums, const Sums& more) {
 /// never been written, and counts as zero.
 PARITY_ANYWHERE void add_word(Fingerprint& print, std::uint64_t word, std::uint32_t index,
                               std::uint32_t unset) {
-  constexpr std::uint32_t infinity = 0x7ff00000;
-  constexpr std::uint32_t too_large_to_square = 0x5e000000;
-  constexpr std::uint32_t small_integer = 1U << 23;
-  constexpr std::uint32_t six_octaves = 6U << 23;
   auto low = static_cast<std::uint32_t>(word);
   auto high = static_cast<std::uint32_t>(word >> 32);
   low = low == unset ? 0 : low;
@@ -115,13 +120,12 @@ PARITY_ANYWHERE void add_word(Fingerprint& print, std::uint64_t word, std::uint3
   detail::add_half(print, high, other_key | 1, second, -first);
 
   const std::uint32_t size = high & 0x7fffffffU;
-  // Negative integers stop short of the default NaN, 0xfff80000.
-  const bool integer = high + 0x7ffffU < small_integer;
+  const bool integer = high + integer_offset < small_integer;
   print.integer_words += integer;
   print.float_pairs +=
       !integer && low != 0 && size - (low & 0x7fffffffU) + six_octaves <= 2 * six_octaves;
   print.wide_count += (size | low) != 0;
-  print.wide_nans += !integer && size > infinity;
+  print.wide_nans += !integer && size > double_infinity;
   detail::add_value(print.wide, same_bits<double>(size < too_large_to_square ? word : 0), first,
                     second);
 }

@@ -85,7 +85,12 @@ class Lane {
   void add(const Sample& sample) {
     samples_.push_back(sample);
     ++counts_[size_as_float(sample.half)];
-    distinct_.insert(sample.half);
+  }
+  /// Call after the last `add`.
+  void finish() {
+    for (const Sample& sample : samples_) distinct_.push_back(sample.half);
+    std::sort(distinct_.begin(), distinct_.end());
+    distinct_.erase(std::unique(distinct_.begin(), distinct_.end()), distinct_.end());
   }
 
   std::size_t size() const { return samples_.size(); }
@@ -139,7 +144,9 @@ class Lane {
   bool is_like(const Lane& upper) const {
     constexpr std::size_t few = 3;
     if (!holds_reals()) return false;
-    if (share_where([&](const Sample& own) { return upper.distinct_.count(own.half) > 0; }) > 0.5)
+    if (share_where([&](const Sample& own) {
+          return std::binary_search(upper.distinct_.begin(), upper.distinct_.end(), own.half);
+        }) > 0.5)
       return true;
     const auto is_like_next = [](const Sample& own) {
       const auto exponent = [](std::uint32_t half) { return static_cast<int>(half >> 23 & 0xff); };
@@ -152,10 +159,14 @@ class Lane {
  private:
   Lane one_for_each_next() const {
     Lane apart;
-    std::set<std::uint32_t> nexts;
-    for (const Sample& own : samples_) {
-      if (own.next == 0 || nexts.insert(own.next).second) apart.add(own);
+    std::vector<Sample> sorted = samples_;
+    std::stable_sort(sorted.begin(), sorted.end(),
+                     [](const Sample& a, const Sample& b) { return a.next < b.next; });
+    for (const Sample& own : sorted) {
+      if (own.next == 0 || apart.is_blank() || apart.samples_.back().next != own.next)
+        apart.add(own);
     }
+    apart.finish();
     return apart;
   }
 
@@ -170,7 +181,7 @@ class Lane {
 
   std::vector<Sample> samples_;
   std::array<double, sizes> counts_{};
-  std::set<std::uint32_t> distinct_;
+  std::vector<std::uint32_t> distinct_;
 };
 
 Scalar half_type(const Lane& lane) { return lane.holds_floats() ? Scalar::f32 : Scalar::i32; }
@@ -235,6 +246,8 @@ Form infer_form(const std::vector<Contents>& arrays) {
     lanes[sample.place % count].add(sample);
     in_general[sample.place % 2].add(sample);
   }
+  for (Lane& lane : lanes) lane.finish();
+  for (Lane& lane : in_general) lane.finish();
 
   Form form{static_cast<std::uint32_t>(4 * count), {}};
   std::set<Scalar> types;

@@ -29,7 +29,9 @@ class PrintJudge {
   PrintJudge(const Printouts& printouts, const Rules& rules, int digits)
       : rules_(rules),
         allowed_(rules.tolerance.value_or(0) + (rules.snapped ? sum_limit(digits, many_terms) : 0)),
-        sorts_(printouts.from_several_ranks) {
+        digits_(digits),
+        sorts_(printouts.from_several_ranks),
+        disturbed_(read(rules.disturbed_output)) {
     for (const int side : both_sides) {
       for (const std::string& output : printouts.runs[side]) runs_[side].push_back(read(output));
     }
@@ -116,7 +118,8 @@ class PrintJudge {
     return earlier_.empty() ? scatter : 0;
   }
 
-  Standing standing_of(const PrintedNumber& a, const PrintedNumber& b, double scatter) const {
+  Standing standing_of(const PrintedNumber& a, const PrintedNumber& b, double scatter,
+                       double terms = 0) const {
     constexpr double likely_enough = 1000;
     constexpr double beyond_scatter = 100;
     const double gap = gap_between(a, b);
@@ -127,7 +130,8 @@ class PrintJudge {
     if (gap <= cut) return Standing::same;
     if (!std::isfinite(gap) || (a.is_whole && b.is_whole && a.digits < 16))
       return Standing::differs;
-    const double allowed = allowed_ * std::abs(a.value) + beyond_scatter * scatter;
+    const double allowed = allowed_ * std::abs(a.value) + rounding_limit(digits_, 1) * terms +
+                           beyond_scatter * scatter;
     // A small change can tip the last digit, but is seldom the reason if that is worth far more.
     const double last_digit = std::max(a.last_digit, b.last_digit);
     if (gap <= allowed + (last_digit <= likely_enough * allowed ? 1.01 * last_digit : 0)) {
@@ -171,10 +175,13 @@ class PrintJudge {
   void judge_number(const Wording& wording, std::size_t line, std::size_t place, double scatter) {
     const PrintedLine& own = runs_[0].front().at(wording)[line];
     const PrintedNumber& a = own.numbers[place];
+    const PrintedNumber* twin = number_at(disturbed_, wording, line, place);
+    const double moved = twin != nullptr ? gap_between(a, *twin) : 0;
+    const double terms = moved < HUGE_VAL ? moved / disturbance(digits_) : 0;
     Standing worst = Standing::same;
     for (const Printout& run : runs_[1]) {
       const PrintedNumber* b = number_at(run, wording, line, place);
-      const Standing standing = b != nullptr ? standing_of(a, *b, scatter) : Standing::same;
+      const Standing standing = b != nullptr ? standing_of(a, *b, scatter, terms) : Standing::same;
       if (standing <= worst) continue;
       worst = standing;
       const PrintedLine& other = run.at(wording)[line];
@@ -246,7 +253,9 @@ class PrintJudge {
 
   const Rules& rules_;
   double allowed_;
+  int digits_;
   bool sorts_;
+  Printout disturbed_;
   Both<std::vector<Printout>> runs_;
   std::vector<Printout> earlier_;
   /// The numbers in lines that only B prints.

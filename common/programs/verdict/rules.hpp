@@ -23,6 +23,8 @@ struct Rules {
   /// For runs in lockstep, where B has been given A's values as nearly as its types allow, but
   /// what the host then makes of them is rounded in its own way.
   bool snapped = false;
+  /// What A printed when its arrays were disturbed, as its twin's are.
+  std::string disturbed_output;
   /// The arrays that earlier runs showed each program to fill in any order.
   Both<std::set<std::string>> in_any_order;
 };

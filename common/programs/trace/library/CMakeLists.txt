@@ -13,6 +13,11 @@ set_target_properties(parity_trace PROPERTIES
   UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>") # the same folder for every configuration
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(sweep_avx2.cpp PROPERTIES
+    COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast;-O2" SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
 if(parity_trace_nvcc)
   # Code for every GPU that this nvcc knows, since the traced programs are built elsewhere.
   set(code "${CMAKE_CURRENT_BINARY_DIR}/fingerprint.fatbin")

@@ -36,6 +36,7 @@ void HostSteps::release(std::uintptr_t base) {
     if (look != due.end()) view->memory->look_now(*look);
     due.erase(std::remove_if(due.begin(), due.end(), is_this), due.end());
   }
+  reach_.forget(view);
   readers_.erase(view->number);
   unread_.erase(view->number);
   views_.release(base, is_active());
@@ -52,11 +53,17 @@ void HostSteps::release_all() {
   }
 }
 
+void HostSteps::audit_all() {
+  for (const auto& [base, view] : views_.all()) {
+    const std::uint64_t before = view->hash;
+    view->memory->look_now(recorder_.audit(view));
+    if (view->hash != before && before != 0) reach_.note_stray_write(view);
+  }
+}
+
 void HostSteps::begin_step(std::uint32_t kernel, Activity activity,
                            const std::vector<Target>& targets, const Allocation* source) {
-  if (is_active() && recorder_.audit_is_due()) {
-    for (const auto& [base, view] : views_.all()) view->memory->look_now(recorder_.audit(view));
-  }
+  if (is_active() && recorder_.audit_is_due()) audit_all();
   Looks looks = recorder_.step(kernel, targets, 0);
   if (source != nullptr) recorder_.log().add(SourceRecord{source->number});
   for (const Look& before : looks.before) before.array->memory->look_now(before);
@@ -82,19 +89,26 @@ void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
   constexpr int through_a_wrapper = 3;  // as a pointer to a std::function that holds a View
 
   std::vector<Target> targets;
-  for (const auto& [base, view] : views_.all()) targets.push_back({view});
+  std::optional<Surroundings> surroundings;
+  if (recorder_.wants_values()) {
+    const bool goes_deep = seeks_arrays || (is_own && reach_.wants_depth(number));
+    surroundings.emplace(frame, views_.all(),
+                         goes_deep        ? through_a_wrapper
+                         : kernel.reduces ? 1
+                                          : 0);
+    targets = reach_.targets(number, is_own, *surroundings);
+  }
   if (looks_around) {
     for (const AllocationPointer& block : own_memory_.enter()) targets.push_back({block});
   }
   begin_step(number, Activity::kernel, targets, nullptr);
   running_->is_own_kernel = is_own;
-  running_->reduces = kernel.reduces;
+  running_->reduces = kernel.reduces && is_own;
   running_->seeks_arrays = seeks_arrays;
   if (!looks_around) return;
-  if (seeks_arrays || kernel.reduces) {
-    running_->surroundings.emplace(frame, views_.all(), seeks_arrays ? through_a_wrapper : 1);
-    if (seeks_arrays) running_->surroundings->note_heap_blocks();
-  }
+  if (recorder_.in_lockstep()) recorder_.add_numbers(number, surroundings->frames());
+  if (seeks_arrays) surroundings->note_heap_blocks();
+  running_->surroundings = std::move(surroundings);
   running_->span.start_ns = recorder_.now_ns();
   watch_reads(number);
 }
@@ -121,6 +135,7 @@ void HostSteps::begin_copy(std::uintptr_t destination, std::uintptr_t source, st
   const Action action = fills ? Action::fill : from ? Action::copy : Action::upload;
   std::vector<Target> targets;
   if (to) targets.push_back({to});
+  if (from && !from->launched_on) from->memory->look_now(recorder_.audit(from));
   begin_step(recorder_.log().kernel(action, false, "", ""), Activity::copy, targets, from.get());
 }
 
@@ -128,12 +143,13 @@ void HostSteps::begin_copy(std::uintptr_t destination, std::uintptr_t source, st
 void HostSteps::watch_reads(std::uint32_t kernel) {
   constexpr std::size_t most_tries = 256;
   std::vector<AllocationPointer>& watched = running_->watched;
-  for (auto entry = unread_.rbegin(); entry != unread_.rend() && watched.size() < most_watched;
-       ++entry) {
-    Readers& readers = readers_[entry->first];
+  for (auto look = running_->due.rbegin();
+       look != running_->due.rend() && watched.size() < most_watched; ++look) {
+    if (unread_.count(look->array->number) == 0) continue;
+    Readers& readers = readers_[look->array->number];
     if (readers.writer != kernel && readers.tried.size() < most_tries &&
         readers.tried.emplace(readers.writer, kernel).second) {
-      watched.push_back(entry->second);
+      watched.push_back(look->array);
     }
   }
   if (!watched.empty()) begin_read_watch(watched, !recorder_.uses_gpu && !launcher_rank());
@@ -160,12 +176,14 @@ bool HostSteps::look_after_step(std::uint32_t kernel) {
     array.memory->look_now(look);
     if (array.hash == before) continue;
     changed = true;
+    if (running_->is_own_kernel && array.memory != &own_memory_)
+      reach_.note_write(kernel, look.array);
     array.launched_on = array.launched_on || running_->is_own_kernel;
     Readers& readers = readers_[array.number];
     readers.writer = kernel;
     if (readers.writers_read.count(kernel) == 0 && array.memory != &own_memory_ &&
         recorder_.keeper().generation_of(array) < generations_watched) {
-      unread_[array.number] = look.array;
+      unread_.insert(array.number);
     } else {
       unread_.erase(array.number);
     }
@@ -207,6 +225,7 @@ void HostSteps::end_step(const void* frame) {
   past.has_found_arrays =
       step.seeks_arrays &&
       adopt_own_memory(step.surroundings->changed_arrays(!changed || own_memory_.is_used()), past);
+  reach_.end_launch(kernel, changed);
   past.was_idle = !changed;
   past.has_written = past.has_written || changed || past.has_found_arrays;
   ++past.launches;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "programs/trace/library/host_views.hpp"
 #include "programs/trace/library/own_memory.hpp"
+#include "programs/trace/library/view_reach.hpp"
 
 namespace parity::trace {
 
@@ -9,7 +9,7 @@ namespace parity::trace {
 class HostSteps {
  public:
   explicit HostSteps(Recorder& recorder)
-      : recorder_(recorder), views_(recorder), own_memory_(recorder) {}
+      : recorder_(recorder), views_(recorder), own_memory_(recorder), reach_(recorder, views_) {}
 
   void allocate(std::uintptr_t base, std::size_t bytes, std::string_view label);
   void release(std::uintptr_t base);
@@ -51,6 +51,7 @@ class HostSteps {
   bool is_active() const;
   void begin_step(std::uint32_t kernel, Activity activity, const std::vector<Target>& targets,
                   const Allocation* source);
+  void audit_all();
   void watch_reads(std::uint32_t kernel);
   void note_reads(std::uint32_t kernel);
   bool look_after_step(std::uint32_t kernel);
@@ -59,12 +60,13 @@ class HostSteps {
   Recorder& recorder_;
   HostViews views_;
   OwnMemory own_memory_;
+  ViewReach reach_;
   bool has_own_kernels_ = false;
   int depth_ = 0;
   std::optional<Running> running_;
   std::unordered_map<std::uint32_t, KernelPast> kernels_;
   std::unordered_map<std::uint32_t, Readers> readers_;  ///< by array
-  std::map<std::uint32_t, AllocationPointer> unread_;   ///< whose last writer has no known reader
+  std::set<std::uint32_t> unread_;                      ///< whose last writer has no known reader
 };
 
 }  // namespace parity::trace

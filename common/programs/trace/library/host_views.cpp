@@ -65,6 +65,8 @@ const Allocations& HostViews::all() {
       continue;
     }
     views_[view->base] = view;
+    newest_.insert(view);
+    bytes_ += static_cast<double>(view->bytes);
     if (has_tail) fill_tail(*view, tail, recorder_.fill());
   }
   return views_;
@@ -80,6 +82,8 @@ void HostViews::release(std::uintptr_t base, bool keeps) {
   // The next View here must not take its own values for stale ones.
   std::memset(pointer_to(view->data), recorder_.fill(), view->bytes);
   memory_.forget(*view);
+  newest_.erase(view);
+  bytes_ -= static_cast<double>(view->bytes);
   views_.erase(found);
 }
 

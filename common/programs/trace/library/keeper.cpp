@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "programs/trace/library/quick_hash.hpp"
+#include "programs/trace/library/sweep.hpp"
 
 namespace parity::trace {
 namespace {

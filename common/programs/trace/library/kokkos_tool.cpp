@@ -45,6 +45,7 @@ void begin_kernel(const char* label, std::uint32_t device_number, std::uint64_t*
   kokkos_kernels().push_back({label, reduces});
   record([&](Recorder& recorder) {
     if (*handle == on_host) {
+      recorder.uses_openmp = recorder.uses_openmp || device == Device::openmp;
       return host_steps(recorder).begin_kernel(kokkos_kernels().back(), frame);
     }
     if (device == Device::cuda) {

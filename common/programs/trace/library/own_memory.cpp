@@ -1,5 +1,7 @@
 #include "programs/trace/library/own_memory.hpp"
 
+#include "programs/trace/library/sweep.hpp"
+
 namespace parity::trace {
 
 std::vector<AllocationPointer> OwnMemory::enter() {
@@ -47,8 +49,8 @@ void OwnMemory::look_now(const Look& look) {
   }
   changed_.insert(array.base);
   read_safely(array.base, block.last.data(), array.bytes);
-  recorder_.observe(look,
-                    fingerprint_of(block.last.data(), array.bytes, unset_half(recorder_.fill())));
+  recorder_.observe(
+      look, quick_fingerprint(block.last.data(), array.bytes, unset_half(recorder_.fill())));
 }
 
 }  // namespace parity::trace

@@ -8,6 +8,7 @@
 
 #include "programs/trace/library/agent.hpp"
 #include "programs/trace/library/keeper.hpp"
+#include "programs/trace/library/launch_numbers.hpp"
 
 namespace parity::trace {
 
@@ -52,6 +53,10 @@ class Recorder {
   Looks step(std::uint32_t kernel, const std::vector<Target>& targets, double threads);
   /// Records a step that may write the targets, and is to have no looks.
   void step_unseen(std::uint32_t kernel, const std::vector<Target>& targets);
+  /// The words that the last step was launched with.
+  void add_numbers(std::uint32_t kernel, const Words& words) {
+    numbers_.record(kernel, words, in_lockstep(), log_);
+  }
   void add_reach(std::uint32_t kernel, Allocation& array);
   /// A look between steps, for writes that no step's looks covered.
   Look audit(const AllocationPointer& array);
@@ -73,6 +78,7 @@ class Recorder {
   std::recursive_mutex mutex;
   std::uint64_t (*now_ns)();
   bool uses_gpu = false;
+  bool uses_openmp = false;
   bool traces_cuda = false;
 
  private:
@@ -81,6 +87,7 @@ class Recorder {
 
   Log log_;
   Keeper keeper_;
+  LaunchNumbers numbers_;
   std::optional<Agent> agent_;
   bool wants_values_;
   bool orders_streams_;

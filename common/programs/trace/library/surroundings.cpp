@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "programs/trace/library/own_heap.hpp"
-#include "programs/trace/library/quick_hash.hpp"
+#include "programs/trace/library/sweep.hpp"
 
 namespace parity::trace {
 namespace {
@@ -49,15 +49,14 @@ bool is_likely_double(std::uint64_t word) {
 
 /// How many bytes from `offset` on are a new number, or a struct of them; 0 if none are.
 std::size_t bytes_of_value(const std::vector<std::uint64_t>& before,
-                           const std::vector<std::uint64_t>& after, std::size_t offset,
-                           const std::set<std::uint64_t>& earlier) {
+                           const std::vector<std::uint64_t>& after, std::size_t offset) {
   constexpr std::size_t most_words = 16;
   const std::size_t first = offset / 8;
   const auto is_new_double = [&](std::size_t word) {
     return before[word] != after[word] && is_likely_double(after[word]);
   };
   const std::uint64_t change = before[first] ^ after[first];
-  if (change == 0 || earlier.count(after[first]) > 0 || is_high_address(after[first])) return 0;
+  if (change == 0 || is_high_address(after[first])) return 0;
   if (offset % 8 != 0) return change << 32 == 0 ? 4 : 0;
   if (change >> 32 == 0) return 4;
   if (after[first] >> 32 == 0) return 8;
@@ -129,6 +128,7 @@ Surroundings::Surroundings(const void* frame, const Allocations& views, int dept
   for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
     follow(pieces_[piece].words, views, pieces_[piece].depth < depth ? pieces_[piece].depth + 1 : 0,
            seen);
+    if (piece == 0) views_in_frames_ = views_;
   }
 }
 
@@ -220,7 +220,14 @@ std::optional<Stretch> Surroundings::reduction_value(const void* frame,
   // The launch copies its functor, whose numbers were in the frames already.
   const std::set<std::uint64_t> earlier(frames.words.begin(), frames.words.end());
   const auto measure = [&](std::size_t piece, std::size_t offset) {
-    return bytes_of_value(pieces_[piece].words, now[piece], offset, earlier);
+    const Words& before = pieces_[piece].words;
+    const std::size_t word = offset / 8;
+    // One such number alone is no copy of a functor, but a value that has stayed at its start.
+    const bool is_alone = word + 1 < before.size() && before[word + 1] == now[piece][word + 1] &&
+                          is_likely_double(now[piece][word]);
+    return earlier.count(now[piece][word]) > 0 && !is_alone
+               ? 0
+               : bytes_of_value(before, now[piece], offset);
   };
 
   if (known && pointers[frames.start + known->start] > 0) {

@@ -28,8 +28,10 @@ class Surroundings {
   /// Follows pointers `depth` times, but not into `views`.
   Surroundings(const void* frame, const Allocations& views, int depth);
 
-  /// The Views that were pointed to.
+  /// The Views that were pointed to, from anywhere or from the frames themselves.
   const std::set<AllocationPointer>& views() const { return views_; }
+  const std::set<AllocationPointer>& views_in_frames() const { return views_in_frames_; }
+  const std::vector<std::uint64_t>& frames() const { return pieces_.front().words; }
 
   /// Notes what the heap blocks hold, for `changed_arrays`.
   void note_heap_blocks();
@@ -58,6 +60,7 @@ class Surroundings {
 
   std::vector<Piece> pieces_;  ///< the frames first
   std::set<AllocationPointer> views_;
+  std::set<AllocationPointer> views_in_frames_;
 };
 
 }  // namespace parity::trace

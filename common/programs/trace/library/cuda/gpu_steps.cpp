@@ -72,7 +72,7 @@ void GpuSteps::begin_launch(const Call& call, const Launch& launch) {
     }
   }
   begin_step(call, launch.kernel, targets, concurrent);
-  if (arguments) arguments_.record_numbers(launch.kernel, *arguments, recorder_.log());
+  if (arguments) recorder_.add_numbers(launch.kernel, *arguments);
   mapped_.begin_launch();
 }
 

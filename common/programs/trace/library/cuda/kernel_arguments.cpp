@@ -3,16 +3,6 @@
 #include <algorithm>
 
 namespace parity::trace {
-namespace {
-
-/// Neither an address nor small integers.
-bool may_be_real(std::uint64_t word) {
-  const auto is_small = [](std::uint32_t half) { return half + (1U << 19) < (1U << 24); };
-  const std::uint32_t high = word >> 32;
-  return !is_small(high) || (high < 0x100 && !is_small(static_cast<std::uint32_t>(word)));
-}
-
-}  // namespace
 
 Words words_at(const void* data, std::size_t bytes) {
   Words words((bytes + 7) / 8);
@@ -54,18 +44,6 @@ std::optional<Words> KernelArguments::of(const Call& call) {
     std::memcpy(reinterpret_cast<char*>(words.data()) + place, call.arguments[index], bytes);
   }
   return words;
-}
-
-void KernelArguments::record_numbers(std::uint32_t kernel, const Words& arguments, Log& log) {
-  Words& last = last_arguments_[kernel];
-  int allowed = last.empty() ? 64 : 8;
-  last.resize(arguments.size());
-  for (std::size_t word = 0; word < arguments.size() && allowed > 0; ++word) {
-    if (arguments[word] == last[word] || !may_be_real(arguments[word])) continue;
-    last[word] = arguments[word];
-    log.add(ArgumentRecord{word, arguments[word]});
-    --allowed;
-  }
 }
 
 }  // namespace parity::trace
