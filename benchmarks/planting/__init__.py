@@ -1,0 +1,1 @@
+"""Plants switchable mistakes in Kokkos programs, and measures how many Parity finds."""
