@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/system/activity.hpp"
 #include "explain/causes/causes.hpp"
 #include "explain/causes/instructions.hpp"
 #include "explain/profiler/profiler_tools.hpp"
@@ -54,13 +55,23 @@ std::vector<Inspection> inspections_of(Result& row, std::size_t number) {
   return inspections;
 }
 
+struct Patience {
+  /// A kernel that waits for another, or for the host, never ends when it is replayed alone.
+  int counting_seconds = 900;
+  int disassembly_seconds = 60;
+  SharedInput* input = nullptr;
+};
+
 /// Counts by running `command` or, if that is empty or fails, reads the machine code alone.
 void inspect(const std::vector<Inspection>& batch, const std::string& command, std::string why_not,
-             const std::vector<std::string>& binaries, int capability) {
+             const std::vector<std::string>& binaries, int capability,
+             const Patience& patience = {}) {
   std::set<std::string> symbols;
   for (const Inspection& one : batch) symbols.insert(one.symbols.begin(), one.symbols.end());
-  const Listings counted =
-      command.empty() ? Listings{} : count_instructions(command, symbols, why_not);
+  const Listings counted = command.empty()
+                               ? Listings{}
+                               : count_instructions(command, symbols, why_not,
+                                                    patience.counting_seconds, patience.input);
   std::set<std::string> uncounted;
   for (const Inspection& one : batch) {
     std::set<std::string> missing = one.take(counted, true);
@@ -68,7 +79,8 @@ void inspect(const std::vector<Inspection>& batch, const std::string& command, s
     uncounted.merge(missing);
   }
   if (uncounted.empty()) return;
-  const Listings written = disassemble(binaries, uncounted, capability, why_not);
+  const Listings written =
+      disassemble(binaries, uncounted, capability, why_not, patience.disassembly_seconds);
   for (const Inspection& one : batch) {
     if (!one.take(written, false).empty()) one.profile->unseen["machine code"] = why_not;
   }
@@ -102,8 +114,22 @@ std::string restart_command(const std::vector<Inspection>& batch) {
   return command;
 }
 
-void add_causes(Result& row) {
-  for (const Finding& finding : find_causes(row)) row.findings.push_back(finding);
+/// 407 for "4.7.1".
+double version_of(const std::string& text) {
+  char* minor = nullptr;
+  const long major = std::strtol(text.c_str(), &minor, 10);
+  return static_cast<double>(100 * major +
+                             (*minor == '.' ? std::strtol(minor + 1, nullptr, 10) : 0));
+}
+
+void add_causes(Result& row, const Environment& environment) {
+  for (Finding& finding : find_causes(row)) {
+    const bool is_about_tile =
+        finding.kind == FindingKind::tile || finding.kind == FindingKind::reduction_tile;
+    if (is_about_tile && version_of(environment.kokkos) > 0)
+      finding.figures["kokkos"] = version_of(environment.kokkos);
+    row.findings.push_back(std::move(finding));
+  }
 }
 
 /// 90 for "9.0".
@@ -125,20 +151,23 @@ void explain_rows(Record& record) {
             "only a run from the command line can be repeated under ncu", own_binaries(),
             capability_of(record.environment.compute_capability));
   }
-  for (Result& row : record.results) add_causes(row);
+  for (Result& row : record.results) add_causes(row, record.environment);
 }
 
 void explain_programs(Record& record, const Both<std::vector<std::string>>& executables,
-                      bool may_run) {
+                      SharedInput* input, double run_seconds) {
+  const bool may_run = input != nullptr;
+  const Patience patience{static_cast<int>(11 + 2 * run_seconds), 3, input};
   Result& row = record.results.at(0);
   if (row.verdict == Verdict::failed) return;
   for (const Inspection& one : inspections_of(row, 0)) {
+    announce({"counting instructions", one.contestant});
     const int side = one.contestant == row.programs->contestants[0] ? 0 : 1;
     inspect({one}, may_run ? row.programs->commands[side] : "",
             "they need the programs themselves, and `parity programs`", executables[side],
-            capability_of(record.environment.compute_capability));
+            capability_of(record.environment.compute_capability), patience);
   }
-  add_causes(row);
+  add_causes(row, record.environment);
 }
 
 void explain_again(Record& record) {
@@ -147,7 +176,7 @@ void explain_again(Record& record) {
     row.findings.erase(std::remove_if(row.findings.begin(), row.findings.end(), is_cause),
                        row.findings.end());
     row.causes.clear();
-    add_causes(row);
+    add_causes(row, record.environment);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/system/child.hpp"
 #include "parity/result.hpp"
 
 namespace parity {
@@ -10,9 +11,10 @@ namespace parity {
 /// Once every row is observed: reads machine code and counters, and adds the causes.
 void explain_rows(Record& record);
 
-/// The one row has both programs' profiles. With `may_run`, each is run again for counters.
+/// The one row has both programs' profiles. Given their `input`, each is run again for counters,
+/// for a few seconds more than a run takes.
 void explain_programs(Record& record, const Both<std::vector<std::string>>& executables,
-                      bool may_run);
+                      SharedInput* input = nullptr, double run_seconds = 0);
 
 /// Works out the causes anew from the observations in a result file. It needs no GPU.
 void explain_again(Record& record);

@@ -54,18 +54,18 @@ class ExplainTools : public ::testing::Test {
 
 TEST_F(ExplainTools, TakesTheMachineCodeThatTheCardRuns) {
   install("cuobjdump", "echo " + shell_word(disassembly));
-  EXPECT_THAT(causes::tally_code(disassemble({"it's"}, {"_Z1f"}, 90, why_not).at("_Z1f")),
+  EXPECT_THAT(causes::tally_code(disassemble({"it's"}, {"_Z1f"}, 90, why_not, 60).at("_Z1f")),
               ElementsAre(::testing::Pair("f32 fma", 1), ::testing::Pair("load 16", 1)));
-  EXPECT_THAT(causes::tally_code(disassemble({"a"}, {"_Z1f"}, 86, why_not).at("_Z1f")),
+  EXPECT_THAT(causes::tally_code(disassemble({"a"}, {"_Z1f"}, 86, why_not, 60).at("_Z1f")),
               ElementsAre(::testing::Pair("branch", 1)));
   EXPECT_EQ(why_not, "");
-  EXPECT_THAT(disassemble({"a"}, {"_Z1f"}, 120, why_not), IsEmpty());
+  EXPECT_THAT(disassemble({"a"}, {"_Z1f"}, 120, why_not, 60), IsEmpty());
   EXPECT_THAT(why_not, HasSubstr("none for this card"));
 }
 
 TEST_F(ExplainTools, ReadsCountersByInstruction) {
   install("ncu", "echo " + shell_word(source_page) + " >&3");
-  const Listings listings = count_instructions("true", {"_Z1f", "_Z1g"}, why_not);
+  const Listings listings = count_instructions("true", {"_Z1f", "_Z1g"}, why_not, 60);
   ASSERT_THAT(listings, ElementsAre(Key("_Z1f")));
   EXPECT_THAT(why_not, HasSubstr("no launch of some kernels"));
   const Counters counters = causes::tally_counters(listings.at("_Z1f"));
@@ -80,10 +80,10 @@ TEST_F(ExplainTools, ReadsCountersByInstruction) {
 
 TEST_F(ExplainTools, SaysWhyThereAreNoCounters) {
   install("ncu", "echo '==ERROR== ERR_NVGPUCTRPERM - The user does not have permission' >&3");
-  EXPECT_THAT(count_instructions("true", {"_Z1f"}, why_not), IsEmpty());
+  EXPECT_THAT(count_instructions("true", {"_Z1f"}, why_not, 60), IsEmpty());
   EXPECT_THAT(why_not, HasSubstr("only administrators"));
   install("ncu", "exit 127");
-  EXPECT_THAT(count_instructions("true", {"_Z1f"}, why_not), IsEmpty());
+  EXPECT_THAT(count_instructions("true", {"_Z1f"}, why_not, 60), IsEmpty());
   EXPECT_THAT(why_not, HasSubstr("ncu is neither on the PATH"));
 }
 

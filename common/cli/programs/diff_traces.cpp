@@ -34,17 +34,16 @@ Exit diff_traces(const std::string& commit, const std::vector<std::string>& fold
   const programs::TimedRuns runs = {programs::timed_runs_in(folders[0]),
                                     programs::timed_runs_in(folders[1])};
   programs::add_times(comparison, runs, row);
-  if (const auto ratio =
-          unpaired_ratio(programs::whole_times(runs[1]), programs::whole_times(runs[0]))) {
-    programs::add_ratio(*ratio, limits.max_ratio, row);
-  } else if (limits.max_ratio) {
+  programs::add_ratios(unpaired_ratio, limits.max_ratio, row);
+  programs::note_quality_of_times(runs, row);
+  if (limits.max_ratio && !row.ratio) {
     row.findings.push_back({FindingKind::too_few_timed_runs, Effect::doubt});
   }
   Record record = programs::record_of(comparison, std::move(row), commit, invocation.command);
   record.max_ratio = limits.max_ratio;
   if (given.explain)
-    explain_programs(
-        record, {comparison.programs[0].executables, comparison.programs[1].executables}, false);
+    explain_programs(record,
+                     {comparison.programs[0].executables, comparison.programs[1].executables});
   report::put_into_words(record);
   publish(to_table(record), {record}, given.paths);
   return exit_code(record, limits.strict);

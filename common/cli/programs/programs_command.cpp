@@ -36,22 +36,43 @@ class WatchedPrograms {
     Record record = programs::record_of(outcome.comparison, std::move(outcome.row), commit_,
                                         invocation_.command);
     record.max_ratio = given_.request.max_ratio;
-    if (given_.shared.explain)
-      explain_programs(record, {described[0].executables, described[1].executables}, true);
     report::put_into_words(record);
     show_progress(false);
-    const auto held = watcher_.hold();
-    if (given_.show_output)
-      std::cerr << printable(runner_.first_outputs[0] + runner_.first_outputs[1]);
     // A script may have started a program that its command does not name.
     for (const programs::Description& program : described)
       require_writable(given_.shared.paths, program.executables);
-    is_published_ = true;
-    publish(to_table(record), {record}, given_.shared.paths);
+    if (given_.show_output)
+      std::cerr << printable(runner_.first_outputs[0] + runner_.first_outputs[1]);
+    tell(to_table(record), record, !given_.shared.explain);
+    if (given_.shared.explain) {
+      show_progress(true);
+      explain_programs(record, {described[0].executables, described[1].executables},
+                       &runner_.input(), runner_.quickest_seconds());
+      report::put_into_words(record);
+      show_progress(false);
+      std::string causes;
+      for (const std::string& cause : record.results[0].causes)
+        causes += "Why: " + printable(cause) + '\n';
+      tell('\n' + causes, record, true);
+    }
     return exit_code(record, given_.strict);
   }
 
  private:
+  /// What is written to a stream cannot be written again, and so waits for the last time.
+  void tell(const std::string& text, const Record& record, bool is_last) {
+    const auto held = watcher_.hold();
+    OutputPaths paths = given_.shared.paths;
+    bool is_piped = false;
+    for (auto& [format, path] : paths) {
+      is_piped = is_piped || path == "-";
+      if (!is_last && (path == "-" || std::filesystem::is_other(path))) path.clear();
+    }
+    is_published_ = true;
+    (is_piped ? std::cerr : std::cout) << text << std::flush;
+    publish("", {record}, paths);
+  }
+
   void show_progress(bool shows) {
     const auto held = watcher_.hold();
     shows ? progress_.begin("programs") : progress_.clear();

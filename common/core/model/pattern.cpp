@@ -50,6 +50,16 @@ double scaled_distance(T left, T right, double scale) {
   return static_cast<double>(std::abs(a - b) / std::max({std::abs(a), std::abs(b), 1.0L * scale}));
 }
 
+/// What its lowest set bit is worth. Zero may be all that is left of any two terms.
+double grain_of(double value) {
+  if (value == 0 || !std::isfinite(value))
+    return value == 0 ? std::numeric_limits<double>::max() : 0;
+  int exponent = 0;
+  const auto significand =
+      static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(value), &exponent), double_digits));
+  return std::ldexp(static_cast<double>(significand & (0 - significand)), exponent - double_digits);
+}
+
 template <class T>
 std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof(T)};
@@ -204,6 +214,9 @@ Pattern pattern_in(const T* left, const T* right, const Shape& shape) {
     const std::hash<std::string_view> hash;
     unordered_difference += hash(bytes_of(left[i])) - hash(bytes_of(right[i]));
     pattern.filled += is_filled(left[i]) || is_filled(right[i]);
+    if constexpr (std::is_floating_point_v<T>)
+      pattern.coarse +=
+          std::abs(left[i] - right[i]) <= std::max(grain_of(left[i]), grain_of(right[i]));
     whereabouts.add(i);
     if (++pattern.large < next_sampled) continue;
     sample.push_back(i);

@@ -69,6 +69,11 @@ class Diagnosis {
     if (pattern_.movement == "shifted") return shifted();
     if (!pattern_.movement.empty()) return found(FindingKind::permuted);
     if (!pattern_.place.empty()) return at_place();
+    if (pattern_.large > 0 && pattern_.coarse == pattern_.large && code_.seen) {
+      if (auto cause = contraction(pattern_.digits > float_digits ? "f64" : "f32");
+          cause && !precision())
+        return *cause;
+    }
     // Doubles that went through float, or through one of its fast functions.
     if (pattern_.digits > float_digits && pattern_.distance <= rounding_limit(float_digits)) {
       if (const auto cause = precision()) return *cause;
@@ -128,8 +133,17 @@ class Diagnosis {
       return counted(FindingKind::fast_maths, *side, {"approximation"});
     }
     const auto exact = code_.only({"range check"});
-    if (!exact || code_.count(1 - *exact, {"special function"}) == 0) return std::nullopt;
-    return counted(FindingKind::fast_maths, 1 - *exact, {"range check"});
+    if (!exact) return std::nullopt;
+    // Each division of integers has one too.
+    const auto special = [&](int side) {
+      return code_.count(side, {"special function"}) -
+             code_.count(side, {"division 32", "division 64"});
+    };
+    const double if_divided =
+        code_.executed ? special(*exact) - code_.count(*exact, {"range check"}) / 2 : 0;
+    return counted(special(1 - *exact) > std::max(if_divided, 0.0) ? FindingKind::fast_maths
+                                                                   : FindingKind::reciprocal,
+                   1 - *exact, {"range check"});
   }
 
   /// One side has fused multiply-adds where the other has as many more multiplications.
@@ -197,11 +211,11 @@ Both<Kernels> kernels_at(const Result& row, const Site& site) {
   return kernels;
 }
 
-/// The suspect first, since it matters more than the rounding that came before it.
+/// The culprits first, since they matter more than the rounding that came before them.
 std::vector<const Site*> sites_of(const Result& row) {
   const Divergence& divergence = row.programs->divergence;
   std::vector<const Site*> sites;
-  if (divergence.suspect) sites.push_back(&*divergence.suspect);
+  for (const Site& culprit : divergence.culprits) sites.push_back(&culprit);
   if (divergence.first && (sites.empty() || sites[0]->launch != divergence.first->launch)) {
     sites.push_back(&*divergence.first);
   }
@@ -250,7 +264,8 @@ Both<Kernels> kernels_behind_difference(const Result& row, const std::string& co
   const std::vector<const Mismatch*> found = mismatches_of(row, contestant);
   const bool small = std::any_of(found.begin(), found.end(), [](const Mismatch* mismatch) {
     return mismatch->pattern->digits > 0 &&
-           mismatch->pattern->distance <= rounding_limit(float_digits);
+           (mismatch->pattern->distance <= rounding_limit(float_digits) ||
+            mismatch->pattern->coarse == mismatch->pattern->large);
   });
   if (small) kernels = {longest_kernels(row, row.baseline), longest_kernels(row, contestant)};
   return kernels;

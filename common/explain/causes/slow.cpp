@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "parity/statistics.hpp"
+
 namespace parity::causes {
 namespace {
 
@@ -27,13 +29,18 @@ std::optional<Gap> gap_of(const Result& row, const std::string& contestant) {
   const auto baseline = row.backends.find(row.baseline);
   if (baseline == row.backends.end()) return std::nullopt;
   const BackendResult& other = row.backends.at(contestant);
-  const double baseline_ms = baseline->second.median_ms;
-  if (baseline_ms <= 0 || other.median_ms <= 0 || (!other.ratio && !row.programs))
-    return std::nullopt;
-  const double ratio = other.ratio ? other.ratio->median : other.median_ms / baseline_ms;
+  const MainLoop* loop =
+      row.programs && row.programs->main_loop ? &*row.programs->main_loop : nullptr;
+  const auto loop_ms = [&](int side) {
+    return loop->samples_ms[side].empty() ? 0 : median(loop->samples_ms[side]);
+  };
+  const double baseline_ms = loop != nullptr ? loop_ms(0) : baseline->second.median_ms;
+  const double other_ms = loop != nullptr ? loop_ms(1) : other.median_ms;
+  const std::optional<Interval>& interval = loop != nullptr ? loop->ratio : other.ratio;
+  if (baseline_ms <= 0 || other_ms <= 0 || (!interval && !row.programs)) return std::nullopt;
+  const double ratio = interval ? interval->median : other_ms / baseline_ms;
   Gap gap{contestant, row.baseline, baseline_ms * std::abs(ratio - 1),
-          std::max(ratio, 1 / ratio) - 1,
-          other.ratio && other.ratio->low <= 1 && other.ratio->high >= 1};
+          std::max(ratio, 1 / ratio) - 1, interval && interval->low <= 1 && interval->high >= 1};
   if (ratio < 1) std::swap(gap.slower, gap.faster);
   return gap;
 }
@@ -183,7 +190,9 @@ Tally idle_gaps(const Result& row, const Gap& gap) {
 
 std::vector<Both<Kernels>> kernels_behind_gap(const Result& row, const std::string& contestant) {
   const std::optional<Gap> gap = gap_of(row, contestant);
-  if (!gap || gap->fraction <= smallest_gap || gap->maybe_noise) return {};
+  if (!gap || gap->fraction <= smallest_gap || gap->maybe_noise ||
+      (row.programs && gap->slower == row.baseline))
+    return {};
   std::vector<Both<Kernels>> found;
   double found_ms = 0;
   for (Both<Kernels> pair : ranked_pairs(row, contestant, *gap)) {
@@ -199,7 +208,9 @@ std::vector<Both<Kernels>> kernels_behind_gap(const Result& row, const std::stri
 
 std::vector<Finding> why_slower(const Result& row, const std::string& contestant) {
   const std::optional<Gap> gap = gap_of(row, contestant);
-  if (!gap) return {};
+  if (!gap)
+    return row.programs ? std::vector<Finding>{{FindingKind::not_timed, Effect::cause}}
+                        : std::vector<Finding>();
   Finding lead{FindingKind::gap,
                Effect::cause,
                {{"slower", gap->slower}, {"faster", gap->faster}},
@@ -207,6 +218,10 @@ std::vector<Finding> why_slower(const Result& row, const std::string& contestant
   if (gap->fraction <= smallest_gap || gap->maybe_noise) {
     lead.kind = gap->fraction <= smallest_gap ? FindingKind::no_gap : FindingKind::noisy_gap;
     lead.figures["smallest"] = smallest_gap;
+    return {lead};
+  }
+  if (row.programs && gap->slower == row.baseline) {
+    lead.kind = FindingKind::baseline_slower;
     return {lead};
   }
   const BackendResult& slow = row.backends.at(gap->slower);

@@ -16,9 +16,6 @@
 namespace parity {
 namespace {
 
-constexpr int disassembly_seconds = 60;
-/// A kernel that waits for another, or for the host, never ends when it is replayed alone.
-constexpr int counting_seconds = 900;
 /// Symbols are long, and the kernel takes no argument of more than 128 KiB.
 constexpr std::size_t longest_symbol_list = 100000;
 
@@ -28,11 +25,13 @@ struct ToolOutput {
 };
 
 /// What the command writes to descriptor 3. Its other output is not ours to show.
-ToolOutput run_tool(const std::string& tool, const std::string& arguments, int seconds) {
+ToolOutput run_tool(const std::string& tool, const std::string& arguments, int seconds,
+                    SharedInput* input = nullptr) {
   constexpr int not_found = 127;
   ChildSetup setup{{"/bin/sh", "-c",
                     concat("PATH=\"$PATH:${CUDA_HOME:-/usr/local/cuda}/bin\" ", tool,
                            " 3>&1 >/dev/null 2>&1 ", arguments)}};
+  setup.input = input;
   setup.most_output = std::numeric_limits<std::size_t>::max();
   Ending ending = Child(setup).wait(seconds);
   ToolOutput output{std::move(ending.output[0]), ""};
@@ -161,14 +160,14 @@ Listings read_source_page(const std::string& text) {
 }
 
 Listings disassemble(const std::vector<std::string>& binaries, const std::set<std::string>& symbols,
-                     int capability, std::string& why_not) {
+                     int capability, std::string& why_not, int seconds) {
   Listings listings;
   std::set<std::string> missing = symbols;
   for (const std::string& binary : binaries) {
     if (missing.empty()) break;
     const std::string arguments = concat("-sass -fun ", shell_word(join(few_enough(missing), ",")),
                                          ' ', shell_word(binary), " >&3");
-    const ToolOutput output = run_tool("cuobjdump", arguments, disassembly_seconds);
+    const ToolOutput output = run_tool("cuobjdump", arguments, seconds);
     if (!output.trouble.empty()) {
       why_not = output.trouble;
       return listings;
@@ -183,7 +182,7 @@ Listings disassemble(const std::vector<std::string>& binaries, const std::set<st
 }
 
 Listings count_instructions(const std::string& command, const std::set<std::string>& symbols,
-                            std::string& why_not) {
+                            std::string& why_not, int seconds, SharedInput* input) {
   std::string names = join(few_enough(symbols), "|");
   std::replace(names.begin(), names.end(), '$', '.');
   const std::string arguments = concat(
@@ -192,7 +191,7 @@ Listings count_instructions(const std::string& command, const std::set<std::stri
       "--kernel-name-base mangled --kernel-id ",
       shell_word("::regex:^(" + names + ")$:1"),
       " --print-kernel-base mangled --page source --csv /bin/sh -c ", shell_word(command));
-  const ToolOutput output = run_tool("ncu", arguments, counting_seconds);
+  const ToolOutput output = run_tool("ncu", arguments, seconds, input);
   Listings listings = read_source_page(output.text);
   const auto seen = [&](const std::string& symbol) { return listings.count(symbol) > 0; };
   if (!std::all_of(symbols.begin(), symbols.end(), seen)) {

@@ -93,10 +93,13 @@ std::string name_of(Effect effect);
   KIND(dumped, "dumped")                                       \
   KIND(repeat_not_checked, "repeat not checked")               \
   KIND(times_under_tracing, "times under tracing")             \
+  KIND(profiler_adds, "profiler adds")                         \
   KIND(too_few_timed_runs, "too few timed runs")               \
   /* Causes, from --explain */                                 \
   KIND(gap, "gap")                                             \
   KIND(no_gap, "no gap")                                       \
+  KIND(baseline_slower, "baseline slower")                     \
+  KIND(not_timed, "not timed")                                 \
   KIND(noisy_gap, "noisy gap")                                 \
   KIND(gap_without_profile, "gap without profile")             \
   KIND(incomplete_profile, "incomplete profile")               \
@@ -139,6 +142,7 @@ std::string name_of(Effect effect);
   KIND(short_launches, "short launches")                       \
   KIND(dispatch, "dispatch")                                   \
   KIND(contraction, "contraction")                             \
+  KIND(reciprocal, "reciprocal")                               \
   KIND(fast_maths, "fast maths")                               \
   KIND(precision, "precision")                                 \
   KIND(order, "order")                                         \

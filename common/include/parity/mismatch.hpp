@@ -16,7 +16,10 @@ struct Pattern {
   double distance = 0;
   std::int64_t large = 0;      ///< differences too large for rounding
   std::int64_t cancelled = 0;  ///< of the others, those that are small only beside `typical`
-  std::int64_t filled = 0;     ///< of the large, where a side holds one byte repeated, as poison is
+  /// Of the large, those within the lowest bit that one side has set, as a sum that cancels leaves
+  /// them.
+  std::int64_t coarse = 0;
+  std::int64_t filled = 0;  ///< of the large, where a side holds one byte repeated, as poison is
 
   /// "start", "end", "edges" or "seams" if all the large ones lie there, and otherwise empty.
   std::string place;

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "parity/interval.hpp"
 #include "parity/mismatch.hpp"
 
 namespace parity {
@@ -92,9 +94,24 @@ struct TimeShare {
   Both<double> ms{};
 };
 
+/// The last two shares of the time outside kernels, and the only ones outside the main loop.
+inline constexpr const char* set_up_name = "set-up";
+inline constexpr const char* wind_down_name = "wind-down";
+
+/// The part of the runs whose launches repeat or, without one, their kernels.
+struct MainLoop {
+  bool repeats = false;
+  std::int64_t steps = 0;  ///< 0 unless both sides take the same number
+  Both<std::vector<double>> samples_ms;
+  std::optional<Interval> ratio;
+};
+
 /// Two paired arrays. A name is empty if only the other side has the array.
 struct ArrayHistory {
   Both<std::string> names;
+  Both<std::int64_t> bytes{};
+  Both<std::string> types;   ///< such as "f64"; with a '?' if only fingerprints suggest it
+  Both<std::string> places;  ///< the callers that allocated it, one to a line, the nearest first
   bool ignored = false;
   bool is_result = false;
   bool differs = false;  ///< whether it fails the verdict
@@ -113,9 +130,13 @@ struct ProgramComparison {
   Both<std::int64_t> runs{};  ///< how often each was run; 0 if not by this command
   Coverage coverage;
   Divergence divergence;
-  std::vector<TimeShare> kernels;  ///< most time lost first
-  std::vector<TimeShare> outside;  ///< copies, allocations, waits and the host
+  std::optional<MainLoop> main_loop;  ///< if the runs were timed cleanly
+  std::vector<TimeShare> kernels;     ///< of the main loop, most time lost first
+  /// Its copies, allocations, waits and host, and then set-up and wind-down.
+  std::vector<TimeShare> outside;
   std::vector<ArrayHistory> arrays;
+  /// By kernel, the callers that first launched it.
+  Both<std::map<std::string, std::string>> launch_places;
 };
 
 }  // namespace parity

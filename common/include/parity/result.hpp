@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "parity/finding.hpp"
+#include "parity/interval.hpp"
 #include "parity/mismatch.hpp"
 #include "parity/parameters.hpp"
 #include "parity/profile.hpp"
@@ -39,13 +40,6 @@ struct Environment {
   double int32_gop_per_s = 0;
   /// The same for host memory, if a host back end was timed.
   double host_copy_gb_per_s = 0;
-};
-
-/// A median with its 95% interval.
-struct Interval {
-  double median = 0;
-  double low = 0;
-  double high = 0;
 };
 
 enum class Verdict {

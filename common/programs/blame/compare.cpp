@@ -1,5 +1,6 @@
 #include "programs/blame/compare.hpp"
 
+#include "parity/error.hpp"
 #include "programs/blame/noise.hpp"
 #include "programs/lineup/layouts.hpp"
 #include "programs/lineup/lineup.hpp"
@@ -8,13 +9,20 @@
 namespace parity::programs {
 namespace {
 
+bool is_named(const trace::TracedArray& array, const std::string& name) {
+  return array.name == name;
+}
+bool is_named(const trace::TracedKernel& kernel, const std::string& name) {
+  return kernel.name == name || kernel.shared_name == name;
+}
+
 /// The things of that name, or just `none` for an empty name.
 template <class Named>
 std::vector<Index> numbers_named(const std::vector<Named>& all, const std::string& name) {
   if (name.empty()) return {none};
   std::vector<Index> found;
   for (Index number = 0; number < all.size(); ++number) {
-    if (all[number].name == name) found.push_back(number);
+    if (is_named(all[number], name)) found.push_back(number);
   }
   return found;
 }
@@ -51,6 +59,14 @@ void add_point(ArrayHistory& history, std::int64_t launch, double distance, std:
   }
 }
 
+std::string type_of(const trace::TracedArray& array) {
+  constexpr std::array names = {"f64", "f32", "i64", "i32", "i16", "i8", "address"};
+  if (!array.form)
+    return array.element == Element::f64 ? "f64?" : array.element == Element::f32 ? "f32?" : "i32?";
+  if (array.form->fields.size() > 1) return concat("struct of ", array.form->stride, " bytes");
+  return names[static_cast<std::size_t>(array.form->fields[0].type)];
+}
+
 class Comparer {
  public:
   Comparer(const Both<Trace>& traces, const Rules& rules)
@@ -64,6 +80,12 @@ class Comparer {
     const bool finished = lineup_.trace(0).finished && lineup_.trace(1).finished;
     if (finished) judge(own_runs, has_printed_results);
     if (finished) result_.plan = Plan(lineup_, result_.groups, rules_);
+    for (const int side : both_sides) {
+      std::set<std::string> named(rules_.ignored.begin(), rules_.ignored.end());
+      named.insert(rules_.only.begin(), rules_.only.end());
+      for (const Both<std::string>& pair : rules_.pairs) named.insert(pair[side]);
+      result_.cuts[side] = find_pool_cuts(lineup_.trace(side), lineup_.trace(1 - side), named);
+    }
     list_arrays();
     note_names_used();
     const auto is_ignored = [&](const Checkpoint& at) { return result_.arrays[at.pair].ignored; };
@@ -115,7 +137,10 @@ class Comparer {
         if (names.count(array.name) > 0) result_.rules_used.insert(array.name);
       }
       for (const trace::TracedKernel& kernel : lineup_.trace(side).kernels) {
-        if (names.count(kernel.name) > 0) result_.rules_used.insert(kernel.name);
+        for (const std::string& name : {kernel.name, kernel.shared_name}) {
+          if (names.count(name) > 0) result_.rules_used.insert(name);
+        }
+        if (!kernel.callers.empty()) result_.launch_places[side][kernel.name] = kernel.callers;
       }
     }
   }
@@ -123,7 +148,13 @@ class Comparer {
   void describe(int side, Index series, ArrayHistory& history) const {
     history.names[side] = lineup_.sides[side].name(series);
     for (const Index array : lineup_.sides[side].series[series].arrays) {
-      const std::string& name = lineup_.trace(side).arrays[array].name;
+      const trace::TracedArray& own = lineup_.trace(side).arrays[array];
+      const std::string& name = own.name;
+      if (history.types[side].empty()) {
+        history.bytes[side] = static_cast<std::int64_t>(own.bytes);
+        history.types[side] = type_of(own);
+        history.places[side] = own.callers;
+      }
       history.ignored =
           history.ignored || std::count(rules_.ignored.begin(), rules_.ignored.end(), name) > 0;
       const auto judged = result_.judgement.arrays[side].find(array);

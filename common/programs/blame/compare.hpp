@@ -3,6 +3,7 @@
 
 #include "programs/blame/blame.hpp"
 #include "programs/blame/own_runs.hpp"
+#include "programs/lineup/pool_cuts.hpp"
 #include "programs/lockstep/plan.hpp"
 
 namespace parity::programs {
@@ -19,6 +20,8 @@ struct ProcessComparison {
   /// The names in the rules that this process knows, with each pair as "A=B".
   std::set<std::string> rules_used;
   Plan plan;
+  Both<Cuts> cuts;
+  Both<std::map<std::string, std::string>> launch_places;  ///< by kernel
   /// The names of the arrays that each program fills in any order.
   Both<std::set<std::string>> in_any_order;
   /// Whether a program's own runs part by more than rounding.

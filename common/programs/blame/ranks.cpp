@@ -39,6 +39,8 @@ void merge_into(ProcessComparison& all, ProcessComparison more) {
   // Ranks have the same kernels, but a later process may bring others, in groups of its own.
   Index first_new = 0;
   for (const int side : both_sides) {
+    all.cuts[side].merge(more.cuts[side]);
+    all.launch_places[side].merge(more.launch_places[side]);
     all.in_any_order[side].merge(more.in_any_order[side]);
     all.varies[side] = all.varies[side] || more.varies[side];
     all.is_erratic[side] = all.is_erratic[side] || more.is_erratic[side];

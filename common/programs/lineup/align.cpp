@@ -59,7 +59,7 @@ class Aligner {
       std::vector<Both<Index>> names;
       names.reserve(trace.kernels.size());
       for (const trace::TracedKernel& kernel : trace.kernels) {
-        names.push_back({number(kernel.name), number(stem_of(kernel.name))});
+        names.push_back({number(kernel.shared_name), number(stem_of(kernel.name))});
       }
       for (Index at = 0; at < std::min<std::size_t>(trace.steps.size(), most_steps); ++at) {
         const trace::Step& step = trace.steps[at];

@@ -292,6 +292,15 @@ std::optional<Times> times_of_run(const std::string& folder, const std::string& 
   return slowest;
 }
 
+std::string loops_of_run(const std::string& folder, const std::string& run) {
+  std::string loops;
+  for (const std::vector<std::string>& processes : paths_of_run(folder, run)) {
+    if (processes.size() != 1) return "";
+    loops += join(times_of(trace::read_trace(processes[0])).loop_launches, " ") + ' ';
+  }
+  return loops;
+}
+
 std::vector<Times> timed_runs_in(const std::string& folder) {
   std::set<std::string> names;
   for (const TraceFile& file : trace::trace_files(folder)) {

@@ -39,6 +39,8 @@ std::vector<Trace> traces_of_rank(const std::string& folder, std::size_t rank);
 
 /// One run of a program, as its slowest rank took it. Nothing if it left no whole traces.
 std::optional<Times> times_of_run(const std::string& folder, const std::string& run);
+/// For `trace::loop_variable`. Empty if a rank has several processes.
+std::string loops_of_run(const std::string& folder, const std::string& run);
 std::vector<Times> timed_runs_in(const std::string& folder);
 
 }  // namespace parity::programs

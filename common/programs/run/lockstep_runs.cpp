@@ -28,8 +28,12 @@ class Trio {
       const int side = role == 1 ? 1 : 0;
       const std::string own = concat(folder, '/', role == twin ? "twin" : program_names[side]);
       make_folder(own);
-      recordings[role] = {own, trace::values_run, role == twin ? 0 : runner.settings().keep_mib,
-                          runner.settings().thorough, door(role).name()};
+      recordings[role] = {own,
+                          trace::values_run,
+                          role == twin ? 0 : runner.settings().keep_mib,
+                          runner.settings().thorough,
+                          runner.cuts[side],
+                          door(role).name()};
       ChildSetup setup = runner.setup_for(side, recordings[role]);
       setup.folder = setup.variables["PWD"] =
           stand_in_for_working_folder(own + "/files", runner.started(), runner.scratch().path());

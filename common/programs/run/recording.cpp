@@ -48,7 +48,15 @@ void make_folder(const std::string& path) {
 std::map<std::string, std::string> variables_for(const Recording& recording,
                                                  const std::string& side_folder) {
   const std::string library = trace::library_path();
+  std::string cuts;
+  for (const auto& [bytes, offsets] : recording.cuts) {
+    cuts += concat(bytes);
+    for (const std::uint64_t offset : offsets) cuts += concat(' ', offset);
+    cuts += ';';
+  }
   return {
+      {trace::cuts_variable, cuts},
+      {trace::loop_variable, recording.loops},
       {"CUDA_INJECTION64_PATH", library},
       {"KOKKOS_TOOLS_LIBS", library},
       {"KOKKOS_PROFILE_LIBRARY", library},  // before Kokkos 3.7

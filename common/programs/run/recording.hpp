@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/system/child.hpp"
+#include "programs/lineup/pool_cuts.hpp"
 
 namespace parity::programs {
 
@@ -13,7 +14,11 @@ struct Recording {
   std::string run;
   double keep_mib = default_keep_mib;
   bool thorough = false;
-  std::string socket = {};  // NOLINT(readability-redundant-member-init): only for lockstep.
+  // NOLINTBEGIN(readability-redundant-member-init): these may be left out.
+  Cuts cuts = {};
+  std::string socket = {};  ///< for lockstep
+  std::string loops = {};   ///< for a run that is only clocked
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 /// Throws InputError unless it exists afterwards and can be written.

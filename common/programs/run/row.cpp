@@ -6,13 +6,29 @@
 namespace parity::programs {
 namespace {
 
-/// A whole run, so that its parts add up.
+std::vector<const Times*> runs_where(const std::vector<Times>& runs, bool is_clocked) {
+  std::vector<const Times*> found;
+  for (const Times& run : runs) {
+    if (run.is_clocked == is_clocked) found.push_back(&run);
+  }
+  return found;
+}
+
+/// One run, so that its parts add up.
 const Times& middle_run(const std::vector<Times>& runs) {
-  std::vector<const Times*> order(runs.size());
-  std::transform(runs.begin(), runs.end(), order.begin(), [](const Times& run) { return &run; });
+  std::vector<const Times*> order = runs_where(runs, false);
+  if (order.empty()) return runs.front();
   std::sort(order.begin(), order.end(),
-            [](const Times* a, const Times* b) { return a->whole_ms < b->whole_ms; });
+            [](const Times* a, const Times* b) { return a->loop_ms < b->loop_ms; });
   return *order[(order.size() - 1) / 2];
+}
+
+/// From the runs that have the least of the tracer in them.
+Samples samples_of(const std::vector<Times>& runs, double Times::*part) {
+  Samples samples;
+  for (const Times* run : runs_where(runs, !runs_where(runs, true).empty()))
+    samples.push_back(run->*part);
+  return samples;
 }
 
 std::optional<Site> site_of(const std::optional<Blame>& blame) {
@@ -20,13 +36,6 @@ std::optional<Site> site_of(const std::optional<Blame>& blame) {
 }
 
 }  // namespace
-
-std::vector<double> whole_times(const std::vector<Times>& runs) {
-  std::vector<double> times(runs.size());
-  std::transform(runs.begin(), runs.end(), times.begin(),
-                 [](const Times& run) { return run.whole_ms; });
-  return times;
-}
 
 Result row_of(const Comparison& comparison) {
   const ProcessComparison& found = comparison.found;
@@ -47,6 +56,7 @@ Result row_of(const Comparison& comparison) {
   }
   programs.ranks = comparison.ranks;
   programs.arrays = found.arrays;
+  programs.launch_places = found.launch_places;
   programs.divergence.first = site_of(found.first);
   programs.divergence.first_nan = site_of(found.first_nan);
   row.findings = comparison.failures;
@@ -70,25 +80,53 @@ void add_times(const Comparison& comparison, const TimedRuns& runs, Result& row)
     BackendResult& own = row.backends[program_names[side]];
     times[side] = clean ? middle_run(runs[side]) : comparison.programs[side].times_under_tracing;
     if (clean) {
-      own.samples_ms = whole_times(runs[side]);
+      own.samples_ms = samples_of(runs[side], &Times::whole_ms);
       own.median_ms = median(own.samples_ms);
       own.timer = "wall clock";
     }
     if (own.processor == "gpu") own.profile = times[side].profile;
   }
   row.programs->kernels = rank_kernels(times, comparison.found.groups);
-  if (clean) {
-    row.programs->outside = outside_kernels(times);
-  } else {
-    row.findings.push_back({FindingKind::times_under_tracing});
-  }
+  row.programs->outside = clean ? outside_kernels(times) : std::vector<TimeShare>();
+  row.programs->main_loop.reset();
+  if (!clean || times[0].loop_ms <= 0 || times[1].loop_ms <= 0) return;
+  const bool repeats = times[0].repeats || times[1].repeats;
+  row.programs->main_loop = {
+      repeats,
+      repeats ? steps_of(row.programs->kernels) : 0,
+      {samples_of(runs[0], &Times::loop_ms), samples_of(runs[1], &Times::loop_ms)},
+      {}};
 }
 
-void add_ratio(const Interval& ratio, const std::optional<double>& max_ratio, Result& row) {
+void add_ratios(const Ratio& ratio, const std::optional<double>& max_ratio, Result& row) {
   BackendResult& own = row.backends[program_names[1]];
-  row.ratio = own.ratio = ratio;
+  std::optional<MainLoop>& loop = row.programs->main_loop;
+  row.ratio = own.ratio = own.samples_ms.empty()
+                              ? std::nullopt
+                              : ratio(own.samples_ms, row.backends[program_names[0]].samples_ms);
+  if (loop) loop->ratio = ratio(loop->samples_ms[1], loop->samples_ms[0]);
   // The speed of a wrong answer passes no gate.
-  if (max_ratio && passes(row.verdict)) row.gate = own.gate = judge(ratio, *max_ratio);
+  if (!max_ratio || !row.ratio || !passes(row.verdict)) return;
+  const Both<Gate> gates = {judge(*row.ratio, *max_ratio),
+                            loop && loop->ratio ? judge(*loop->ratio, *max_ratio) : Gate::passed};
+  row.gate = own.gate = gates[0] == Gate::failed || gates[1] == Gate::passed ? gates[0] : gates[1];
+}
+
+void note_quality_of_times(const TimedRuns& runs, Result& row) {
+  if (row.verdict == Verdict::failed) return;
+  if (runs[0].empty() || runs[1].empty())
+    return row.findings.push_back({FindingKind::times_under_tracing});
+  for (const int side : both_sides) {
+    if (runs_where(runs[side], true).empty() || !row.programs->main_loop) continue;
+    row.findings.push_back(
+        {FindingKind::profiler_adds,
+         Effect::note,
+         {{"program", program_names[side]}},
+         {{"percent", std::round(100 * (middle_run(runs[side]).loop_ms /
+                                            median(row.programs->main_loop->samples_ms[side]) -
+                                        1)) +
+                          0.0}}});
+  }
 }
 
 Record record_of(const Comparison& comparison, Result row, const std::string& commit,

@@ -68,11 +68,16 @@ std::optional<Finding> Runner::finish(int side, const Recording& recording, cons
   return failure;
 }
 
-std::optional<Finding> Runner::run(int side, const std::string& run, const std::string& step) {
+std::optional<Finding> Runner::run(int side, const std::string& run, const std::string& step,
+                                   const std::string& loops) {
   announce({step, program_names[side]});
-  const Recording recording{folders_[side], run, settings_.keep_mib, settings_.thorough};
+  const Recording recording{
+      folders_[side], run, settings_.keep_mib, settings_.thorough, cuts[side], "", loops};
+  for (const trace::TraceFile& earlier : trace::files_of_run(recording.folder, run))
+    std::filesystem::remove(earlier.path);
   const Stopwatch clock;
   const Ending ending = Child(setup_for(side, recording)).wait(settings_.timeout);
+  quickest_seconds_[side] = std::min(quickest_seconds_[side], clock.milliseconds() / 1000);
   longest_seconds_ = std::max(longest_seconds_, clock.milliseconds() / 1000);
   if (run == trace::values_run) {
     first_outputs[side] = ending.output[0] + ending.output[1];

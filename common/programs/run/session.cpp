@@ -4,17 +4,12 @@
 #include "programs/run/session.hpp"
 
 #include "core/system/activity.hpp"
-#include "core/system/stopwatch.hpp"
-#include "core/timing/turns.hpp"
-#include "parity/statistics.hpp"
 #include "programs/run/settle.hpp"
+#include "programs/run/timing.hpp"
 #include "programs/trace/folder.hpp"
 
 namespace parity::programs {
 namespace {
-
-/// Ends the timing.
-struct RunFailed {};
 
 class Session {
  public:
@@ -25,7 +20,7 @@ class Session {
     Result row = row_of(comparison_);
     if (failures_.empty() && row.verdict != Verdict::failed) {
       settle_in_lockstep(runner_, comparison_, request_, row);
-      time_in_turns(row);
+      note(timing_.finish(comparison_, request_.max_ratio, request_.max_seconds, row));
     }
     if (!failures_.empty()) report_failures(row);
     row.programs->commands = runner_.settings().commands;
@@ -34,10 +29,12 @@ class Session {
   }
 
  private:
-  bool run(int side, const std::string& run, const std::string& step) {
-    std::optional<Finding> failure = runner_.run(side, run, step);
+  bool note(const std::optional<Finding>& failure) {
     if (failure) failures_.push_back(*failure);
     return !failure;
+  }
+  bool run(int side, const std::string& run, const std::string& step) {
+    return note(runner_.run(side, run, step));
   }
 
   void compare() {
@@ -61,15 +58,24 @@ class Session {
         {FindingKind::fails_on_unset, Effect::fault, {{"program", program_names[side]}}});
   }
 
+  void cut_pools() {
+    runner_.cuts = comparison_.found.cuts;
+    for (const int side : both_sides) {
+      if (!runner_.cuts[side].empty()) run(side, trace::values_run, "tracing its pools");
+    }
+    if (!runner_.cuts[0].empty() || !runner_.cuts[1].empty()) compare();
+  }
+
   void compare_values() {
     for (const int side : both_sides) {
       if (!run(side, trace::values_run, "tracing")) check_for_crash_on_unset(side);
     }
     if (!has_values(0) || !has_values(1)) return;
     for (const int side : both_sides) {
-      if (failures_.empty()) time_once(side);
+      if (failures_.empty()) note(timing_.run_once(side));
     }
     compare();
+    if (failures_.empty() && comparison_.verdict != Verdict::identical) cut_pools();
     const bool may_race = comparison_.programs[0].may_race || comparison_.programs[1].may_race;
     if (!failures_.empty() || comparison_.verdict == Verdict::failed ||
         (comparison_.verdict == Verdict::identical && !may_race)) {
@@ -85,49 +91,6 @@ class Session {
         checked = run(side, trace::check_run, "repeating") || checked;
     }
     if (checked) compare();
-  }
-
-  double time_once(int side) {
-    const Stopwatch clock;
-    const std::string name = trace::times_run(timed_runs_[side]++);
-    const std::optional<Times> times =
-        run(side, name, "timing") ? times_of_run(runner_.folders()[side], name) : std::nullopt;
-    if (times) runs_[side].push_back(*times);
-    timing_ms_ += clock.milliseconds();
-    return times ? times->whole_ms : 0;
-  }
-
-  void time_in_turns(Result& row) {
-    constexpr std::size_t fewest_for_interval = 6;
-    constexpr std::size_t most_rounds = 40;
-    const bool gated = request_.max_ratio && passes(row.verdict);
-    const auto ratio = [&]() -> std::optional<Interval> {
-      if (gated) return sequential_ratio(whole_times(runs_[1]), whole_times(runs_[0]));
-      if (runs_[0].size() < fewest_for_interval) return std::nullopt;
-      return paired_ratio(whole_times(runs_[1]), whole_times(runs_[0]));
-    };
-    const auto is_settled = [&](const std::vector<Samples>& /*samples*/) {
-      if (const std::optional<Interval> found = ratio()) add_ratio(*found, request_.max_ratio, row);
-      return runs_[0].size() >= most_rounds || (row.ratio && row.gate != Gate::inconclusive);
-    };
-    const double seconds_left = request_.max_seconds - timing_ms_ / 1000;
-    const Stopwatch clock;
-    try {
-      if (runs_[0].empty() || runs_[1].empty()) throw RunFailed{};
-      const auto turn = [&](std::size_t side, bool /*is_control*/) {
-        const double ms = time_once(static_cast<int>(side));
-        if (ms == 0) throw RunFailed{};
-        return ms;
-      };
-      if (gated || seconds_left > 0) {
-        take_turns(2, false, {gated ? fewest_sequential_pairs - 1 : 1, seconds_left, is_settled},
-                   turn, [&] { return clock.milliseconds(); });
-      }
-      is_settled({});
-    } catch (const RunFailed&) {
-      runs_ = {};
-    }
-    add_times(comparison_, runs_, row);
   }
 
   void report_failures(Result& row) const {
@@ -149,9 +112,7 @@ class Session {
   const ProgramRequest& request_;
   Comparison comparison_;
   std::vector<Finding> failures_;
-  TimedRuns runs_;
-  Both<int> timed_runs_{};
-  double timing_ms_ = 0;
+  Timing timing_{runner_};
 };
 
 }  // namespace

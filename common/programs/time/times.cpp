@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include "programs/time/main_loop.hpp"
+
 namespace parity::programs {
 namespace {
 
@@ -86,6 +88,62 @@ void count(const SpanRecord& span, Profile& profile) {
   profile.host_copy_ms += ms;
 }
 
+/// Gives each moment of the window to one kernel, or to one kind of time outside them.
+void share_out(const Trace& trace, const std::vector<SpanRecord>& spans,
+               const Both<std::uint64_t>& window, Times& times) {
+  // For each precedence, the union of the spans of that or a higher one, and how far it reaches.
+  std::array<double, 4> covered_ms{};
+  std::array<std::uint64_t, 4> covered_to{};
+  covered_to.fill(window[0]);
+  std::map<Index, KernelTime> kernels;
+  std::map<Index, KernelProfile> profiles;
+  for (const SpanRecord& span : spans) {
+    const std::size_t own = precedence_of(span.activity);
+    const double kernels_before = covered_ms[0];
+    for (std::size_t level = own; level < covered_ms.size(); ++level) {
+      const std::uint64_t from = std::max(span.start_ns, covered_to[level]);
+      covered_to[level] = std::max(from, std::min(span.end_ns, window[1]));
+      covered_ms[level] += milliseconds(covered_to[level] - from);
+    }
+    if (own == 0 && profiles.count(span.kernel) == 0)
+      profiles[span.kernel] = profile_of(trace.kernels[span.kernel]);
+    if (span.start_ns < window[0] || span.start_ns > window[1]) continue;
+    count(span, times.profile);
+    if (own > 0) {
+      ++times.outside_calls[own - 1];
+      continue;
+    }
+    const trace::TracedKernel& kernel = trace.kernels[span.kernel];
+    KernelTime& time =
+        kernels.try_emplace(span.kernel, KernelTime{{kernel.label, kernel.symbol}, kernel.name})
+            .first->second;
+    time.launches = ++profiles[span.kernel].launches;
+    time.ms += covered_ms[0] - kernels_before;
+    profiles[span.kernel].device_ms += milliseconds(span.end_ns - span.start_ns);
+  }
+  for (const auto& [kernel, time] : kernels) times.kernels.push_back(time);
+  for (auto& [kernel, profile] : profiles) {
+    profile.launches = std::max<decltype(profile.launches)>(profile.launches, 1);
+    times.profile.kernels.push_back(profile);
+  }
+  for (std::size_t level = 0; level < covered_ms.size(); ++level) {
+    const double next =
+        level + 1 < covered_ms.size() ? covered_ms[level + 1] : milliseconds(window[1] - window[0]);
+    times.outside_ms[level] = std::max(0.0, next - covered_ms[level]);
+  }
+}
+
+Times clocked_times(const Trace& trace) {
+  Times times;
+  times.is_clocked = times.repeats = true;
+  for (const SpanRecord& span : trace.spans) {
+    if (span.activity == Activity::run) times.whole_ms = milliseconds(span.end_ns - span.start_ns);
+    if (span.activity == Activity::loop) times.loop_ms = milliseconds(span.end_ns - span.start_ns);
+  }
+  if (times.loop_ms > 0) times.launches = std::strtoll(trace.fact("launches").c_str(), nullptr, 10);
+  return times;
+}
+
 }  // namespace
 
 double Times::kernel_ms() const {
@@ -97,6 +155,11 @@ double Times::kernel_ms() const {
 void Times::add(const Times& later) {
   if (later.kernel_ms() > kernel_ms() || whole_ms == 0) profile = later.profile;
   whole_ms += later.whole_ms;
+  set_up_ms += later.set_up_ms;
+  loop_ms += later.loop_ms;
+  repeats = repeats || later.repeats;
+  is_clocked = is_clocked || later.is_clocked;
+  launches += later.launches;
   kernels.insert(kernels.end(), later.kernels.begin(), later.kernels.end());
   for (std::size_t kind = 0; kind < outside_ms.size(); ++kind) {
     outside_ms[kind] += later.outside_ms[kind];
@@ -106,44 +169,33 @@ void Times::add(const Times& later) {
 
 Times times_of(const Trace& trace) {
   Times times;
+  if (trace.facts.count("launches") > 0) return clocked_times(trace);
   const std::vector<SpanRecord> spans = timed_spans(trace);
   if (spans.empty()) return times;
   std::uint64_t end = 0;
+  std::vector<SpanRecord> launches;
   for (const SpanRecord& span : spans) {
     if (precedence_of(span.activity) <= 1 || !trace.on_gpu()) end = std::max(end, span.end_ns);
+    if (span.activity == Activity::kernel) launches.push_back(span);
   }
-  // For each precedence, the union of the spans of that or a higher one, and how far it reaches.
-  std::array<double, 4> covered_ms{};
-  std::array<std::uint64_t, 4> covered_to{};
-  std::vector<Index> place(trace.kernels.size(), none);
-  for (const SpanRecord& span : spans) {
-    const std::size_t own = precedence_of(span.activity);
-    const double kernels_before = covered_ms[0];
-    for (std::size_t level = own; level < covered_ms.size(); ++level) {
-      const std::uint64_t from = std::max(span.start_ns, covered_to[level]);
-      covered_to[level] = std::max(from, std::min(span.end_ns, end));
-      covered_ms[level] += milliseconds(covered_to[level] - from);
-    }
-    count(span, times.profile);
-    if (own > 0) {
-      ++times.outside_calls[own - 1];
-      continue;
-    }
-    const trace::TracedKernel& kernel = trace.kernels[span.kernel];
-    if (place[span.kernel] == none) {
-      place[span.kernel] = times.kernels.size();
-      times.kernels.push_back({{kernel.label, kernel.symbol}, kernel.name});
-      times.profile.kernels.push_back(profile_of(kernel));
-    }
-    KernelProfile& profile = times.profile.kernels[place[span.kernel]];
-    times.kernels[place[span.kernel]].launches = ++profile.launches;
-    times.kernels[place[span.kernel]].ms += covered_ms[0] - kernels_before;
-    profile.device_ms += milliseconds(span.end_ns - span.start_ns);
-  }
-  times.whole_ms = milliseconds(end - spans.front().start_ns);
-  for (std::size_t level = 0; level < covered_ms.size(); ++level) {
-    const double next = level + 1 < covered_ms.size() ? covered_ms[level + 1] : times.whole_ms;
-    times.outside_ms[level] = std::max(0.0, next - covered_ms[level]);
+  times.whole_ms = times.set_up_ms = milliseconds(end - spans.front().start_ns);
+  if (launches.empty()) return times;
+  const Loop loop = find_main_loop(launches, trace.kernels);
+  const auto is_launch = [](const SpanRecord& span) { return span.activity == Activity::kernel; };
+  times.launches = std::count_if(trace.spans.begin(), trace.spans.end(), is_launch);
+  const std::size_t at_start_up = times.launches - launches.size();
+  times.loop_launches = {at_start_up + loop.first, at_start_up + loop.last};
+  times.repeats = loop.repeats;
+  const Both<std::uint64_t> window = {
+      launches[loop.first].start_ns,
+      std::max(launches[loop.last].end_ns, launches[loop.first].start_ns)};
+  share_out(trace, spans, window, times);
+  times.set_up_ms = milliseconds(window[0] - spans.front().start_ns);
+  times.loop_ms = milliseconds(window[1] - window[0]);
+  if (!loop.repeats) {
+    times.set_up_ms += times.loop_ms - times.kernel_ms();
+    times.loop_ms = times.kernel_ms();
+    times.outside_ms = {};
   }
   DeviceLimits limits;
   if (std::istringstream(trace.fact("limits")) >> limits.multiprocessors >> limits.clock_khz >>
@@ -190,7 +242,27 @@ std::vector<TimeShare> outside_kernels(const Both<Times>& times) {
       shares[kind].ms[side] = times[side].outside_ms[kind];
     }
   }
+  const auto rest = [&](int side) {
+    return std::max(0.0, times[side].whole_ms - times[side].set_up_ms - times[side].loop_ms);
+  };
+  shares.push_back(
+      {{{{set_up_name}, {set_up_name}}}, {}, {times[0].set_up_ms, times[1].set_up_ms}});
+  shares.push_back({{{{wind_down_name}, {wind_down_name}}}, {}, {rest(0), rest(1)}});
   return shares;
+}
+
+std::int64_t steps_of(const std::vector<TimeShare>& kernels) {
+  std::map<std::int64_t, int> votes;
+  for (const TimeShare& share : kernels) {
+    if (share.names[0].empty() || share.names[1].empty()) continue;
+    const Both<std::int64_t> each = {
+        share.launches[0] / static_cast<std::int64_t>(share.names[0].size()),
+        share.launches[1] / static_cast<std::int64_t>(share.names[1].size())};
+    if (each[0] == each[1] && each[0] > 2) ++votes[each[0]];
+  }
+  const auto most = std::max_element(
+      votes.begin(), votes.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  return most != votes.end() ? most->first : 0;
 }
 
 }  // namespace parity::programs

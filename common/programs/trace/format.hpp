@@ -47,6 +47,8 @@ enum class Tag : std::uint32_t {
   region,
   contents,
   kept,
+  place,
+  address,
   pause,
 };
 
@@ -69,7 +71,7 @@ struct FactRecord {
 enum class Action : std::uint32_t { gpu_kernel, host_kernel, upload, copy, fill, host_code };
 
 /// Kernels, arrays and steps are numbered from 0 as they appear. The text is Kokkos's label and
-/// then the mangled symbol.
+/// then the mangled symbol or, for a lambda on the host, a '+' and a key to its callers.
 struct KernelRecord {
   static constexpr Tag tag = Tag::kernel;
   Action action;
@@ -89,8 +91,9 @@ struct ArrayRecord {
 };
 
 /// `own` is Kokkos's own memory, which is left out. With `kind`, the text says only what kind of
-/// memory an array with no label is.
-enum class Labelled : std::uint32_t { by_program, own, kind };
+/// memory an array with no label is. A `piece` was cut from the last allocation that is none, and
+/// its text ends in "+OFFSET".
+enum class Labelled : std::uint32_t { by_program, own, kind, piece };
 
 /// What is known of an array. Its text is the label.
 struct LabelRecord {
@@ -168,6 +171,22 @@ struct RaceRecord {
   std::array<std::uint32_t, 2> kernels;  ///< in the order of their launches
 };
 
+/// Where a kernel was first launched, or an array allocated. Its text is the callers, one to a
+/// line.
+struct PlaceRecord {
+  static constexpr Tag tag = Tag::place;
+  std::uint32_t kernel;  ///< or `none`
+  std::uint32_t array;   ///< or `none`
+};
+
+/// Kernels or copies have been given this address inside an array, so many times.
+struct AddressRecord {
+  static constexpr Tag tag = Tag::address;
+  std::uint64_t offset;
+  std::uint32_t array;
+  std::uint32_t times;
+};
+
 /// Addresses that were in use, by which a pointer is told from a number.
 struct RegionRecord {
   static constexpr Tag tag = Tag::region;
@@ -196,8 +215,18 @@ struct KeptRecord {
   std::uint64_t place;  ///< of the bytes in the file; 0 if there was no room for them
 };
 
-/// `start_up` ends when Kokkos is initialised; what came before it is not timed.
-enum class Activity : std::uint32_t { kernel, copy, host_copy, allocation, wait, start_up };
+/// `start_up` ends when Kokkos is initialised; what came before it is not timed. A trace that has a
+/// `run` and a `loop` has no others.
+enum class Activity : std::uint32_t {
+  kernel,
+  copy,
+  host_copy,
+  allocation,
+  wait,
+  start_up,
+  run,
+  loop
+};
 
 struct SpanRecord {
   static constexpr Tag tag = Tag::span;
@@ -235,6 +264,12 @@ inline constexpr const char* fill_variable = "PARITY_TRACE_FILL";
 inline constexpr const char* keep_variable = "PARITY_TRACE_KEEP";
 /// If set, every array is looked at before and after every launch.
 inline constexpr const char* thorough_variable = "PARITY_TRACE_THOROUGH";
+
+/// "FIRST LAST" for each rank: the launches of the main loop, if only that and the whole run are to
+/// be timed.
+inline constexpr const char* loop_variable = "PARITY_TRACE_LOOP";
+/// "BYTES OFFSET OFFSET;BYTES OFFSET": allocations of those sizes are cut into arrays there.
+inline constexpr const char* cuts_variable = "PARITY_TRACE_CUTS";
 
 /// Four bytes of memory that nothing has written.
 inline std::uint32_t unset_half(std::uint8_t fill) { return fill * 0x01010101U; }

@@ -66,6 +66,7 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
   std::vector<TracedArray> arrays;
   std::vector<TypeVotes> votes;
   std::vector<Contents> contents;
+  std::string pool;
   for (Lifetime& life : lifetimes) {
     if (life.how == Labelled::own) continue;
     const bool labelled = !life.label.empty() && life.how == Labelled::by_program;
@@ -80,6 +81,10 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
       arrays.emplace_back().name =
           labelled && use == 1 ? life.label
                                : concat(life.label.empty() ? "array" : life.label, '#', use);
+      if (life.how == Labelled::piece)
+        arrays.back().name =
+            pool + life.label.substr(std::min(life.label.rfind('+'), life.label.size()));
+      arrays.back().callers = life.callers;
       arrays.back().labelled = labelled;
       arrays.back().label = life.label;
       votes.emplace_back();
@@ -87,6 +92,8 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
     }
     vacant.emplace(life.released, life.array);
     TracedArray& array = arrays[life.array];
+    if (life.how != Labelled::piece) pool = array.name;
+    array.addresses = life.addresses;
     array.bytes = life.bytes;
     array.released = life.released;
     if (life.last_download != none) array.last_download = life.last_download;

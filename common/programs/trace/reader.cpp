@@ -99,7 +99,22 @@ class Reader {
     added.reduces = record.reduces != 0;
     added.label = text.substr(0, record.label_bytes);
     added.symbol = text.substr(record.label_bytes);
-    added.name = name_of(added);
+    added.shared_name = name_of(added);
+    added.name = unique_name(added);
+  }
+
+  /// Numbers a name's second kernel, and each lambda that has no number of its own.
+  std::string unique_name(const TracedKernel& kernel) {
+    const std::string& name = kernel.shared_name;
+    const int use = ++name_uses_[name];
+    if (!kernel.is_launch() || (use == 1 && kernel.symbol.rfind('+', 0) != 0)) return name;
+    return concat(name, name.find('#') == std::string::npos ? '#' : '.', use);
+  }
+
+  void add_place(const RecordStream& file) {
+    const auto place = file.record<PlaceRecord>();
+    (place.array != none ? lifetime(file, place.array).callers
+                         : kernel(file, place.kernel).callers) = file.text(place);
   }
 
   void add_label(const RecordStream& file) {
@@ -107,7 +122,7 @@ class Reader {
     Lifetime& life = lifetime(file, record.array);
     life.bytes = record.bytes;
     life.label = file.text(record);
-    file.require(record.how <= Labelled::kind, "an unknown kind of label");
+    file.require(record.how <= Labelled::piece, "an unknown kind of label");
     life.how = record.how;
   }
 
@@ -159,10 +174,9 @@ class Reader {
 
   void add_span(const RecordStream& file) {
     const auto span = file.record<SpanRecord>();
-    file.require(span.activity <= Activity::start_up, "an unknown kind of time");
+    file.require(span.activity <= Activity::loop, "an unknown kind of time");
     if (span.activity == Activity::kernel) kernel(file, span.kernel);
     if (span.activity == Activity::start_up) forget_start_up();
-    // CUPTI gives no times for work that it could not follow to its end.
     if (span.start_ns != 0 && span.start_ns <= span.end_ns) trace_.spans.push_back(span);
   }
 
@@ -238,6 +252,12 @@ class Reader {
         return trace_.regions.add(region.start, region.end);
       }
       case Tag::kept: return add_kept(file);
+      case Tag::place: return add_place(file);
+      case Tag::address: {
+        const auto address = file.record<AddressRecord>();
+        lifetime(file, address.array).addresses[address.offset] = address.times;
+        return;
+      }
       case Tag::contents:
       case Tag::pause: return;
       case Tag::download: return note_download(lifetime(file, file.record<DownloadRecord>().array));
@@ -256,7 +276,8 @@ class Reader {
 
   void lay_out_steps() {
     const auto host_code = static_cast<std::uint32_t>(trace_.kernels.size());
-    trace_.kernels.emplace_back().name = name_of(TracedKernel{});
+    TracedKernel& host = trace_.kernels.emplace_back();
+    host.name = host.shared_name = name_of(host);
     trace_.steps.reserve(recorded_.size());
     std::uint32_t writes = 0;
     for (std::uint32_t number = 0; number < recorded_.size(); ++number) {
@@ -354,6 +375,7 @@ class Reader {
   std::vector<Lifetime> lifetimes_;
   std::vector<Recorded> recorded_{1};
   std::vector<std::uint32_t> last_writes_;  ///< by allocation
+  std::map<std::string, int> name_uses_;
   std::uint64_t records_ = 0;
 };
 
@@ -365,7 +387,9 @@ std::string name_of(const TracedKernel& kernel) {
     case Action::copy: return "(copy)";
     case Action::fill: return "(fill)";
     case Action::host_code: return "(host)";
-    default: return traced_kernel_name(kernel.label, kernel.symbol);
+    default:
+      return traced_kernel_name(kernel.label,
+                                kernel.symbol.rfind('+', 0) == 0 ? "" : kernel.symbol);
   }
 }
 

@@ -39,7 +39,9 @@ struct TracedArray {
   std::string label;
   std::uint64_t bytes = 0;
   Element element = Element::f64;
-  std::optional<Form> form;            ///< if the trace has values that show it
+  std::string callers;                               ///< where it was allocated
+  std::map<std::uint64_t, std::uint32_t> addresses;  ///< inside it, and how often each was given
+  std::optional<Form> form;                          ///< if the trace has values that show it
   bool holds_addresses = false;        ///< what look like pointers, that no kernel writes
   std::uint32_t last_download = none;  ///< the step before it
   std::uint32_t released = none;       ///< the file's step that follows its last free
@@ -50,7 +52,9 @@ struct TracedKernel {
   bool reduces = false;
   std::string label;
   std::string symbol;
-  std::string name;
+  std::string name;                  ///< that no other has
+  std::string shared_name;           ///< that others may have too
+  std::string callers;               ///< where it was first launched
   std::vector<std::uint32_t> reach;  ///< sorted arrays; none if that is not known
   std::vector<std::uint32_t> reads;  ///< sorted arrays; on the host, some of those that it reads
   std::optional<ShapeRecord> shape;

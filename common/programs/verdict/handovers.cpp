@@ -51,12 +51,12 @@ class HandoverJudge {
   }
 
   bool is_wanted(const Handover& own) const {
-    std::vector<std::string> names = {kernel_of(0, own).name};
+    std::vector<std::string> names = {kernel_of(0, own).name, kernel_of(0, own).shared_name};
     const Trace& other = evidence_.trace(1);
     const bool has_rules = !evidence_.rules.ignored.empty() || !evidence_.rules.only.empty();
     for (Index kernel = 0; has_rules && kernel < other.kernels.size(); ++kernel) {
       if (evidence_.are_partners({evidence_.trace(0).steps[own.step].kernel, kernel})) {
-        names.push_back(other.kernels[kernel].name);
+        names.insert(names.end(), {other.kernels[kernel].name, other.kernels[kernel].shared_name});
       }
     }
     if (own.array == none) return evidence_.is_wanted(names);

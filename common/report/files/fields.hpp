@@ -36,16 +36,6 @@ struct Fields<Environment> {
 };
 
 template <>
-struct Fields<Interval> {
-  template <class Value, class File>
-  static void visit(Value& interval, File& file) {
-    file.required("median", interval.median);
-    file.required("low", interval.low);
-    file.required("high", interval.high);
-  }
-};
-
-template <>
 struct Fields<Mismatch> {
   template <class Value, class File>
   static void visit(Value& mismatch, File& file) {

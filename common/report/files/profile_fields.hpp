@@ -15,6 +15,7 @@ struct Fields<Pattern> {
     file.distance("distance", pattern.distance);
     file.always("large", pattern.large);
     file.if_set("cancelled", pattern.cancelled);
+    file.if_set("coarse", pattern.coarse);
     file.if_set("filled", pattern.filled);
     file.if_set("place", pattern.place);
     file.if_set("dimension", pattern.dimension);

@@ -7,6 +7,16 @@
 namespace parity::report {
 
 template <>
+struct Fields<Interval> {
+  template <class Value, class File>
+  static void visit(Value& interval, File& file) {
+    file.required("median", interval.median);
+    file.required("low", interval.low);
+    file.required("high", interval.high);
+  }
+};
+
+template <>
 struct Fields<Site> {
   template <class Value, class File>
   static void visit(Value& site, File& file) {
@@ -72,10 +82,24 @@ struct Fields<TimeShare> {
 };
 
 template <>
+struct Fields<MainLoop> {
+  template <class Value, class File>
+  static void visit(Value& loop, File& file) {
+    file.always("repeats", loop.repeats);
+    file.always("steps", loop.steps);
+    file.required("samples_ms", loop.samples_ms);
+    file.if_set("ratio", loop.ratio);
+  }
+};
+
+template <>
 struct Fields<ArrayHistory> {
   template <class Value, class File>
   static void visit(Value& history, File& file) {
     file.required("names", history.names);
+    file.if_set("bytes", history.bytes);
+    file.if_set("types", history.types);
+    file.if_set("places", history.places);
     file.if_set("ignored", history.ignored);
     file.if_set("is_result", history.is_result);
     file.if_set("differs", history.differs);
@@ -97,6 +121,8 @@ struct Fields<ProgramComparison> {
     file.always("runs", programs.runs);
     file.always("coverage", programs.coverage);
     file.required("divergence", programs.divergence);
+    file.if_set("main_loop", programs.main_loop);
+    file.if_set("launch_places", programs.launch_places);
     file.always("kernels", programs.kernels);
     file.if_set("outside_kernels", programs.outside);
     file.if_set("arrays", programs.arrays);

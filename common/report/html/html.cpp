@@ -191,7 +191,8 @@ std::string program_chapters(const std::vector<Setup>& setups, std::vector<std::
       answers.push_back((alone ? "" : title + ":\n") + join(three_sentences(result), "\n"));
       commands += titled(render(program_commands(result)) + render(program_remarks(result)));
       parting +=
-          titled(render(distance_plot(result)) + render(program_sites(result, Length::full)));
+          titled(render(own_error_plot(result)) + render(distance_plot(result)) +
+                 render(program_sites(result, Length::full)) + render(program_places(result)));
       time += titled(render(gap_plot(result)) +
                      render(program_times(setup.record, result, Length::screen)));
       kernels += titled(render(every_kernel(setup.record, result)));

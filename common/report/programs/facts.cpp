@@ -16,12 +16,23 @@ namespace {
 
 constexpr std::size_t longest_name = 40;
 
+/// Its start can be searched for, and its number tells it from others.
+std::string start_of(const std::string& name, std::size_t most) {
+  if (name.size() <= most) return name;
+  const std::size_t mark = name.rfind('#');
+  const std::string end =
+      "..." + (name.size() - mark <= 6 && mark != std::string::npos ? name.substr(mark) : "");
+  std::size_t kept = most - end.size();
+  while (kept > 0 && (name[kept] & 0xc0) == 0x80) --kept;
+  return name.substr(0, kept) + end;
+}
+
 std::string group_name(const std::vector<std::string>& names, Length length) {
   std::string all = join(names, " + ");
   if (length == Length::full) return all;
   if (names.size() < 2 || all.size() <= longest_name) return brief_name(all);
   const std::string rest = concat(" + ", names.size() - 1, " more");
-  return shortened(names[0], longest_name - rest.size()) + rest;
+  return start_of(names[0], longest_name - rest.size()) + rest;
 }
 
 TimeLine line_of(const TimeShare& share, bool outside, Length length) {
@@ -40,14 +51,18 @@ void add_to(TimeLine& sum, const TimeLine& line) {
 
 /// With too few runs for an interval, it is enough that the two sides' times overlap.
 bool is_within_noise(const Result& result) {
-  if (result.ratio) return result.ratio->low <= 1 && 1 <= result.ratio->high;
+  const std::optional<MainLoop>& loop = result.programs->main_loop;
+  if (const std::optional<Interval>& ratio = loop ? loop->ratio : result.ratio)
+    return ratio->low <= 1 && 1 <= ratio->high;
   Both<double> fastest{};
   Both<double> slowest{};
   for (const std::size_t side : {0, 1}) {
     const BackendResult* timed = timed_backend(result, result.programs->contestants[side]);
-    if (timed == nullptr || timed->samples_ms.empty()) return false;
-    fastest[side] = *std::min_element(timed->samples_ms.begin(), timed->samples_ms.end());
-    slowest[side] = *std::max_element(timed->samples_ms.begin(), timed->samples_ms.end());
+    if (timed == nullptr) return false;
+    const std::vector<double>& samples = loop ? loop->samples_ms[side] : timed->samples_ms;
+    if (samples.empty()) return false;
+    fastest[side] = *std::min_element(samples.begin(), samples.end());
+    slowest[side] = *std::max_element(samples.begin(), samples.end());
   }
   return fastest[0] <= slowest[1] && fastest[1] <= slowest[0];
 }
@@ -73,9 +88,32 @@ std::string distance_text(double distance) {
 }
 
 std::string brief_name(const std::string& name) {
+  const std::string joint = " + ";
+  const std::size_t split = name.find(joint);
+  if (split != std::string::npos)
+    return brief_name(name.substr(0, split)) + joint +
+           brief_name(name.substr(split + joint.size()));
   // Kokkos's own kernels have long labels, whose end names the View.
   const std::string own = "Kokkos::";
-  return shortened(name.rfind(own, 0) == 0 ? name.substr(own.size()) : name, longest_name);
+  return name.rfind(own, 0) == 0 ? shortened(name.substr(own.size()), longest_name)
+                                 : start_of(name, longest_name);
+}
+
+std::string place_text(const std::string& callers) {
+  std::vector<std::string> lines;
+  std::istringstream all(callers);
+  for (std::string line; std::getline(all, line);) lines.push_back(line);
+  return join(lines, " from ");
+}
+
+std::string about_array(const ArrayHistory& array, std::size_t side) {
+  const std::string& type = array.types[side];
+  if (type.empty()) return "";
+  const std::int64_t bits = type.size() <= 4 ? std::strtol(type.c_str() + 1, nullptr, 10) : 0;
+  return concat(
+      bits >= 8 ? concat(array.bytes[side] / (bits / 8), ' ', type)
+                : concat(array.bytes[side], " bytes (", type, ')'),
+      array.places[side].empty() ? "" : ", allocated in " + place_text(array.places[side]));
 }
 
 std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names) {
@@ -103,7 +141,7 @@ std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs
 std::string TimeAccount::share_of_gap(const TimeLine& line) const {
   if (level || within_noise) return "";
   // Adding zero turns -0 into 0.
-  return fixed(std::round(100 * line.lost() / whole.lost()) + 0.0, 0) + "%";
+  return fixed(std::round(100 * line.lost() / loop.lost()) + 0.0, 0) + "%";
 }
 
 TimeAccount account_of(const Result& result, std::size_t most_kernels, Length names) {
@@ -130,11 +168,16 @@ TimeAccount account_of(const Result& result, std::size_t most_kernels, Length na
   for (const TimeLine& line : parts) add_to(account.kernels, line);
 
   for (const TimeShare& share : programs.outside) {
-    if (share.ms[0] != 0 || share.ms[1] != 0) parts.push_back(line_of(share, true, names));
+    const TimeLine line = line_of(share, true, names);
+    const bool is_phase = line.names[0] == set_up_name || line.names[0] == wind_down_name;
+    if (share.ms[0] != 0 || share.ms[1] != 0) (is_phase ? account.phases : parts).push_back(line);
   }
+  for (const TimeLine& line : parts) add_to(account.loop, line);
+  account.whole = account.loop;
+  for (const TimeLine& line : account.phases) add_to(account.whole, line);
+  account.loop.names.fill("the main loop");
   account.whole.names.fill("the whole run");
-  for (const TimeLine& line : parts) add_to(account.whole, line);
-  account.level = std::abs(account.whole.lost()) <= level_margin * account.whole.ms[0];
+  account.level = std::abs(account.loop.lost()) <= level_margin * account.loop.ms[0];
   account.within_noise = is_within_noise(result);
   return account;
 }

@@ -21,6 +21,11 @@ std::string brief_name(const std::string& name);
 /// The second program's name, and the baseline's too if it is another: "conduct (diffuse in A)".
 std::string paired_name(const ProgramComparison& programs, const Both<std::string>& names);
 
+/// Such as "8000 f64, allocated in grow (mesh.cpp:12) from main (main.cpp:40)"; may be empty.
+std::string about_array(const ArrayHistory& array, std::size_t side);
+/// The lines of a place, as one.
+std::string place_text(const std::string& callers);
+
 /// The arrays that hold results, the furthest apart at the end first.
 std::vector<const ArrayHistory*> judged_arrays(const ProgramComparison& programs);
 bool ends_apart(const ArrayHistory* array);
@@ -39,6 +44,9 @@ struct TimeAccount {
   /// Kernels by time lost, then the sum of those left out, then the time outside kernels.
   std::vector<TimeLine> parts;
   TimeLine kernels;
+  /// The sum of the parts. In a result that does not tell it apart, it is the whole run.
+  TimeLine loop;
+  std::vector<TimeLine> phases;  ///< set-up and wind-down
   TimeLine whole;
   bool level = false;         ///< whether the gap is too small to matter
   bool within_noise = false;  ///< whether repeated runs could not tell it from none

@@ -128,7 +128,7 @@ const std::map<Kind, const char*>& program_wordings() {
        "In lockstep, {program} {what}, so whether they differ by rounding alone is not "
        "known.[{output}]"},
       {Kind::not_repaired,
-       "In lockstep, {count} results still differ, and no repair shows why. Either there is a "
+       "In lockstep, results still differ[ ({count})], and no repair shows why. Either there is a "
        "mistake in what only one "
        "side has, or its rounding is magnified there. --pair may help, or a shorter run with "
        "--tolerance."},
@@ -176,6 +176,9 @@ const std::map<Kind, const char*>& program_wordings() {
       {Kind::times_under_tracing,
        "The times were taken while arrays were being read, and are rough; trace --times adds a "
        "clean run."},
+      {Kind::profiler_adds,
+       "The table has CUPTI's records in it, which add {percent}% to {program}'s main loop. The "
+       "ratios do not."},
       {Kind::too_few_timed_runs,
        "The gate was not applied: it needs more runs of trace --times on each side."}};
   return all;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "parity/error.hpp"
+#include "parity/statistics.hpp"
 #include "report/facts.hpp"
 #include "report/html/plots.hpp"
 #include "report/programs/facts.hpp"
@@ -17,7 +18,7 @@ std::string part_of_gap(const ProgramComparison& programs, const TimeAccount& ac
                         bool outside) {
   constexpr double least_share = 0.1;
   const double lost =
-      outside ? account.whole.lost() - account.kernels.lost() : account.kernels.lost();
+      outside ? account.loop.lost() - account.kernels.lost() : account.kernels.lost();
   const TimeLine* largest = nullptr;
   for (const TimeLine& line : account.parts) {
     if (line.outside == outside &&
@@ -25,8 +26,7 @@ std::string part_of_gap(const ProgramComparison& programs, const TimeAccount& ac
       largest = &line;
     }
   }
-  if (largest == nullptr || std::abs(lost) < least_share * std::abs(account.whole.lost()))
-    return "";
+  if (largest == nullptr || std::abs(lost) < least_share * std::abs(account.loop.lost())) return "";
   const std::string& name = largest->names[1];
   const std::string where = name.empty()
                                 ? concat("in ", programs.contestants[0], "'s ", largest->names[0])
@@ -37,39 +37,77 @@ std::string part_of_gap(const ProgramComparison& programs, const TimeAccount& ac
                 significant(std::abs(largest->lost()), 3), ")");
 }
 
+/// The time of one part of the runs.
+struct Timed {
+  Both<std::vector<double>> samples;
+  std::optional<Interval> interval;
+
+  /// The median over pairs of runs, or else of each side's.
+  double ratio() const { return interval ? interval->median : of_medians(); }
+  double of_medians() const { return median(samples[1]) / median(samples[0]); }
+  bool times_fit() const { return std::abs(ratio() / of_medians() - 1) <= level_margin; }
+  bool is_known() const {
+    return !samples[0].empty() && !samples[1].empty() && median(samples[0]) > 0;
+  }
+
+  std::string basis(std::int64_t steps) const {
+    if (interval && !times_fit())
+      return concat("between ", fixed(interval->low, 2), " and ", fixed(interval->high, 2));
+    const auto time = [&](std::size_t side) {
+      return significant(
+          median(samples[side]) / static_cast<double>(std::max<std::int64_t>(steps, 1)), 3);
+    };
+    const std::size_t runs = samples[1].size();
+    return concat(time(1), " ms against ", time(0),
+                  steps > 0 ? concat(" for each of ", steps, " steps") : "",
+                  interval    ? ""
+                  : runs == 1 ? ", in a single run"
+                              : concat(", in only ", runs, " runs"));
+  }
+};
+
+Timed whole_run(const Result& result) {
+  Timed whole{{}, result.ratio};
+  for (const std::size_t side : {0, 1}) {
+    const BackendResult* timed = timed_backend(result, result.programs->contestants[side]);
+    if (timed != nullptr)
+      whole.samples[side] =
+          timed->samples_ms.empty() ? std::vector{timed->median_ms} : timed->samples_ms;
+  }
+  return whole;
+}
+
+std::string why_the_gap(const Result& result, bool times_fit) {
+  const ProgramComparison& programs = *result.programs;
+  const TimeAccount account = account_of(result, programs.kernels.size());
+  if (account.level && times_fit) return ": there is no gap to explain.";
+  if (account.within_noise) return ", a gap within the scatter of the runs.";
+  if (account.level) return ", though their median runs are level.";
+  std::vector<std::string> parts{part_of_gap(programs, account, false),
+                                 part_of_gap(programs, account, true)};
+  parts.erase(std::remove(parts.begin(), parts.end(), ""), parts.end());
+  return concat(": it ", join(parts, ", and "), ".");
+}
+
 }  // namespace
 
 std::string on_time(const Result& result) {
   const ProgramComparison& programs = *result.programs;
-  const TimeAccount account = account_of(result, programs.kernels.size());
-  const TimeLine& whole = account.whole;
-  if (!(whole.ms[0] > 0 && whole.ms[1] > 0)) {
+  const auto& [a, b] = programs.contestants;
+  const Timed whole = whole_run(result);
+  if (!whole.is_known())
     return result.verdict == Verdict::failed ? "" : "The programs were not timed.";
+  const char* gate = result.gate == Gate::failed ? " That fails the gate." : "";
+  const std::optional<MainLoop>& found = programs.main_loop;
+  const Timed loop = found ? Timed{found->samples_ms, found->ratio} : Timed{};
+  if (!loop.is_known()) {
+    return concat(b, " takes ", fixed(whole.ratio(), 2), " times ", a, "'s time (", whole.basis(0),
+                  ')', why_the_gap(result, whole.times_fit()), gate);
   }
-  // The ratio is the median over pairs of runs, and the times are of each side's median run.
-  const double of_medians = whole.ms[1] / whole.ms[0];
-  const double ratio = result.ratio ? result.ratio->median : of_medians;
-  const bool times_fit = std::abs(ratio / of_medians - 1) <= level_margin;
-  const BackendResult* timed = timed_backend(result, programs.contestants[1]);
-  const std::size_t runs = timed != nullptr ? timed->samples_ms.size() : 0;
-  std::string basis =
-      concat(significant(whole.ms[1], 3), " ms against ", significant(whole.ms[0], 3));
-  if (result.ratio && !times_fit) {
-    basis = concat("between ", fixed(result.ratio->low, 2), " and ", fixed(result.ratio->high, 2));
-  } else if (!result.ratio && runs > 0) {
-    basis += runs == 1 ? ", in a single run" : concat(", in only ", runs, " runs");
-  }
-  std::string text = concat(programs.contestants[1], " takes ", fixed(ratio, 2), " times ",
-                            programs.contestants[0], "'s time",
-                            programs.outside.empty() ? " in kernels" : "", " (", basis, ")");
-  if (result.gate == Gate::failed) text += ", which fails the gate";
-  if (account.level && times_fit) return text + ": there is no gap to explain.";
-  if (account.within_noise) return text + ", a gap within the scatter of the runs.";
-  if (account.level) return text + ", though their median runs are level.";
-  std::vector<std::string> parts{part_of_gap(programs, account, false),
-                                 part_of_gap(programs, account, true)};
-  parts.erase(std::remove(parts.begin(), parts.end(), ""), parts.end());
-  return concat(text, ": it ", join(parts, ", and "), ".");
+  return concat(b, found->repeats ? "'s main loop takes " : "'s kernels take ",
+                fixed(loop.ratio(), 2), " times ", a, "'s time (", loop.basis(found->steps), ')',
+                why_the_gap(result, loop.times_fit()), " The whole run takes ",
+                fixed(whole.ratio(), 2), " times.", gate);
 }
 
 }  // namespace parity::report

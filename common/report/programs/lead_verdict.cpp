@@ -133,9 +133,9 @@ std::string on_verdict(const Result& result) {
     case Verdict::not_repeatable: return "The answers change from run to run.";
     case Verdict::failed: return why_not_compared(result);
     default:
-      return concat("Cannot tell: ", coverage.results() - coverage.in_doubt - coverage.differing,
-                    " of ", count_of(coverage.results(), "result"), " are seen to agree.",
-                    told != nullptr ? " " + sentence(*told) : "");
+      return concat("Cannot tell.", told != nullptr ? " " + sentence(*told) : "", " Of ",
+                    count_of(coverage.results(), "result"), " that could be seen, ",
+                    coverage.results() - coverage.in_doubt - coverage.differing, " agree.");
   }
 }
 

@@ -207,6 +207,53 @@ Figure distance_panels(const Result& result) {
                  programs.divergence.suspect ? " The upright line is the suspect's launch." : "")};
 }
 
+Figure own_error_plot(const Result& result) {
+  constexpr double least = 1e-18;
+  constexpr double decades = 18;
+  constexpr double left = 330;
+  constexpr double right = page_width - 70;
+  constexpr double row_height = 21;
+  std::vector<OwnError> errors = result.programs->divergence.own_errors;
+  const std::size_t all = errors.size();
+  errors.erase(std::find_if(errors.begin(), errors.end(),
+                            [](const OwnError& error) { return error.distance == 0; }),
+               errors.end());
+  const std::size_t exact = all - errors.size();
+  errors.resize(std::min(errors.size(), 2 * most_bars));
+  if (errors.empty()) return {};
+  const auto x = [&](double distance) {
+    return left + (right - left) *
+                      (distance < 1 ? std::log10(std::max(distance, least) / least) / decades : 1);
+  };
+  Canvas canvas;
+  const double bottom = 6 + row_height * static_cast<double>(errors.size());
+  for (int power = 0; power >= -decades; power -= 3) {
+    const double at = x(std::pow(10.0, power));
+    canvas.line({{at, 3}, {at, bottom}}, {faint_ink});
+    canvas.text({at, bottom + 12}, power == 0 ? "1" : concat("1e", power),
+                {Anchor::middle, soft_ink});
+  }
+  double y = 14;
+  for (const OwnError& error : errors) {
+    const std::string amount = distance_text(error.distance);
+    canvas.text({left - 10, y}, shortened(error.kernel, 42), {Anchor::end});
+    canvas.rectangle(
+        {left, y - 7, x(error.distance), y + 7},
+        error.distance <= error.rounding ? gain_colour : loss_colour,
+        concat(error.kernel, ": ", amount, "; rounding explains ", distance_text(error.rounding)));
+    canvas.line({{x(error.rounding), y - 9}, {x(error.rounding), y + 9}}, {ink, 2});
+    canvas.text({std::max(x(error.distance), x(error.rounding)) + 6, y}, amount,
+                {Anchor::start, soft_ink});
+    y += row_height;
+  }
+  return {canvas.finish(page_width, bottom + 24, "Each kernel's own error"),
+          concat("The most that each kernel differs by on identical inputs, in lockstep. The "
+                 "upright mark is the most that rounding explains.",
+                 exact > 0 ? concat(" Not shown, since they give the same bits: ",
+                                    count_of(exact, "kernel"), '.')
+                           : "")};
+}
+
 Figure gap_plot(const Result& result) {
   const ProgramComparison& programs = *result.programs;
   const TimeAccount account = account_of(result, most_bars);
@@ -242,11 +289,11 @@ Figure gap_plot(const Result& result) {
     y += row_height;
   }
   canvas.line({{x(0), 3}, {x(0), y - 10}}, {ink});
-  return {
-      canvas.finish(page_width, y - 4, "Each kernel's share of the gap"),
-      concat("Time that ", programs.contestants[1],
-             " loses (to the right) or gains (to the left) against ", programs.contestants[0],
-             ". The bars add up to the whole gap, ", significant(account.whole.lost(), 3), " ms.")};
+  return {canvas.finish(page_width, y - 4, "Each kernel's share of the gap"),
+          concat("Time that ", programs.contestants[1],
+                 " loses (to the right) or gains (to the left) against ", programs.contestants[0],
+                 ". The bars add up to the gap", programs.main_loop ? " in the main loop, " : ", ",
+                 significant(account.loop.lost(), 3), " ms.")};
 }
 
 }  // namespace parity::report

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/model/add_once.hpp"
 #include "parity/error.hpp"
+#include "parity/statistics.hpp"
 #include "report/programs/facts.hpp"
 #include "report/programs/lead.hpp"
 #include "report/programs/views.hpp"
@@ -55,7 +57,9 @@ Grid every_array(const ProgramComparison& programs) {
   grid.columns = {{"in " + programs.contestants[0]},
                   {"in " + programs.contestants[1]},
                   {"distance at the end", true},
-                  {"verdict"}};
+                  {"verdict"},
+                  {"what it is in " + programs.contestants[0]},
+                  {"in " + programs.contestants[1]}};
   std::vector<const ArrayHistory*> arrays = judged_arrays(programs);
   for (const ArrayHistory& array : programs.arrays) {
     if (!array.is_result || array.names[0].empty()) arrays.push_back(&array);
@@ -63,8 +67,9 @@ Grid every_array(const ProgramComparison& programs) {
   for (const ArrayHistory* array : arrays) {
     grid.rows.push_back({or_dash(array->names[0]), or_dash(array->names[1]),
                          array->is_result ? distance_text(array->last_distance) : "",
-                         ending_of(*array)});
+                         ending_of(*array), about_array(*array, 0), about_array(*array, 1)});
   }
+  grid.drop_empty_columns();
   return grid;
 }
 
@@ -199,6 +204,42 @@ Document program_sites(const Result& result, Length length) {
   return document;
 }
 
+Section program_places(const Result& result) {
+  const ProgramComparison& programs = *result.programs;
+  const Divergence& divergence = programs.divergence;
+  Section section{"Where to find them"};
+  const auto add_kernel = [&](std::size_t side, const std::string& names) {
+    for (const auto& [kernel, callers] : programs.launch_places[side]) {
+      if (concat(" + ", names, " + ").find(concat(" + ", kernel, " + ")) == std::string::npos)
+        continue;
+      add_once(section.lines, concat(programs.contestants[side], "'s ", kernel, " is launched in ",
+                                     place_text(callers)));
+    }
+  };
+  std::vector<Site> sites = divergence.culprits;
+  if (sites.empty() && !passes(result.verdict) && divergence.rounding_only != true &&
+      divergence.furthest)
+    sites.push_back(*divergence.furthest);
+  sites.resize(std::min(sites.size(), remarks_of_a_kind));
+  for (const Site& site : sites) {
+    for (const std::size_t side : {0, 1}) {
+      add_kernel(side, site.kernel[side]);
+      const auto is_it = [&](const ArrayHistory& array) {
+        return array.names[side] == site.array[side] && !array.types[side].empty();
+      };
+      const auto array = std::find_if(programs.arrays.begin(), programs.arrays.end(), is_it);
+      if (array == programs.arrays.end()) continue;
+      add_once(section.lines, concat(programs.contestants[side], "'s ", site.array[side], " is ",
+                                     about_array(*array, side)));
+    }
+  }
+  const TimeAccount account = account_of(result, 1);
+  if (!programs.kernels.empty() && account.loop.lost() > 0 && !account.level &&
+      !account.within_noise)
+    add_kernel(1, join(programs.kernels[0].names[1], " + "));
+  return section;
+}
+
 Section program_arrays(const Result& result, Length length) {
   Section section;
   if (length == Length::full) {
@@ -215,7 +256,7 @@ Section program_times(const Record& record, const Result& result, Length length)
   const auto& [a, b] = programs.contestants;
   const TimeAccount account = account_of(
       result, length == Length::full ? programs.kernels.size() : kernels_on_screen, length);
-  const double longer = std::max(account.whole.ms[0], account.whole.ms[1]);
+  const double longer = std::max(account.loop.ms[0], account.loop.ms[1]);
   Section section;
   if (longer > 0) {
     section.grid.columns = {{"kernel in " + b},      {"in " + a},       {a + " launches", true},
@@ -226,23 +267,35 @@ Section program_times(const Record& record, const Result& result, Length length)
     std::vector<TimeLine> lines = account.parts;
     const auto in_kernels = [](const TimeLine& line) { return !line.outside; };
     lines.insert(std::partition_point(lines.begin(), lines.end(), in_kernels), account.kernels);
-    if (!programs.outside.empty()) lines.push_back({account.whole.names, {}, account.whole.ms});
+    if (programs.main_loop) lines.push_back({account.loop.names, {}, account.loop.ms});
     for (const TimeLine& line : lines)
       section.grid.rows.push_back(time_row(account, line, decimals));
+    lines = account.phases;
+    if (!programs.outside.empty()) lines.push_back(account.whole);
+    for (const TimeLine& line : lines) {
+      section.grid.rows.push_back(time_row(account, {line.names, {}, line.ms}, decimals));
+      if (programs.main_loop) section.grid.rows.back().back().clear();
+    }
     section.grid.drop_empty_columns();
   }
   const BackendResult* timed = timed_backend(result, b);
+  const std::optional<Interval> loop_ratio =
+      programs.main_loop ? programs.main_loop->ratio : std::nullopt;
   if (timed != nullptr && result.ratio) {
-    section.lines.push_back(concat(b, "'s time over ", a, "'s, in ",
-                                   count_of(timed->samples_ms.size(), "run"),
-                                   " of each: ", with_bounds(*result.ratio)));
+    section.lines.push_back(concat(
+        b, "'s time over ", a, "'s, in ", count_of(timed->samples_ms.size(), "run"),
+        " of each: ", loop_ratio ? concat(with_bounds(*loop_ratio), " in the main loop, and ") : "",
+        with_bounds(*result.ratio), loop_ratio ? " in the whole run" : ""));
   }
   if (result.gate == Gate::passed) {
     section.lines.push_back(
         "Speed gate" + (record.max_ratio ? " at " + exact(*record.max_ratio) : "") + ": passed");
   } else if (result.gate != Gate::none && result.ratio) {
-    section.lines.push_back("Speed gate: " +
-                            gate_finding(*result.ratio, result.gate, record.max_ratio.value_or(0)));
+    const double limit = record.max_ratio.value_or(0);
+    const bool is_by_loop = loop_ratio && judge(*loop_ratio, limit) == result.gate;
+    section.lines.push_back(
+        concat("Speed gate", is_by_loop ? ", on the main loop: " : ": ",
+               gate_finding(is_by_loop ? *loop_ratio : *result.ratio, result.gate, limit)));
   } else if (record.max_ratio) {
     section.lines.emplace_back("Speed gate: not applied");
   }
@@ -259,6 +312,7 @@ Document program_report(const Record& record, const Result& result) {
   Document document{{record.results.size() > 1 ? result.title() : "", {}, three_sentences(result)}};
   append(document, program_sites(result, Length::screen));
   document.push_back(program_times(record, result, Length::screen));
+  document.push_back(program_places(result));
   document.push_back(program_arrays(result, Length::screen));
   append(document, program_remarks(result));
   document.push_back(program_commands(result));

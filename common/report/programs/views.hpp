@@ -23,6 +23,8 @@ Section program_commands(const Result& result);
 Document program_remarks(const Result& result);
 /// The first difference, the suspect and the first NaN, with their elements.
 Document program_sites(const Result& result, Length length);
+/// Where the arrays and kernels that the lead names are in the source.
+Section program_places(const Result& result);
 Section program_arrays(const Result& result, Length length);
 /// The account of time, the gate and any causes.
 Section program_times(const Record& record, const Result& result, Length length);
@@ -34,6 +36,8 @@ Document program_report(const Record& record, const Result& result);
 /// The distance over the launches of the arrays that ever differ: together, and each alone.
 Figure distance_plot(const Result& result);
 Figure distance_panels(const Result& result);
+/// Each kernel's error on identical inputs, against the size of rounding.
+Figure own_error_plot(const Result& result);
 /// A bar for each share of the time lost.
 Figure gap_plot(const Result& result);
 

@@ -35,6 +35,11 @@ class CauseWords {
   std::string name(const std::string& key) const {
     if (key == "tile") return tile();
     if (key == "where") return where();
+    if (key == "newer")
+      return has("kokkos") && figure("kokkos") < 502
+                 ? " Kokkos 5.2 and later choose a tile of that size themselves."
+             : has("kokkos") ? " Or give none: this Kokkos chooses a tile of that size itself."
+                             : "";
     const auto found = finding_.names.find(key);
     if (found == finding_.names.end()) return "";
     return key == "kernel" ? shortened(found->second, longest_kernel_name) : found->second;

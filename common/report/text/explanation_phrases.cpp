@@ -8,6 +8,10 @@ constexpr CausePhrases cause_phrases[] = {
      "{slower} takes {%fraction} ({@ms}) longer than {faster}. Under the profiler its kernels take "
      "{@kernels_ms} against {@other_kernels_ms}."},
     {FindingKind::no_gap, "", "{slower} and {faster} are within {%smallest}: no gap to explain."},
+    {FindingKind::baseline_slower, "",
+     "{faster} is the faster. To see why {slower} is slower, give the two in the other order."},
+    {FindingKind::not_timed, "",
+     "Nothing can be said of the speed without a timed run of each; trace --times makes one."},
     {FindingKind::noisy_gap, "",
      "The interval for {slower} and {faster} includes 1, so the gap may be noise: time for "
      "longer."},
@@ -33,10 +37,12 @@ constexpr CausePhrases cause_phrases[] = {
     {FindingKind::tile, "MDRangePolicy's tile",
      "Blocks have {#value} threads against {#against}, and just starting so many takes about "
      "{%starting} of the time.",
-     "Give a tile of 256: Kokkos::MDRangePolicy<Kokkos::Rank<{#rank}>>(lower, upper, {tile})."},
+     "Give a tile of 256: Kokkos::MDRangePolicy<Kokkos::Rank<{#rank}>>(lower, upper, "
+     "{tile}).{newer}"},
     {FindingKind::reduction_tile, "MDRangePolicy's tile",
      "In a reduction only a tile's worth of each block works: {#working} threads of {#block}.",
-     "Give a tile of 256: Kokkos::MDRangePolicy<Kokkos::Rank<{#rank}>>(lower, upper, {tile})."},
+     "Give a tile of 256: Kokkos::MDRangePolicy<Kokkos::Rank<{#rank}>>(lower, upper, "
+     "{tile}).{newer}"},
     {FindingKind::small_blocks, "Too little work in a block",
      "Blocks have {#value} threads against {#against}, and just starting so many takes about "
      "{%starting} of the time.",
@@ -182,6 +188,9 @@ constexpr CausePhrases cause_phrases[] = {
      "operations.",
      "Build both with --fmad=false (-ffp-contract=off for a host or Clang), and write fma where it "
      "is wanted."},
+    {FindingKind::reciprocal, "Rounding, by a reciprocal",
+     "{other} divides where {side} multiplies by a reciprocal, which is itself rounded.",
+     "Write both as x / c, or both as x * (1 / c)."},
     {FindingKind::fast_maths, "Rounding, by fast maths",
      "{side} uses the hardware's approximate functions where {other} uses exact ones.",
      "Drop --use_fast_math, --prec-div=false and intrinsics such as __sinf from {side}, or give "

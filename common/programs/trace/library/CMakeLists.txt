@@ -13,6 +13,18 @@ set_target_properties(parity_trace PROPERTIES
   UNITY_BUILD ${PARITY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>") # the same folder for every configuration
 
+# GCC has libbacktrace among its own files, where other compilers do not look for headers.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-libgcc-file-name OUTPUT_VARIABLE libgcc ERROR_QUIET)
+cmake_path(GET libgcc PARENT_PATH compiler_files)
+find_library(PARITY_BACKTRACE_LIBRARY libbacktrace.a HINTS "${compiler_files}")
+find_file(PARITY_BACKTRACE_HEADER backtrace.h HINTS "${compiler_files}/include")
+if(PARITY_BACKTRACE_LIBRARY AND PARITY_BACKTRACE_HEADER)
+  target_link_libraries(parity_trace PRIVATE "${PARITY_BACKTRACE_LIBRARY}")
+  target_compile_definitions(parity_trace PRIVATE "PARITY_BACKTRACE_HEADER=\"${PARITY_BACKTRACE_HEADER}\"")
+else()
+  message(STATUS "No libbacktrace: reports will not say where arrays are allocated or kernels launched")
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(sweep_avx2.cpp PROPERTIES
     COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast;-O2" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -54,6 +54,7 @@ struct Allocation {
   bool exposed = false;
   /// Whether a kernel may have written it since it was last cleared.
   bool launched_on = false;
+  bool is_unseen = false;  ///< whether a step has had no look at it at all
   bool is_varied = false;
   bool has_early_state = false;
   int waits_for_early_state = 4;  ///< on a GPU, where each is a wait for the device
@@ -62,8 +63,11 @@ struct Allocation {
   std::uint32_t unseen_since = 0;
   std::uint32_t skipped_since = none;
   std::vector<Habit*> skipped_by;
-  std::vector<bool> reached_by;        ///< by kernel
-  std::set<std::uintptr_t> points_to;  ///< addresses that were uploaded into it
+  std::vector<bool> reached_by;  ///< by kernel
+  std::uintptr_t pool = 0;       ///< that it is a piece of
+  std::size_t pool_bytes = 0;
+  std::map<std::uintptr_t, std::uint32_t> addresses;  ///< inside it, and how often each was given
+  std::set<std::uintptr_t> points_to;                 ///< addresses that were uploaded into it
 };
 
 /// One memory space's live allocations, by base.

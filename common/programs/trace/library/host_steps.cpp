@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "programs/trace/library/places.hpp"
+#include "programs/trace/library/pools.hpp"
 #include "programs/trace/library/read_watch.hpp"
 
 namespace parity::trace {
@@ -14,7 +16,7 @@ bool HostSteps::is_active() const {
 
 void HostSteps::mark_time(Activity activity) {
   if (recorder_.uses_gpu) return;
-  const std::uint64_t now = recorder_.now_ns();
+  const std::uint64_t now = Recorder::now_ns();
   recorder_.log().add(SpanRecord{activity, none, now, now});
 }
 
@@ -27,7 +29,10 @@ void HostSteps::release(std::uintptr_t base) {
   mark_time(Activity::allocation);
   const auto found = views_.all().find(base);
   if (found == views_.all().end()) return;
-  const AllocationPointer view = found->second;
+  for (const AllocationPointer& view : pieces_beside(views_.all(), *found->second)) release(view);
+}
+
+void HostSteps::release(const AllocationPointer& view) {
   if (running_) {
     note_reads(running_->span.kernel);
     std::vector<Look>& due = running_->due;
@@ -39,7 +44,7 @@ void HostSteps::release(std::uintptr_t base) {
   reach_.forget(view);
   readers_.erase(view->number);
   unread_.erase(view->number);
-  views_.release(base, is_active());
+  views_.release(view->base, is_active());
 }
 
 void HostSteps::release_all() {
@@ -70,7 +75,7 @@ void HostSteps::begin_step(std::uint32_t kernel, Activity activity,
   recorder_.pause(Moment::before_step);
   for (const Look& before : looks.before) recorder_.keeper().keep_early(*before.array);
   running_.emplace().due = std::move(looks.after);
-  running_->span = {activity, kernel, recorder_.now_ns(), 0};
+  running_->span = {activity, kernel, Recorder::now_ns(), 0};
 }
 
 void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
@@ -78,8 +83,12 @@ void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
   const bool is_own = !is_kokkos_own(kernel.label);
   has_own_kernels_ = has_own_kernels_ || is_own;
   if (recorder_.uses_gpu && !has_own_kernels_) return;
+  // Some compilers name all of a function's lambdas alike.
+  const bool is_nameless = kernel.label.find("<lambda") != std::string::npos;
   const std::uint32_t number =
-      recorder_.log().kernel(Action::host_kernel, kernel.reduces, kernel.label, "");
+      recorder_.log().kernel(Action::host_kernel, kernel.reduces, kernel.label,
+                             is_nameless ? '+' + std::to_string(key_of_callers()) : "");
+  if (is_own) recorder_.add_launch_place(number, "");
   const KernelPast& past = kernels_[number];
   const bool looks_around = is_own && recorder_.wants_values();
   const bool is_power_of_two = (past.launches & (past.launches - 1)) == 0;
@@ -96,6 +105,9 @@ void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
                          goes_deep        ? through_a_wrapper
                          : kernel.reduces ? 1
                                           : 0);
+    for (const auto& [address, view] : surroundings->addresses()) {
+      if (is_own) note_address(recorder_, *view, address);
+    }
     targets = reach_.targets(number, is_own, *surroundings);
   }
   if (looks_around) {
@@ -109,7 +121,7 @@ void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
   if (recorder_.in_lockstep()) recorder_.add_numbers(number, surroundings->frames());
   if (seeks_arrays) surroundings->note_heap_blocks();
   running_->surroundings = std::move(surroundings);
-  running_->span.start_ns = recorder_.now_ns();
+  running_->span.start_ns = Recorder::now_ns();
   watch_reads(number);
 }
 
@@ -119,23 +131,29 @@ void HostSteps::begin_copy(std::uintptr_t destination, std::uintptr_t source, st
   const AllocationPointer from = allocation_at(views_.all(), source);
   const AllocationPointer to = allocation_at(views_.all(), destination);
   // A copy onto itself is how a program on the host "downloads" to a mirror.
-  if (from && from->launched_on && (!to || destination == source || !to->launched_on)) {
-    from->memory->look_now(recorder_.audit(from));
-    const std::size_t offset = source - std::min(source, from->data);
-    recorder_.hand_over(from.get(),
+  for (const AllocationPointer& piece : allocations_over(views_.all(), source, bytes)) {
+    note_address(recorder_, *piece, source);
+    const bool hands_over =
+        piece->launched_on && (!to || destination == source || !to->launched_on);
+    if (hands_over || !piece->launched_on) piece->memory->look_now(recorder_.audit(piece));
+    const std::uintptr_t start = std::max(source, piece->data);
+    if (!hands_over) continue;
+    recorder_.hand_over(piece.get(),
                         to && destination != source ? Occasion::mirrored : Occasion::download,
-                        offset, pointer_to(source), std::min(bytes, from->bytes - offset));
+                        start - piece->data, pointer_to(start),
+                        std::min(source + bytes, piece->data + piece->bytes) - start);
   }
   if (destination == source) return;
-  if (fills && to && bytes >= to->bytes && std::exchange(to->launched_on, false)) {
-    to->memory->look_now(recorder_.audit(to));
-    recorder_.pause(Moment::before_release, to->number);
-    recorder_.keeper().keep_array(*to, Occasion::cleared, recorder_.steps());
+  std::vector<Target> targets;
+  for (const AllocationPointer& piece : allocations_over(views_.all(), destination, bytes)) {
+    note_address(recorder_, *piece, destination);
+    targets.push_back({piece});
+    if (!fills || bytes < piece->bytes || !std::exchange(piece->launched_on, false)) continue;
+    piece->memory->look_now(recorder_.audit(piece));
+    recorder_.pause(Moment::before_release, piece->number);
+    recorder_.keeper().keep_array(*piece, Occasion::cleared, recorder_.steps());
   }
   const Action action = fills ? Action::fill : from ? Action::copy : Action::upload;
-  std::vector<Target> targets;
-  if (to) targets.push_back({to});
-  if (from && !from->launched_on) from->memory->look_now(recorder_.audit(from));
   begin_step(recorder_.log().kernel(action, false, "", ""), Activity::copy, targets, from.get());
 }
 
@@ -216,7 +234,7 @@ void HostSteps::end_step(const void* frame) {
   Running& step = *running_;
   const std::uint32_t kernel = step.span.kernel;
   note_reads(kernel);
-  step.span.end_ns = recorder_.now_ns();
+  step.span.end_ns = Recorder::now_ns();
   KernelPast& past = kernels_[kernel];
   std::optional<Stretch> value;
   if (step.surroundings && step.reduces)

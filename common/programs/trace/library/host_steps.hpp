@@ -51,6 +51,7 @@ class HostSteps {
   bool is_active() const;
   void begin_step(std::uint32_t kernel, Activity activity, const std::vector<Target>& targets,
                   const Allocation* source);
+  void release(const AllocationPointer& view);
   void audit_all();
   void watch_reads(std::uint32_t kernel);
   void note_reads(std::uint32_t kernel);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "programs/trace/library/pools.hpp"
 #include "programs/trace/library/surroundings.hpp"
 
 namespace parity::trace {
@@ -68,6 +69,7 @@ const Allocations& HostViews::all() {
     newest_.insert(view);
     bytes_ += static_cast<double>(view->bytes);
     if (has_tail) fill_tail(*view, tail, recorder_.fill());
+    cut_if_asked(recorder_, view, views_);
   }
   return views_;
 }

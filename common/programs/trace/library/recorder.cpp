@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/system/cpu_name.hpp"
+#include "programs/trace/library/places.hpp"
 
 namespace parity::trace {
 namespace {
@@ -20,10 +21,6 @@ std::atomic<bool> stopped{false};
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::uint64_t steady_ns() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 /// Whether reading `bytes` would cost far more than the step, as for a halo update that is given
@@ -38,12 +35,12 @@ bool is_too_costly(double bytes, double threads) {
 }  // namespace
 
 Recorder::Recorder(const std::string& folder, const std::string& run, Rank rank)
-    : now_ns(steady_ns),
-      log_(folder, run, rank),
+    : log_(folder, run, rank),
       keeper_(log_, std::strtod(variable(keep_variable).c_str(), nullptr), run == values_run),
       wants_values_(run.rfind(times_prefix, 0) != 0),
       orders_streams_(run != again_run),
       thorough_(!variable(thorough_variable).empty()),
+      wants_places_(run == values_run && variable(lockstep_variable).empty()),
       fill_(std::strtoul(variable(fill_variable).c_str(), nullptr, 10)) {
   if (!variable(lockstep_variable).empty()) {
     agent_.emplace(log_, variable(lockstep_variable), rank.rank);
@@ -54,6 +51,10 @@ Recorder::Recorder(const std::string& folder, const std::string& run, Rank rank)
   log_.add_fact("executable", std::filesystem::read_symlink("/proc/self/exe", unknown));
   log_.add_fact("cpu", cpu_name());
   log_.add_fact("fill", std::to_string(fill_));
+}
+
+std::uint64_t Recorder::now_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Recorder* Recorder::get() {
@@ -86,7 +87,13 @@ AllocationPointer Recorder::allocate(Memory& memory, std::uintptr_t base, std::s
   array->born = array->unseen_since = steps_;
   log_.add(ArrayRecord{bytes});
   log_.add(RegionRecord{base, base + bytes + view_header_bytes});
+  if (wants_places_) log_.add(PlaceRecord{none, array->number}, callers_in_program());
   return live_[array->number] = array;
+}
+
+void Recorder::add_launch_place(std::uint32_t kernel, std::string_view symbol) {
+  if (wants_places_ && placed_kernels_.insert(kernel).second)
+    log_.add(PlaceRecord{kernel, none}, callers_in_program(symbol));
 }
 
 void Recorder::label(Allocation& array, std::string_view label, bool internal) {
@@ -140,6 +147,7 @@ void Recorder::hand_over(const Allocation* array, Occasion occasion, std::size_t
 Look Recorder::audit(const AllocationPointer& array) {
   const std::uint32_t since = std::min(array->skipped_since, array->unseen_since);
   array->skipped_since = none;
+  array->is_unseen = false;
   array->unseen_since = steps_;
   return {array, steps_, true, since, nullptr, std::exchange(array->skipped_by, {})};
 }
@@ -173,7 +181,7 @@ Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, d
       if (array->skipped_by.size() < most_remembered) array->skipped_by.push_back(habit);
       continue;
     }
-    if (array->skipped_since != none || array->exposed || thorough_) {
+    if (array->skipped_since != none || array->exposed || thorough_ || agent_) {
       looks.before.push_back(audit(array));
     }
     looks.after.push_back({array, steps_, false, steps_, habit, {}});
@@ -186,6 +194,7 @@ Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, d
 void Recorder::step_unseen(std::uint32_t kernel, const std::vector<Target>& targets) {
   for (const auto& [array, word] : targets) {
     array->skipped_since = std::min(array->skipped_since, steps_);
+    array->is_unseen = orders_streams_;
   }
   log_.add(StepRecord{kernel});
   if (wants_values_) log_.flush();

@@ -30,6 +30,8 @@ class Recorder {
   /// callbacks can come during the program's static destructors.
   static Recorder* get();
 
+  static std::uint64_t now_ns();
+
   Log& log() { return log_; }
   Keeper& keeper() { return keeper_; }
   bool wants_values() const { return wants_values_; }
@@ -57,6 +59,8 @@ class Recorder {
   void add_numbers(std::uint32_t kernel, const Words& words) {
     numbers_.record(kernel, words, in_lockstep(), log_);
   }
+  /// Records where the kernel is being launched from, the first time.
+  void add_launch_place(std::uint32_t kernel, std::string_view symbol);
   void add_reach(std::uint32_t kernel, Allocation& array);
   /// A look between steps, for writes that no step's looks covered.
   Look audit(const AllocationPointer& array);
@@ -76,7 +80,6 @@ class Recorder {
   static void finish();
 
   std::recursive_mutex mutex;
-  std::uint64_t (*now_ns)();
   bool uses_gpu = false;
   bool uses_openmp = false;
   bool traces_cuda = false;
@@ -92,6 +95,8 @@ class Recorder {
   bool wants_values_;
   bool orders_streams_;
   bool thorough_;
+  bool wants_places_;
+  std::set<std::uint32_t> placed_kernels_;
   std::uint8_t fill_;
   std::map<std::uint32_t, AllocationPointer> live_;
   std::uint32_t arrays_ = 0;

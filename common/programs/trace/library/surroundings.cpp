@@ -140,6 +140,7 @@ void Surroundings::follow(const Words& words, const Allocations& views, int dept
     if (!may_be_address(word) || is_dead || word - frames.start < 8 * frames.words.size()) continue;
     if (const AllocationPointer view = allocation_at(views, word)) {
       views_.insert(view);
+      if (word > view->data) addresses_[word] = view;
     } else if (depth > 0 && pieces_.size() < most_pieces && seen.insert(word).second) {
       Words next = words_from(word, piece_words);
       if (!next.empty()) pieces_.push_back({word, std::move(next), depth});

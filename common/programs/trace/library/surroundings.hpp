@@ -31,6 +31,7 @@ class Surroundings {
   /// The Views that were pointed to, from anywhere or from the frames themselves.
   const std::set<AllocationPointer>& views() const { return views_; }
   const std::set<AllocationPointer>& views_in_frames() const { return views_in_frames_; }
+  const std::map<std::uintptr_t, AllocationPointer>& addresses() const { return addresses_; }
   const std::vector<std::uint64_t>& frames() const { return pieces_.front().words; }
 
   /// Notes what the heap blocks hold, for `changed_arrays`.
@@ -61,6 +62,7 @@ class Surroundings {
   std::vector<Piece> pieces_;  ///< the frames first
   std::set<AllocationPointer> views_;
   std::set<AllocationPointer> views_in_frames_;
+  std::map<std::uintptr_t, AllocationPointer> addresses_;  ///< past the start of a View
 };
 
 }  // namespace parity::trace

@@ -2,6 +2,8 @@
 // looked at, to find those that it reaches otherwise.
 #include "programs/trace/library/view_reach.hpp"
 
+#include "programs/trace/library/pools.hpp"
+
 namespace parity::trace {
 namespace {
 
@@ -36,6 +38,9 @@ std::vector<Target> ViewReach::targets(std::uint32_t kernel, bool is_own,
     return targets;
   }
   std::set<AllocationPointer> chosen = surroundings.views();
+  for (const AllocationPointer& view : surroundings.views()) {
+    for (const AllocationPointer& piece : pieces_beside(views_.all(), *view)) chosen.insert(piece);
+  }
   chosen.merge(views_.take_newest());
   if (is_own) chosen.insert(astray_.begin(), astray_.end());
   for (const std::uint32_t number : past.hidden) {

@@ -11,6 +11,7 @@ namespace {
 /// CUPTI's buffer callbacks take no argument of ours, and come from a thread of its own.
 struct Activities {
   Log* log = nullptr;
+  std::uint64_t clock_lead = 0;  ///< of CUPTI's over the trace's
   std::mutex mutex;
   std::unordered_map<std::uint32_t, std::uint32_t> expected;
   std::unordered_map<std::uint32_t, std::uint64_t> longest_ns;
@@ -19,6 +20,14 @@ struct Activities {
 Activities& activities() {
   static auto* const state = new Activities;
   return *state;
+}
+
+template <class Record>
+void add_span(Activity activity, std::uint32_t kernel, const Record& record) {
+  const std::uint64_t lead = activities().clock_lead;
+  // CUPTI gives no times for work that it could not follow to its end.
+  if (record.start != 0)
+    activities().log->add(SpanRecord{activity, kernel, record.start - lead, record.end - lead});
 }
 
 /// Later versions of the kernel's record only add fields at its end.
@@ -31,7 +40,7 @@ void add_kernel(const CUpti_ActivityKernel4& launch) {
   // The kernels of a graph come unannounced.
   const std::uint32_t kernel =
       expected ? expected.mapped() : state.log->kernel(Action::gpu_kernel, false, "", symbol);
-  state.log->add(SpanRecord{Activity::kernel, kernel, launch.start, launch.end});
+  add_span(Activity::kernel, kernel, launch);
   std::uint64_t& longest = state.longest_ns[kernel];
   if (launch.end - launch.start <= longest) return;
   longest = launch.end - launch.start;
@@ -45,17 +54,17 @@ void add_kernel(const CUpti_ActivityKernel4& launch) {
 }
 
 void add_activity(const CUpti_Activity& record) {
-  Log& log = *activities().log;
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     add_kernel(reinterpret_cast<const CUpti_ActivityKernel4&>(record));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy&>(record);
     const bool crosses = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
                          copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH;
-    log.add(SpanRecord{crosses ? Activity::host_copy : Activity::copy, none, copy.start, copy.end});
+    add_span(crosses ? Activity::host_copy : Activity::copy, none, copy);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    add_span(Activity::copy, none, reinterpret_cast<const CUpti_ActivityMemcpyPtoP&>(record));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-    const auto& fill = reinterpret_cast<const CUpti_ActivityMemset&>(record);
-    log.add(SpanRecord{Activity::copy, none, fill.start, fill.end});
+    add_span(Activity::copy, none, reinterpret_cast<const CUpti_ActivityMemset&>(record));
   }
 }
 
@@ -81,12 +90,14 @@ void CUPTIAPI read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
 
 }  // namespace
 
-void start_activities(Log& log) {
+void start_activities(Log& log, std::uint64_t now_ns) {
   const Api& cuda = api();
   activities().log = &log;
+  cuda.check(cuda.cuptiGetTimestamp(&activities().clock_lead));
+  activities().clock_lead -= now_ns;
   cuda.check(cuda.cuptiActivityRegisterCallbacks(lend_buffer, read_buffer));
   for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                          CUPTI_ACTIVITY_KIND_MEMSET}) {
+                          CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET}) {
     cuda.check(cuda.cuptiActivityEnable(kind));
   }
 }

@@ -5,7 +5,7 @@
 
 namespace parity::trace {
 
-void start_activities(Log& log);
+void start_activities(Log& log, std::uint64_t now_ns);
 /// Says which kernel the driver call with this correlation number launches.
 void expect_activity(std::uint32_t correlation, std::uint32_t kernel);
 void flush_activities();

@@ -35,9 +35,17 @@ class Api {
     throw std::runtime_error(std::string("the installed CUDA lacks ") + name);
   }
 
-  std::string soname_ = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
+  /// The one for the driver's major version serves best, and an older one often does.
+  static void* open_cupti(void* driver) {
+    int version = CUDA_VERSION;
+    reinterpret_cast<decltype(&::cuDriverGetVersion)>(find(driver, "cuDriverGetVersion"))(&version);
+    const std::string own = "libcupti.so." + std::to_string(version / 1000);
+    return open({own, PARITY_CUPTI_DIR "/" + own, "libcupti.so.13", "libcupti.so.12",
+                 PARITY_CUPTI_DIR "/libcupti.so"});
+  }
+
   void* driver_ = open({"libcuda.so.1"});
-  void* cupti_ = open({soname_, PARITY_CUPTI_DIR "/" + soname_, PARITY_CUPTI_DIR "/libcupti.so"});
+  void* cupti_ = open_cupti(driver_);
 
  public:
   PARITY_FUNCTION(cupti_, cuptiActivityEnable);
@@ -59,6 +67,7 @@ class Api {
   PARITY_FUNCTION(driver_, cuDeviceGetName);
   PARITY_FUNCTION(driver_, cuDriverGetVersion);
   PARITY_FUNCTION(driver_, cuEventCreate);
+  PARITY_FUNCTION(driver_, cuEventQuery);
   PARITY_FUNCTION(driver_, cuEventRecord);
   PARITY_FUNCTION(driver_, cuFuncGetModule);
   PARITY_FUNCTION(driver_, cuGetErrorString);
@@ -77,6 +86,7 @@ class Api {
   PARITY_FUNCTION(driver_, cuStreamCreate);
   PARITY_FUNCTION(driver_, cuStreamGetFlags);
   PARITY_FUNCTION(driver_, cuStreamIsCapturing);
+  PARITY_FUNCTION(driver_, cuStreamQuery);
   PARITY_FUNCTION(driver_, cuStreamSynchronize);
   PARITY_FUNCTION(driver_, cuStreamWaitEvent);
   PARITY_FUNCTION(driver_, cuThreadExchangeStreamCaptureMode);

@@ -1,5 +1,7 @@
 #include "programs/trace/library/cuda/calls.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <type_traits>
 
@@ -56,14 +58,37 @@ Call copy_of(const Parameters& parameters, To to, From from, std::size_t bytes) 
   return call;
 }
 
+template <class Copy, class = void>
+constexpr bool has_depth = false;
+template <class Copy>
+constexpr bool has_depth<Copy, std::void_t<decltype(Copy::Depth)>> = true;
+
 template <class Parameters>
 Call strided_copy_of(const Parameters& parameters) {
   const auto& copy = *parameters.pCopy;
-  const auto end = [](CUmemorytype type, const void* host, CUdeviceptr device) -> std::uintptr_t {
-    return type == CU_MEMORYTYPE_ARRAY ? 0 : type == CU_MEMORYTYPE_HOST ? address_of(host) : device;
+  const auto start = [](CUmemorytype type, const void* host, CUdeviceptr device,
+                        std::size_t offset) -> std::uintptr_t {
+    return type == CU_MEMORYTYPE_ARRAY
+               ? 0
+               : (type == CU_MEMORYTYPE_HOST ? address_of(host) : device) + offset;
   };
-  return copy_of(parameters, end(copy.dstMemoryType, copy.dstHost, copy.dstDevice),
-                 end(copy.srcMemoryType, copy.srcHost, copy.srcDevice), 0);
+  std::array<std::size_t, 2> first_row = {copy.dstY, copy.srcY};
+  std::array<std::size_t, 2> rows = {copy.Height, copy.Height};
+  if constexpr (has_depth<std::decay_t<decltype(copy)>>) {
+    first_row = {copy.dstY + copy.dstZ * copy.dstHeight, copy.srcY + copy.srcZ * copy.srcHeight};
+    rows = {copy.Height + (copy.Depth - 1) * copy.dstHeight,
+            copy.Height + (copy.Depth - 1) * copy.srcHeight};
+  }
+  Call call = copy_of(parameters,
+                      start(copy.dstMemoryType, copy.dstHost, copy.dstDevice,
+                            first_row[0] * copy.dstPitch + copy.dstXInBytes),
+                      start(copy.srcMemoryType, copy.srcHost, copy.srcDevice,
+                            first_row[1] * copy.srcPitch + copy.srcXInBytes),
+                      0);
+  call.spanned = copy.WidthInBytes + (copy.dstMemoryType == CU_MEMORYTYPE_HOST
+                                          ? (rows[1] - 1) * copy.srcPitch
+                                          : (rows[0] - 1) * copy.dstPitch);
+  return call;
 }
 
 template <class Shape>
@@ -79,7 +104,7 @@ Call launch_of(const Shape& shape, CUfunction function, void** arguments, void**
 
 template <Kind kind>
 Call plain(const void* /*parameters*/, bool /*returned*/) {
-  return call_of(kind, 0, 0, 0, "batched copies, or launches by a retired call");
+  return call_of(kind, 0, 0, 0, "a batched, retired or new call that writes device memory");
 }
 
 /// `p` is the call's parameters, and `result(pointer)` what it returned there.
@@ -142,6 +167,17 @@ const std::map<std::string_view, Decoder>& decoders() {
       PARITY_DECODE(cuMemHostUnregister, call_of(Kind::unshare, p, address_of(p.p))),
       PARITY_DECODE(cuSurfObjectCreate, call_of(Kind::unsupported, p, 0, 0, "surfaces")),
 
+      PARITY_DECODE(cuStreamWriteValue32_v2, call_of(Kind::expose, p, p.addr)),
+      PARITY_DECODE(cuStreamWriteValue64_v2, call_of(Kind::expose, p, p.addr)),
+      PARITY_DECODE(cuIpcGetMemHandle, call_of(Kind::expose, p, p.dptr)),
+      PARITY_DECODE(cuMemGetHandleForAddressRange, call_of(Kind::expose, p, p.dptr)),
+      PARITY_DECODE(cuMemGetAddressRange_v2, call_of(Kind::expose, p, p.dptr)),
+      PARITY_DECODE(cuPointerSetAttribute, call_of(Kind::expose, p, p.ptr)),
+      PARITY_DECODE(cuStreamWaitValue32_v2, call_of(Kind::hold, p)),
+      PARITY_DECODE(cuStreamWaitValue64_v2, call_of(Kind::hold, p)),
+      PARITY_DECODE(cuStreamAddCallback, call_of(Kind::hold, p)),
+      PARITY_DECODE(cuLaunchHostFunc, call_of(Kind::hold, p)),
+
       {"cuCtxSynchronize", plain<Kind::wait>},
       {"cuCtxSynchronize_v2", plain<Kind::wait>},
       PARITY_DECODE(cuStreamSynchronize, call_of(Kind::wait, p)),
@@ -161,14 +197,7 @@ const std::map<std::string_view, Decoder>& decoders() {
       {"cuDevicePrimaryCtxReset", plain<Kind::end_context>},
       {"cuDevicePrimaryCtxReset_v2", plain<Kind::end_context>},
       {"cuDevicePrimaryCtxRelease", plain<Kind::end_context>},
-      {"cuDevicePrimaryCtxRelease_v2", plain<Kind::end_context>},
-      {"cuMemcpyBatchAsync", plain<Kind::unsupported>},
-      {"cuMemcpyBatchAsync_v2", plain<Kind::unsupported>},
-      {"cuMemcpy3DBatchAsync", plain<Kind::unsupported>},
-      {"cuMemcpy3DBatchAsync_v2", plain<Kind::unsupported>},
-      {"cuLaunchGrid", plain<Kind::unsupported>},
-      {"cuLaunchGridAsync", plain<Kind::unsupported>},
-      {"cuLaunchCooperativeKernelMultiDevice", plain<Kind::unsupported>}};
+      {"cuDevicePrimaryCtxRelease_v2", plain<Kind::end_context>}};
   return *all;
 }
 
@@ -186,10 +215,25 @@ bool uses_per_thread_stream(std::string_view name) {
   return suffix == "_ptsz" || suffix == "_ptds";
 }
 
+bool is_known_call(std::string_view name) {
+  if (uses_per_thread_stream(name)) name.remove_suffix(suffix_bytes);
+  return decoders().count(name) > 0;
+}
+
 Decoder decoder_for(std::string_view name) {
+  constexpr std::array writing = {"Memcpy",          "Memset",          "Launch",
+                                  "WriteValue",      "BatchMemOp",      "Decompress",
+                                  "Discard",         "MulticastBind",   "ImportPointer",
+                                  "GetMappedBuffer", "GetMappedPointer"};
+  // These only describe a graph, or write what kernels can only read.
+  constexpr std::array harmless = {"Node", "toA", "Occupancy"};
   if (uses_per_thread_stream(name)) name.remove_suffix(suffix_bytes);
   const auto found = decoders().find(name);
-  return found != decoders().end() ? found->second : nullptr;
+  if (found != decoders().end()) return found->second;
+  const auto has = [&](const char* word) { return name.find(word) != std::string_view::npos; };
+  const bool writes = std::any_of(writing.begin(), writing.end(), has) &&
+                      std::none_of(harmless.begin(), harmless.end(), has);
+  return writes ? plain<Kind::unsupported> : nullptr;
 }
 
 }  // namespace parity::trace

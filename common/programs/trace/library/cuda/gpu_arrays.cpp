@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "programs/trace/library/pools.hpp"
 #include "programs/trace/library/surroundings.hpp"
 
 namespace parity::trace {
@@ -41,6 +42,7 @@ void GpuArrays::allocate(const Call& call) {
   }
   arrays_[call.address] = recorder_.allocate(*this, call.address, call.bytes);
   untouched_.insert(call.address);
+  cut_if_asked(recorder_, arrays_[call.address], arrays_);
 }
 
 AllocationPointer GpuArrays::adopt(const DeviceVariable& variable) {
@@ -57,7 +59,9 @@ void GpuArrays::wait_for_steps() {
 
 void GpuArrays::release(const Call& call) {
   // One call may unmap several mappings.
-  const std::uintptr_t end = call.address + std::max<std::size_t>(call.bytes, 1);
+  const AllocationPointer first = at(call.address);
+  const std::uintptr_t end = std::max(call.address + std::max<std::size_t>(call.bytes, 1),
+                                      first ? first->pool + first->pool_bytes : 0);
   for (auto found = arrays_.lower_bound(call.address); found != arrays_.end() && found->first < end;
        found = arrays_.erase(found)) {
     const AllocationPointer& array = found->second;
@@ -128,6 +132,7 @@ bool GpuArrays::takes_header(const Call& call, Allocation& array) {
   array.data += view_header_bytes;
   array.bytes -= view_header_bytes;
   recorder_.label(array, label, is_kokkos_own(label) || array.bytes == 0);
+  cut_if_asked(recorder_, at(array.base), arrays_);
   return true;
 }
 

@@ -1,7 +1,11 @@
 #include "programs/trace/library/cuda/gpu_steps.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
+
+#include "programs/trace/library/pools.hpp"
 
 namespace parity::trace {
 namespace {
@@ -33,10 +37,13 @@ void GpuSteps::follow(std::uintptr_t address, std::uint32_t word, const Launch& 
       mapped_.holds(address) ? mapped_.reach(address, launch.reduces) : arrays_.at(address);
   if (!array) return;
   if (word != none && !launch.reduces && !launch.is_kokkos_own) arrays_.claim(*array);
+  if (word != none) note_address(recorder_, *array, address);
   const auto is_it = [&](const Target& target) { return target.array == array; };
   if (array->internal || std::any_of(targets.begin(), targets.end(), is_it)) return;
   targets.push_back({array, word});
   for (const std::uintptr_t next : array->points_to) follow(next, none, launch, targets);
+  for (const AllocationPointer& piece : pieces_beside(arrays_.all(), *array))
+    follow(piece->data, none, launch, targets);
 }
 
 void GpuSteps::begin_launch(const Call& call, const Launch& launch) {
@@ -109,6 +116,7 @@ void GpuSteps::begin_copy_or_fill(const Call& call) {
   if ((to && call.address < to->data) || (from && call.source < from->data)) return;
   for (const AllocationPointer& array : {to, from}) {
     if (array && kokkos_kernels().empty()) arrays_.claim(*array);
+    if (array) note_address(recorder_, *array, array == to ? call.address : call.source);
   }
   if (copies && !from_gpu && (to || is_on_gpu(call.address))) note_upload(call, to.get());
   if (from_gpu && !from && !mapped_.holds(call.source)) {
@@ -123,15 +131,45 @@ void GpuSteps::begin_copy_or_fill(const Call& call) {
   const std::uint32_t kernel = recorder_.log().kernel(action, false, "", "");
   const bool concurrent = order_.add_step(call.stream, kernel, touched);
   if (!to || to->internal) return;
-  if (from) {
-    to->points_to.insert(from->points_to.begin(), from->points_to.end());
-    to->launched_on = to->launched_on || from->launched_on;
+  std::vector<Target> targets;
+  for (const AllocationPointer& piece :
+       allocations_over(arrays_.all(), call.address, call.extent())) {
+    targets.push_back({piece});
+    if (from) {
+      piece->points_to.insert(from->points_to.begin(), from->points_to.end());
+      piece->launched_on = piece->launched_on || from->launched_on;
+    }
+    if (!copies && call.bytes >= piece->bytes && std::exchange(piece->launched_on, false) &&
+        (!concurrent || recorder_.orders_streams()) && !is_held()) {
+      arrays_.keep_before_clearing(piece);
+    }
   }
-  if (!copies && call.bytes >= to->bytes && std::exchange(to->launched_on, false) &&
-      (!concurrent || recorder_.orders_streams())) {
-    arrays_.keep_before_clearing(to);
+  begin_step(call, kernel, targets, concurrent, from.get());
+}
+
+void GpuSteps::expose(std::uintptr_t address) {
+  const AllocationPointer array = arrays_.at(address);
+  if (!array) return;
+  for (const AllocationPointer& piece : pieces_beside(arrays_.all(), *array)) piece->exposed = true;
+}
+
+// Most such calls end at once. One that does not may be waiting for this very thread.
+void GpuSteps::begin_hold(CUstream stream) {
+  constexpr int most_polls = 1000;
+  if (is_held()) return;
+  for (int poll = 0; poll < most_polls; ++poll) {
+    if (api().cuStreamQuery(stream) != CUDA_ERROR_NOT_READY) return;
+    usleep(poll < 100 ? 10 : 1000);
   }
-  begin_step(call, kernel, {{to}}, concurrent, from.get());
+  if (hold_ == nullptr) api().check(api().cuEventCreate(&hold_, CU_EVENT_DISABLE_TIMING));
+  api().check(api().cuEventRecord(hold_, stream));
+  held_stream_ = stream;
+}
+
+bool GpuSteps::is_held() {
+  if (held_stream_ != nullptr && api().cuEventQuery(hold_) != CUDA_ERROR_NOT_READY)
+    held_stream_ = nullptr;
+  return held_stream_ != nullptr;
 }
 
 /// Pinned memory can be looked at only once the stream has come so far.
@@ -153,6 +191,8 @@ void GpuSteps::begin_step(const Call& call, std::uint32_t kernel,
                           const Allocation* source) {
   // A look would put the streams in order.
   if (concurrent && !recorder_.orders_streams()) return recorder_.step_unseen(kernel, targets);
+  // Nothing may wait for a held stream, or be put in order behind it.
+  if (is_held()) return recorder_.step_unseen(kernel, targets);
   if (recorder_.audit_is_due()) look(arrays_.audit_all(), call.stream);
   Looks looks = recorder_.step(kernel, targets, call.threads);
   if (source != nullptr) recorder_.log().add(SourceRecord{source->number});
@@ -189,16 +229,25 @@ void GpuSteps::hand_over_download(const Call& call) {
   }
   const bool in_reduction = !kokkos_kernels().empty() && kokkos_kernels().back().reduces;
   if (from->internal && !in_reduction) return;
+  if (call.in_stream_order && is_held())
+    return recorder_.name_untraced("a copy to the host while a stream waits for the host");
   if (call.in_stream_order) api().check(api().cuStreamSynchronize(call.stream));
-  if (from->internal) {
-    recorder_.hand_over(nullptr, Occasion::reduction, 0, pointer_to(call.address), call.bytes);
-  } else if (call.bytes > 0) {
-    recorder_.hand_over(from.get(), Occasion::download, call.source - from->data,
-                        pointer_to(call.address), call.bytes);
-  } else {
-    std::string whole(from->bytes, '\0');
-    arrays_.read(*from, 0, whole.size(), whole.data());
-    recorder_.hand_over(from.get(), Occasion::download, 0, whole.data(), whole.size());
+  if (from->internal)
+    return recorder_.hand_over(nullptr, Occasion::reduction, 0, pointer_to(call.address),
+                               call.bytes);
+  for (const AllocationPointer& piece :
+       allocations_over(arrays_.all(), call.source, call.extent())) {
+    if (piece->is_unseen && !is_held()) arrays_.look_now(recorder_.audit(piece));
+    const std::uintptr_t start = std::max(call.source, piece->data);
+    if (call.bytes > 0) {
+      recorder_.hand_over(piece.get(), Occasion::download, start - piece->data,
+                          pointer_to(call.address + start - call.source),
+                          std::min(call.source + call.bytes, piece->data + piece->bytes) - start);
+    } else {
+      std::string whole(piece->bytes, '\0');
+      arrays_.read(*piece, 0, whole.size(), whole.data());
+      recorder_.hand_over(piece.get(), Occasion::download, 0, whole.data(), whole.size());
+    }
   }
 }
 
@@ -219,7 +268,7 @@ void GpuSteps::end_step(const Call& call, bool succeeded) {
                           array->bytes);
     }
   }
-  if (mapped_.awaits_value()) api().check(api().cuStreamSynchronize(call.stream));
+  if (mapped_.awaits_value() && !is_held()) api().check(api().cuStreamSynchronize(call.stream));
   mapped_.hand_over_value();
   if (succeeded && call.kind == Call::Kind::copy) hand_over_download(call);
 }

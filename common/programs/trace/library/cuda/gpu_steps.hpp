@@ -31,6 +31,12 @@ class GpuSteps {
   void begin_copy_or_fill(const Call& call);
   void end_step(const Call& call, bool succeeded);
 
+  /// Something other than a kernel or a copy may write there, as MPI does once it has asked about
+  /// an address.
+  void expose(std::uintptr_t address);
+  /// The stream has been given a host function, or a value to wait for.
+  void begin_hold(CUstream stream);
+
   /// Once Kokkos has made what it needs for itself. Later calls do nothing.
   void kokkos_has_started();
   void forget_modules();
@@ -43,6 +49,7 @@ class GpuSteps {
   void begin_step(const Call& call, std::uint32_t kernel, const std::vector<Target>& targets,
                   bool concurrent, const Allocation* source = nullptr);
   void look(const std::vector<Look>& looks, CUstream stream);
+  bool is_held();
   void find_variables(const Call& call);
   void hand_over_download(const Call& call);
 
@@ -59,6 +66,8 @@ class GpuSteps {
   /// A functor that Kokkos has uploaded for its next launch.
   Words staged_;
   std::set<CUfunction> launched_;
+  CUstream held_stream_ = nullptr;
+  CUevent hold_ = nullptr;
 
   struct Running {
     std::uint32_t kernel;

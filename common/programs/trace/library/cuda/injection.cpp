@@ -5,6 +5,7 @@
 
 #include "programs/trace/library/cuda/activities.hpp"
 #include "programs/trace/library/cuda/gpu_steps.hpp"
+#include "programs/trace/library/cuda/loop_clock.hpp"
 
 namespace parity::trace {
 namespace {
@@ -48,6 +49,7 @@ class GpuTracer {
     bool per_thread = false;
   };
 
+  bool records_times() const { return !recorder_.in_lockstep() && clock_ == nullptr; }
   bool is_captured(const Call& call) const;
   bool adopt(CUcontext context);
   void describe_gpu();
@@ -64,6 +66,7 @@ class GpuTracer {
   MappedMemory mapped_;
   DeviceVariables variables_;
   std::optional<GpuSteps> steps_;
+  LoopClock* clock_ = LoopClock::if_asked(recorder_);
   bool may_capture_ = false;
   bool failed_ = false;
   bool has_other_context_ = false;
@@ -159,8 +162,9 @@ void GpuTracer::begin_launch(const Call& call, const CUpti_CallbackData& data) {
   const bool reduces =
       kokkos != nullptr ? kokkos->reduces : names("14ParallelReduce") || names("ParallelScan");
   const std::uint32_t kernel = recorder_.log().kernel(Action::gpu_kernel, reduces, label, symbol);
-  if (!recorder_.in_lockstep()) expect_activity(data.correlationId, kernel);
+  if (records_times()) expect_activity(data.correlationId, kernel);
   if (!steps_) return;
+  recorder_.add_launch_place(kernel, symbol);
   steps_->begin_launch(call, {kernel, reduces, is_kokkos_own(label) || sets_up_kokkos(symbol)});
 }
 
@@ -186,6 +190,7 @@ void GpuTracer::before(const Call& call, const CUpti_CallbackData& data) {
       return api().check(api().cuCtxPopCurrent(nullptr));
     }
     case CallKind::leave_stream: return steps_->arrays().scanner().leave();
+    case CallKind::expose: return steps_->expose(call.address);
     case CallKind::unload: return steps_->forget_modules();
     default: return;
   }
@@ -196,6 +201,7 @@ void GpuTracer::after(const Call& call, CUcontext context, bool succeeded) {
   if (is_captured(call) || (call.kind == CallKind::allocate && !adopt(context))) return;
   if (!steps_ || context != context_) return;
   if (call.kind == CallKind::allocate) steps_->arrays().allocate(call);
+  if (call.kind == CallKind::hold) steps_->begin_hold(call.stream);
   if (is_step(call)) steps_->end_step(call, succeeded);
   if (succeeded) steps_->order().follow(call);
   steps_->arrays().scanner().collect();
@@ -228,6 +234,14 @@ void GpuTracer::on_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
   if (call.stream == nullptr) {
     call.stream = known_[id].per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
   }
+  if (clock_ != nullptr) {
+    if (context_ == nullptr && returned && call.kind <= CallKind::allocate)
+      attempt([&] { adopt(data.context); });
+    ++depth;
+    enters ? clock_->before(call) : clock_->after(call);
+    --depth;
+    return;
+  }
   // No other thread's step may come between a step and its looks.
   const bool excludes = is_step(call) && recorder_.wants_values();
   const std::optional<Activity> activity =
@@ -235,11 +249,11 @@ void GpuTracer::on_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
   if (enters) {
     if (excludes) recorder_.mutex.lock();
     if (Recorder::get() != nullptr) attempt([&] { before(call, data); });
-    if (activity) start_ns = recorder_.now_ns();
+    if (activity) start_ns = Recorder::now_ns();
     return;
   }
   if (Recorder::get() != nullptr) {
-    if (activity) recorder_.log().add(SpanRecord{*activity, none, start_ns, recorder_.now_ns()});
+    if (activity) recorder_.log().add(SpanRecord{*activity, none, start_ns, Recorder::now_ns()});
     if (returned || is_step(call)) attempt([&] { after(call, data.context, returned); });
   }
   if (excludes) recorder_.mutex.unlock();
@@ -271,14 +285,20 @@ void CUPTIAPI on_callback(void* user, CUpti_CallbackDomain domain, CUpti_Callbac
 void GpuTracer::start() {
   const Api& cuda = api();
   CUpti_SubscriberHandle subscriber = nullptr;
-  known_.resize(CUPTI_DRIVER_TRACE_CBID_SIZE);
   cuda.check(cuda.cuptiSubscribe(&subscriber, on_callback, this));
-  for (CUpti_CallbackId id = 1; id < known_.size(); ++id) {
+  // The installed CUPTI may know more calls than the headers did, or fewer.
+  constexpr CUpti_CallbackId longest_gap = 64;
+  for (CUpti_CallbackId id = 1; id < known_.size() + longest_gap; ++id) {
     const char* name = nullptr;
-    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS) continue;
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS ||
+        name == nullptr)
+      continue;
+    known_.resize(id + 1);
     known_[id] = {decoder_for(name), uses_per_thread_stream(name)};
-    if (known_[id].decode == nullptr) continue;
-    cuda.check(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id));
+  }
+  for (CUpti_CallbackId id = 1; id < known_.size(); ++id) {
+    if (known_[id].decode != nullptr)
+      cuda.check(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id));
   }
   cuda.check(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                       CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING));
@@ -286,19 +306,15 @@ void GpuTracer::start() {
     cuda.check(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                         CUPTI_CBID_RESOURCE_MODULE_LOADED));
   }
-  if (!recorder_.in_lockstep()) start_activities(recorder_.log());
+  if (records_times()) start_activities(recorder_.log(), Recorder::now_ns());
   recorder_.traces_cuda = true;
-  recorder_.now_ns = [] {
-    std::uint64_t now = 0;
-    api().cuptiGetTimestamp(&now);
-    return now;
-  };
   recorder_.at_exit([this] {
     attempt([this] {
       settle();
       mapped_.release_all();
     });
-    if (!recorder_.in_lockstep()) flush_activities();
+    if (records_times()) flush_activities();
+    if (clock_ != nullptr) clock_->finish();
   });
   gpu_hooks().label = [this](std::uintptr_t base, std::string_view label) {
     mapped_.label(base, label);
@@ -306,8 +322,9 @@ void GpuTracer::start() {
   };
   gpu_hooks().kokkos_started = [this] {
     if (context_ == nullptr) return;
+    if (clock_ != nullptr) return clock_->restart();
     if (steps_) steps_->kokkos_has_started();
-    const std::uint64_t now = recorder_.now_ns();
+    const std::uint64_t now = Recorder::now_ns();
     recorder_.log().add(SpanRecord{Activity::start_up, none, now, now});
   };
 }
