@@ -77,6 +77,7 @@ std::string name_of(Effect effect);
   KIND(not_repaired, "not repaired")                           \
   KIND(near_rounding, "near rounding")                         \
   KIND(temporaries, "temporaries")                             \
+  KIND(never_fetched, "never fetched")                         \
   KIND(unused_margins, "unused margins")                       \
   KIND(any_order, "any order")                                 \
   KIND(transposed_layout, "transposed layout")                 \

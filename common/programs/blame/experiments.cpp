@@ -35,14 +35,17 @@ class Search {
     Trial snapped = attempt({});
     const Trial repaired = is_rounding(snapped) ? snapped : repair_everything(snapped);
     if (repairs_.replans)
-      snapped =
-          repaired.seen.differences.empty() ? repaired : attempt({false, {}, true, false, true});
+      snapped = repaired.seen.differences.empty() ? repaired : attempt(only({}));
     conclusion_.judgement = snapped.judgement;
     conclusion_.first = snapped.seen.first;
     if (is_rounding(snapped)) {
       conclusion_.answer = Conclusion::Answer::rounding_only;
       list_own_errors(snapped);
       return conclusion_;
+    }
+    for (const auto& [key, difference] : snapped.seen.differences) {
+      if (!conclusion_.first || difference.is_before(*conclusion_.first))
+        conclusion_.first = difference;
     }
     const bool has_helped = score_of(repaired) < score_of(snapped);
     if (has_helped) {
@@ -66,6 +69,13 @@ class Search {
     return experiment_(repairs);
   }
 
+  Repairs only(std::set<SiteKey> sites) const {
+    Repairs some = repairs_;
+    some.everywhere = false;
+    some.sites = std::move(sites);
+    return some;
+  }
+
   /// The plan may be wrong, and giving B what only A writes can itself do harm.
   Trial repair_everything(const Trial& snapped) {
     repairs_.everywhere = true;
@@ -79,6 +89,9 @@ class Search {
       best = std::move(trial);
       repairs_ = other;
     };
+    const auto has_table = [](const auto& entry) { return is_table(entry.second); };
+    if (std::any_of(best.seen.differences.begin(), best.seen.differences.end(), has_table))
+      consider(&Repairs::mends_tables);
     if (best.seen.lacked_values) consider(nullptr);
     if (best.seen.has_used_counts) consider(&Repairs::doubts_counts);
     if (!best.seen.steps_apart || !best.seen.differences.empty()) consider(&Repairs::replans);
@@ -111,8 +124,7 @@ class Search {
     const auto is_enough = [&](const Trial& trial) {
       return score_of(trial) <= score_of(repaired);
     };
-    Repairs some = repairs_;
-    some.everywhere = false;
+    Repairs some = only({});
     std::vector<SiteKey> order;
     Trial trial = snapped;
     while (!is_enough(trial) && runs_ < most_runs) {
@@ -180,6 +192,10 @@ class Search {
     } else {
       return false;
     }
+    // What was repaired before it may have caused it.
+    if (!std::all_of(conclusion_.culprits.begin(), conclusion_.culprits.end(),
+                     [](const Difference& one) { return one.is_sure; }))
+      return false;
     add_observed(site);
     return true;
   }

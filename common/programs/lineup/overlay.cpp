@@ -11,6 +11,17 @@ namespace {
 constexpr float full_marks = 6;
 constexpr float rough_agreement = 2.5;
 
+/// Kokkos rounds an allocation up to 8 bytes.
+std::vector<std::int64_t> likely_sizes(const Column& column) {
+  std::vector<std::int64_t> sizes = {column.size()};
+  for (std::size_t spare = column.width();
+       spare < 8 && column.is_dense() && sizes.back() > 1 && column.bits(sizes.back() - 1) == 0;
+       spare += column.width()) {
+    sizes.push_back(sizes.back() - 1);
+  }
+  return sizes;
+}
+
 class OverlayFinder {
  public:
   OverlayFinder(const Both<Column>& columns, bool tries_grids)
@@ -107,10 +118,13 @@ class OverlayFinder {
       best = overlay;
       most = marks;
     };
-    const Both<std::int64_t> sizes = {columns_[0].size(), columns_[1].size()};
-    for_each_part(sizes, consider);
-    if (tries_grids_ && most < full_marks * static_cast<float>(probes_.size()))
-      for_each_grid(sizes, consider);
+    for (const std::int64_t size_a : likely_sizes(columns_[0])) {
+      for (const std::int64_t size_b : likely_sizes(columns_[1])) {
+        for_each_part({size_a, size_b}, consider);
+        if (tries_grids_ && most < full_marks * static_cast<float>(probes_.size()))
+          for_each_grid({size_a, size_b}, consider);
+      }
+    }
     for_each_offset(consider);
     return best;
   }

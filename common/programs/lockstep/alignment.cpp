@@ -25,17 +25,27 @@ double Alignment::surplus_of(Index own_kernel, Index kernel) const {
   return plan_.kernels[1][kernel].launches / std::max(plan_.kernels[0][own_kernel].launches, 1.0);
 }
 
-/// Whether the kernel has more to do for the last event, as a part of a split one has.
-bool Alignment::is_unfinished(Index kernel) {
-  if (!are_partners(next_ - 1, kernel)) return false;
-  const Event& event = leader_[next_ - 1];
-  const auto is_open = [&](const OutputPointer& output) {
-    return !output->is_done && !plan_.arrays[0][output->array].partners.empty();
-  };
-  const auto launches =
-      static_cast<double>(std::count(event.claimers.begin(), event.claimers.end(), kernel));
-  return launches < std::round(surplus_of(event.kernel, kernel)) &&
-         std::any_of(event.outputs.begin(), event.outputs.end(), is_open);
+/// The event that the kernel has more to do for, as a part of a split one has; or `none`.
+Index Alignment::unfinished_event(Index kernel) {
+  constexpr int most_marks_since = 1;
+  int marks = 0;
+  for (Index position = next_; position-- > earliest() && marks <= most_marks_since;) {
+    const Event& event = leader_[position];
+    if (event.claimers.empty()) continue;
+    if (!are_partners(position, kernel)) {
+      ++marks;
+      continue;
+    }
+    const bool is_split =
+        plan_.kernels[1][kernel].is_in_pieces || plan_.kernels[0][event.kernel].partners.size() > 1;
+    const auto launches =
+        static_cast<double>(std::count(event.claimers.begin(), event.claimers.end(), kernel));
+    const double due = plan_.kernels[1][kernel].is_in_pieces
+                           ? surplus_of(event.kernel, kernel)
+                           : std::min(surplus_of(event.kernel, kernel), 1.0);
+    return is_split && launches + 0.7 < due ? position : none;
+  }
+  return none;
 }
 
 bool Alignment::is_one_too_many(Index kernel, Index passed) {
@@ -58,7 +68,9 @@ Stretch Alignment::extend(Index first, Index kernel) {
   std::map<Index, double> left;
   double all = 0;
   for (const Index own : plan_.kernels[1][kernel].partners) {
-    all += left[own] = std::floor(1 / surplus_of(own, kernel) + 0.25);
+    double surplus = 0;
+    for (const Index other : plan_.kernels[0][own].partners) surplus += surplus_of(own, other);
+    all += left[own] = std::floor(1 / std::max(surplus, 1e-3) + 0.25);
   }
   Stretch events{first, first};
   for (Index position = first; position < leader_.end() && are_partners(position, kernel) &&
@@ -73,7 +85,7 @@ Stretch Alignment::extend(Index first, Index kernel) {
 Stretch Alignment::aim(Index kernel) {
   constexpr int most_passed = 24;
   if (plan_.kernels[1][kernel].partners.empty()) return {};
-  if (is_unfinished(kernel)) return {next_ - 1, next_ - 1};
+  if (const Index begun = unfinished_event(kernel); begun != none) return {begun, begun};
   Index position = next_mark(next_);
   if (are_partners(position, kernel)) return extend(position, kernel);
   for (Index earlier = next_; earlier-- > earliest();) {
@@ -93,7 +105,7 @@ Stretch Alignment::aim(Index kernel) {
   return {};
 }
 
-void Alignment::claim(const Stretch& events, Index kernel, Index launch) {
+void Alignment::claim(const Stretch& events, Index kernel, Index launch, bool is_shown) {
   if (!events.exists() || events.first < leader_.begin()) return;
   for (Index position = events.first; position <= events.last; ++position) {
     Event& event = leader_[position];
@@ -101,7 +113,7 @@ void Alignment::claim(const Stretch& events, Index kernel, Index launch) {
     if (event.claimers.empty()) event.claiming_launch = launch;
     event.claimers.push_back(kernel);
   }
-  next_ = events.last + 1;
+  next_ = is_shown ? events.last + 1 : std::max(next_, events.last + 1);
 }
 
 }  // namespace parity::programs

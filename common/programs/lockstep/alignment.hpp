@@ -26,8 +26,9 @@ class Alignment {
 
   /// The events whose work B's kernel is about to do, if the plan tells.
   Stretch aim(Index kernel);
-  /// B's launch has done the work of those events.
-  void claim(const Stretch& events, Index kernel, Index launch);
+  /// B's launch has done the work of those events. Only values can show that B is less far than it
+  /// seemed.
+  void claim(const Stretch& events, Index kernel, Index launch, bool is_shown);
 
   /// Just after the last event that was claimed.
   Index next() const { return next_; }
@@ -41,7 +42,7 @@ class Alignment {
   bool is_open_mark(Index position);
   bool are_partners(Index position, Index kernel);
   double surplus_of(Index own_kernel, Index kernel) const;
-  bool is_unfinished(Index kernel);
+  Index unfinished_event(Index kernel);
   bool is_one_too_many(Index kernel, Index passed);
   Stretch extend(Index first, Index kernel);
 

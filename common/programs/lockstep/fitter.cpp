@@ -75,7 +75,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     Meeting meeting{fit, {}, {}, {}};
     for (const auto& [column, overlay] : fit.parts) {
       const Making making{
-          fit.forms[0] == values.form && !values.terms.empty() ? &values.terms[column[0]] : nullptr,
+          fit.forms[0] == values.form && values.terms ? &(*values.terms)[column[0]] : nullptr,
           plan_.terms / std::max<double>(columns[0][column[0]].size(), 1),
           plan_.arrays[0][arrays[0]].peak, plan_.mixes_precisions};
       meeting.gap.add(
@@ -130,8 +130,9 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
   if (2 * best.far_off.size() < static_cast<std::size_t>(best.gap.compared) &&
       is_varied(contents[0])) {
     if (best.agrees()) pair.is_proven = true;
-    if (best.agrees() || tried.size() > 1) add_once(shared.fits, best.fit);
+    add_once(shared.fits, best.fit);
   }
+  best.is_proven = std::count(shared.fits.begin(), shared.fits.end(), best.fit) > 0;
   return best;
 }
 

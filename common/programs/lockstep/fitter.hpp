@@ -30,6 +30,8 @@ struct Meeting {
   std::vector<Snap> snaps;  ///< by part
   Gap gap;
   FarOff far_off;
+  /// Whether values, of these arrays or of others of their sizes, have shown that the fit is right.
+  bool is_proven = false;
 
   bool agrees() const { return gap.fresh == 0 && gap.compared > 0; }
   /// The part that differs most.

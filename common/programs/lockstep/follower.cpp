@@ -7,6 +7,8 @@
 namespace parity::programs {
 namespace {
 
+constexpr double much_closer = 4;
+
 void add_move(std::vector<Move>& moves, const Move& move) {
   const auto is_same_kernel = [&](const Move& other) { return other.kernel == move.kernel; };
   if (std::none_of(moves.begin(), moves.end(), is_same_kernel)) moves.push_back(move);
@@ -47,7 +49,6 @@ std::vector<OutputPointer> Follower::near_outputs(Index array) {
 // The last that the aimed events write; or the next, if B's move has no aim and no mark comes
 // between; or else what A has there already.
 OutputPointer Follower::expected_output(Index allocation, const Move& move) {
-  constexpr double much_closer = 4;
   Followed& own = arrays_[allocation];
   Alignment& alignment = bench_.alignment;
   const bool is_aimed = move.aim.exists();
@@ -85,6 +86,30 @@ OutputPointer Follower::expected_output(Index allocation, const Move& move) {
     if (output->position < end && (!current || rank(*output) > rank(*current))) current = output;
   }
   return current;
+}
+
+// A program that keeps a pool of temporaries may give each another use at every step. Places count,
+// since the arrays of a symmetric problem are one another's mirror images.
+OutputPointer Follower::closer_output(Index allocation, const Move& move,
+                                      const OutputPointer& expected) {
+  const LiveArray& live = bench_.b.arrays()[allocation];
+  const auto distance = [&](const Output& output) {
+    const Element element = bench_.plan.arrays[0][output.array].element;
+    return element == Element::integer
+               ? 1
+               : placed_distance(state_of(output.print, element), state_of(live.print, element));
+  };
+  OutputPointer best = expected;
+  double least = std::min(expected ? distance(*expected) : 1, 1.0) / much_closer / much_closer;
+  for (Index position = move.aim.first; move.aim.holds(position) && is_varied(live.print);
+       ++position) {
+    for (const OutputPointer& output : bench_.leader[position].outputs) {
+      if (output->is_done || output->bytes != live.bytes || distance(*output) >= least) continue;
+      best = output;
+      least = distance(*output);
+    }
+  }
+  return best;
 }
 
 /// Outputs that the plan does not pair with it, and that it may hold all or a part of.
@@ -141,8 +166,9 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
         {bench_.kernel_name(1, own.authors.back().kernel), gap.near_distance, gap.rounding});
   }
   // It was only on its way there, and nothing else went wrong meanwhile.
-  if (own.miss.output == output && own.miss.differences_then == differences_ &&
-      !own.authors.empty() && !bench_.repairs.cover(own.miss.site)) {
+  if (own.miss.output && own.miss.output->position == output->position &&
+      own.miss.last_differing_step == last_differing_step_ && !own.authors.empty() &&
+      !bench_.repairs.cover(own.miss.site)) {
     if (own.miss.kernel != none) {
       plan.kernels[1][own.miss.kernel].unfinished.insert(planned(allocation));
     } else if (output->position >= bench_.leader.begin()) {
@@ -167,26 +193,34 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   const bool is_new = counts && bench_.seen.differences.count(key) == 0;
   if (is_new) {
     Observations more;
-    more.first = more.differences[key] = describe(allocation, *output, meeting);
+    more.differences[key] = describe(allocation, *output, meeting);
     bench_.seen.add(more);
   }
-  if (counts) bench_.seen.differences[key].is_sure |= meeting.gap.is_sure;
-  const bool repairs =
-      counts && bench_.repairs.cover(key) && (bench_.repairs.fills_gaps || !is_gap);
+  // In a layout that is not known, only the values as a whole can be seen to differ.
+  constexpr double far_apart = 0.1;
+  const bool is_laid_right =
+      meeting.is_proven || (output->bytes == bench_.b.arrays()[allocation].bytes &&
+                            (distance_from(allocation, *output) > meeting.gap.rounding ||
+                             bench_.plan.arrays[0][output->array].name ==
+                                 bench_.plan.arrays[1][planned(allocation)].name));
+  const bool shows = is_laid_right || (!is_gap && distance_from(allocation, *output) > far_apart);
+  if (counts)
+    bench_.seen.differences[key].is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
+  const bool repairs = counts && bench_.repairs.cover(key) &&
+                       (bench_.repairs.fills_gaps || !is_gap) &&
+                       (bench_.repairs.mends_tables || !is_table(bench_.seen.differences[key]));
   apply(allocation, meeting, repairs);
   if (repairs) {
+    may_be_scrambled_ = may_be_scrambled_ || !is_laid_right;
     FarOff left;
     std::set_intersection(own.far_off.begin(), own.far_off.end(), meeting.far_off.begin(),
                           meeting.far_off.end(), std::back_inserter(left));
     meeting.far_off = std::move(left);
   }
-  differences_ += own.authors.empty() ||
-                          (own.miss.output == output && own.miss.differences_then == differences_)
-                      ? 0
-                      : 1;
+  if (!own.authors.empty()) last_differing_step_ = bench_.b.step();
   const Index missed_by = own.authors.empty() ? none : own.authors.back().kernel;
   own.start_afresh(repairs, output->allocation, std::move(meeting.far_off));
-  own.miss = {output, key, missed_by, differences_, is_new};
+  own.miss = {output, key, missed_by, last_differing_step_, is_new};
   output->is_taken = output->is_done = true;
   awaiting_.erase(allocation);
 }
@@ -254,7 +288,8 @@ Stretch Follower::follow(Index allocation, const Move& move) {
                found.exists() ? std::max(found.last, output->position) : output->position};
     meeting != nullptr ? agree(allocation, output, meeting) : judge(allocation, output);
   };
-  const OutputPointer expected = has_partner ? expected_output(allocation, move) : nullptr;
+  const OutputPointer expected =
+      has_partner ? closer_output(allocation, move, expected_output(allocation, move)) : nullptr;
   std::optional<Meeting> meeting;
   std::set<const Output*> tried = {expected.get()};
   if (expected && expected->print.ordered == bench_.b.arrays()[allocation].print.ordered) {
@@ -279,6 +314,7 @@ Stretch Follower::follow(Index allocation, const Move& move) {
       own.agrees && 2 * (expected ? expected->bytes : 0) > bench_.b.arrays()[allocation].bytes;
   for (const OutputPointer& output :
        is_whole ? std::vector<OutputPointer>() : strangers(allocation, move)) {
+    if (own.agrees && 2 * output->bytes > bench_.b.arrays()[allocation].bytes) continue;
     const std::optional<Meeting> first_meeting = meet(allocation, *output);
     if (first_meeting && first_meeting->agrees() && first_meeting->far_off.empty())
       take(output, &*first_meeting);

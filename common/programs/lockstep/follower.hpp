@@ -34,9 +34,9 @@ class Follower {
   struct Miss {
     OutputPointer output;
     SiteKey site;
-    Index kernel = none;  ///< of B's
-    std::int64_t differences_then = 0;
-    bool was_first = false;  ///< at that site
+    Index kernel = none;               ///< of B's
+    Index last_differing_step = none;  ///< by then
+    bool was_first = false;            ///< at that site
   };
   struct Followed {
     bool agrees = false;
@@ -58,6 +58,7 @@ class Follower {
 
   std::vector<OutputPointer> near_outputs(Index array);
   OutputPointer expected_output(Index allocation, const Move& move);
+  OutputPointer closer_output(Index allocation, const Move& move, const OutputPointer& expected);
   std::vector<OutputPointer> strangers(Index allocation, const Move& move);
   OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
                               std::set<const Output*>& tried);
@@ -89,7 +90,9 @@ class Follower {
   /// B's launches that have written only arrays of its own, since one last wrote any other.
   std::vector<Move> feeders_;
   Index last_fed_step_ = none;
-  std::int64_t differences_ = 0;
+  Index last_differing_step_ = none;
+  /// Whether a repair may have put values in the wrong places.
+  bool may_be_scrambled_ = false;
 };
 
 }  // namespace parity::programs

@@ -130,8 +130,7 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
                         distance > worst_drift(digits, bench_.plan.terms));
   const SiteKey key{SiteKey::Kind::kernel_of_a, site.kernel[0]};
   Observations more;
-  more.first = difference;
-  if (!agrees) more.differences[key] = difference;
+  (agrees ? more.first.emplace() : more.differences[key]) = difference;
   bench_.seen.add(more);
   if (!agrees && !bench_.repairs.cover(key)) return;
   set_figure(figure, found.value, bench_.b.handover().data());

@@ -164,27 +164,30 @@ double Leader::drift_of(const Output& output) const {
 }
 
 // What B has no array for is never snapped, so its rounding is magnified from step to step. The
-// twin's is left to grow likewise, within bounds.
-bool Leader::is_wanted(const Output& output) {
-  constexpr int tries_for_a_partner = 3;
+// twin's is left to grow likewise, but never so far as to excuse a float in place of a double.
+bool Leader::needs_disturbing(const Output& output) {
   constexpr double most_drift = 4;
-  constexpr double most_drift_alone = 64;
-  if (!reads_) return false;
-  const bool is_alone =
-      plan_.arrays[0][output.array].partners.empty() &&
-      ++tries_[{(*this)[std::max(output.position, begin_)].kernel, output.array}] >
-          tries_for_a_partner;
-  if (!is_alone && (!output.has_agreed || settings_.keeps_all)) return true;
   if (!twin_has(output.allocation)) return false;
+  const Plan::Array& array = plan_.arrays[0][output.array];
+  const double most_drift_alone = array.element == Element::f64 ? 1 << 14 : 64;
   const double drift = drift_of(output);
   const double disturbed = allocations_[output.allocation].disturbed;
-  return disturbed < 0 || drift < disturbed / most_drift / 2 ||
-         !(drift <= (is_alone ? most_drift_alone : most_drift));
+  if (disturbed < 0 ? drift < 1 / most_drift : drift < disturbed / most_drift / 2) return true;
+  return !(drift <= (array.partners.empty() ? most_drift_alone : most_drift));
+}
+
+bool Leader::is_wanted(const Output& output) {
+  constexpr int tries_for_a_partner = 3;
+  if (!plan_.arrays[0][output.array].partners.empty())
+    return !output.has_agreed || settings_.keeps_all;
+  return ++tries_[{(*this)[std::max(output.position, begin_)].kernel, output.array}] <=
+         tries_for_a_partner;
 }
 
 void Leader::leave_pause() {
   for (const OutputPointer& output : unread_) {
-    if (!output->values && is_wanted(*output)) read(*output, true);
+    if (reads_ && !output->values && (is_wanted(*output) || needs_disturbing(*output)))
+      read(*output, true);
   }
   unread_.clear();
   own_.link->go_on();
@@ -216,9 +219,14 @@ void Leader::read(Output& output, bool with_twin) {
   if (!with_twin || !twin_has(output.allocation)) return;
   try {
     char* bytes = twin_.link->read(output.allocation);
-    values.terms =
+    std::vector<Terms> terms =
         measure_and_disturb(own, twin_.link->contents({bytes, output.bytes}), bytes, values.form,
                             std::uint64_t{output.position} << 16 ^ output.allocation);
+    for (std::size_t column = 0;
+         known.terms && column < std::min(terms.size(), known.terms->size()); ++column)
+      terms[column].keep_unchanged((*known.terms)[column]);
+    values.terms = known.terms = std::make_shared<const std::vector<Terms>>(std::move(terms));
+    if (plan_.arrays[0][output.array].partners.empty() && !needs_disturbing(output)) return;
     twin_.link->write_back(output.allocation);
     known.disturbed = std::min(drift_of(output), 1.0);
   } catch (const LinkBroken&) {

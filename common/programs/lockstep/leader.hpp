@@ -12,7 +12,7 @@ namespace parity::programs {
 struct Values {
   std::string bytes;
   trace::Form form;
-  std::vector<Terms> terms;  ///< by column; none without the twin
+  std::shared_ptr<const std::vector<Terms>> terms;  ///< by column; null without the twin
 };
 
 /// One of A's arrays, as an event left it.
@@ -93,6 +93,7 @@ class Leader {
     Index writer = none;  ///< the position of the last launch that wrote it
     Index kernel = none;
     std::optional<trace::Form> form;
+    std::shared_ptr<const std::vector<Terms>> terms = nullptr;  ///< as last measured
     int readings = 0;
     double disturbed = -1;  ///< how far the twin's was when it was last made A's
   };
@@ -104,6 +105,7 @@ class Leader {
   void add_handover();
   bool twin_has(Index allocation) const;
   double drift_of(const Output& output) const;
+  bool needs_disturbing(const Output& output);
   bool is_wanted(const Output& output);
   void read(Output& output, bool with_twin);
   void forget_values(Output& output);

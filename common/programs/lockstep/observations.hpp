@@ -19,7 +19,8 @@ struct SiteKey {
 struct Repairs {
   bool everywhere = false;
   std::set<SiteKey> sites;
-  bool fills_gaps = true;  ///< whether B also gets what only A writes
+  bool fills_gaps = true;    ///< whether B also gets what only A writes
+  bool mends_tables = true;  ///< which may be in another order on purpose
   bool doubts_counts = false;
   /// Whether to plan from the first runs in lockstep, which a mistake has confused less than the
   /// free ones.
@@ -52,10 +53,14 @@ struct Difference {
   }
 };
 
+inline bool is_table(const Difference& difference) {
+  return difference.element == Element::integer && difference.site.misstep == Misstep::upload;
+}
+
 struct Observations {
   /// Those beyond rounding.
   std::map<SiteKey, Difference> differences;
-  /// The earliest of any size.
+  /// The earliest that is only rounding.
   std::optional<Difference> first;
   std::map<std::string, OwnError> own_errors;
   /// Where one program went on after the other had finished.

@@ -91,8 +91,9 @@ class Referee {
                   agreed.exists() ? std::max(agreed.last, found.last) : found.last};
     }
     if (bench_.plan.kernels[1][move_.kernel].is_launch()) {
-      if (agreed.exists() && agreed.first >= bench_.alignment.earliest()) correct_aim(agreed);
-      bench_.alignment.claim(move_.aim, move_.kernel, move_.launch);
+      const bool is_corrected =
+          agreed.exists() && agreed.first >= bench_.alignment.earliest() && correct_aim(agreed);
+      bench_.alignment.claim(move_.aim, move_.kernel, move_.launch, is_corrected);
       for (const Index allocation : bench_.b.changed())
         follower_.writer_of(allocation).aim = move_.aim;
       last_launch_ = move_;
@@ -100,11 +101,12 @@ class Referee {
     follower_.settle_early();
   }
 
-  void correct_aim(const Stretch& agreed) {
+  bool correct_aim(const Stretch& agreed) {
     const Event& last = bench_.leader[agreed.last];
-    if (move_.aim.holds(agreed.last) || !last.is_launch) return;
+    if (move_.aim.holds(agreed.last) || !last.is_launch) return false;
     bench_.plan.pair_kernels({last.kernel, move_.kernel});
     move_.aim = {move_.aim.holds(agreed.first) ? move_.aim.first : agreed.first, agreed.last};
+    return true;
   }
 
   void hand_over(Index allocation) {

@@ -1,6 +1,6 @@
 // An element may be off by the rounding of the array's largest, or of the terms that cancelled in
-// it. That could hide a mistake in small elements, so those that need it are also judged together:
-// rounding has no pattern, and seldom exceeds what the twin shows for the very same place.
+// it. That could hide a mistake in small elements. So none may be off by much more than the twin's
+// is, and those that need the excuse must show no pattern.
 #include "programs/lockstep/snap.hpp"
 
 namespace parity::programs {
@@ -9,13 +9,14 @@ namespace {
 /// The elements that are near only by an excuse.
 class Excuses {
  public:
-  void add(double a, double b, bool is_explained) {
-    unexplained_ += is_explained ? 0 : 1;
+  void add(double a, double b) {
     // A uniform region makes the same error in each of its elements.
     if (a == 0 || std::abs(a - last_value_) < 1e-3 * std::abs(a)) return;
     const double error = (b - a) / a;
     ++distinct_;
-    alike_ += std::abs(error - last_error_) < std::abs(error) / 4 && b != 0 ? 1 : 0;
+    alike_ += std::abs(error - last_error_) < std::abs(error) / 64 && std::abs(b) > std::abs(a) / 16
+                  ? 1
+                  : 0;
     narrowed_ += b == static_cast<float>(b) && std::abs(error) < last_bit(float_digits) ? 1 : 0;
     last_value_ = a;
     last_error_ = error;
@@ -25,14 +26,10 @@ class Excuses {
   bool show_pattern() const {
     return distinct_ >= beyond_chance && 10 * std::max(alike_, narrowed_) >= 9 * distinct_;
   }
-  bool are_too_many(std::int64_t unequal) const {
-    return unexplained_ >= beyond_chance + unequal / 8;
-  }
 
  private:
   static constexpr std::int64_t beyond_chance = 16;
 
-  std::int64_t unexplained_ = 0;
   std::int64_t distinct_ = 0;
   std::int64_t alike_ = 0;
   std::int64_t narrowed_ = 0;
@@ -75,15 +72,13 @@ class Marker {
     if (std::isnan(a) && std::isnan(b)) return Mark::same;
     const double gap = std::abs(a - b);
     if (!(gap < HUGE_VAL) || b_.is_unset(at[1])) return Mark::fresh;
-    ++unequal_;
     if (gap <= limit_ * std::abs(a) && (gap == 0 || !is_subnormal(a)))
       return near(Mark::near, gap, size_beside(a));
     if (is_subnormal(a) && is_subnormal(b) && !has_tail()) return Mark::fresh;
     const double allowed = allowed_at(at[0], gap);
     if (gap > allowed && !has_vanished(b)) return Mark::fresh;
-    // Where the twin has not moved, it shows nothing.
-    excuses.add(a, b,
-                is_subnormal(gap) || terms_.at(at[0]) == 0 || gap <= limit_ * terms_.at(at[0]));
+    // What is itself only rounding may well have a pattern.
+    if (std::abs(a) > limit_ * terms_.at(at[0])) excuses.add(a, b);
     const double plain = size_beside(a);
     return near(Mark::excused, gap,
                 gap <= limit_ * plain ? std::max(plain, terms_.at(at[0]))
@@ -92,8 +87,15 @@ class Marker {
   }
 
   double allowed_at(std::int64_t index, double gap) {
+    constexpr double beyond_twin = 16;
     const double plain = limit_ * size_beside(a_.value(index));
-    return gap <= plain ? plain : std::max(plain, limit_for_terms_ * terms_.around(index));
+    const double most_for_terms = beyond_twin * disturbance_of(a_.type());
+    const bool has_twin = terms_.has_moved(index) && !is_subnormal(gap) &&
+                          !making_.mixes_precisions && !making_.is_staged;
+    if (gap <= plain && (!has_twin || gap <= most_for_terms * terms_.at(index))) return plain;
+    const double terms = terms_.around(index);
+    return std::max(has_twin ? std::min(plain, most_for_terms * terms) : plain,
+                    limit_for_terms_ * terms);
   }
 
   /// Whether the twin made just such a jump there, as when a value is on a threshold.
@@ -113,7 +115,6 @@ class Marker {
   double limit() const { return limit_; }
   bool are_reals() const { return are_reals_; }
   bool knows_terms() const { return terms_.are_known(); }
-  std::int64_t unequal() const { return unequal_; }
 
   Excuses excuses;
   double largest_near = 0;
@@ -153,7 +154,6 @@ class Marker {
   double limit_for_terms_;
   double scale_ = -1;
   std::optional<bool> has_tail_;
-  std::int64_t unequal_ = 0;
 };
 
 /// Calls `visit` with each element's place in the overlay's order, and in the two columns.
@@ -228,13 +228,11 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   gap_.rounding = marker.limit();
 
   const bool shows_pattern = marker.excuses.show_pattern();
-  const bool excuses_fail =
-      shows_pattern || (marker.knows_terms() && marker.excuses.are_too_many(marker.unequal()));
-  if (!has_far && !excuses_fail) return;
+  if (!has_far && !shows_pattern) return;
   std::int64_t tipped = 0;
   double excess = 0;
   for_each_marked(
-      laid_.overlay, marks_, excuses_fail ? Mark::excused : Mark::fresh,
+      laid_.overlay, marks_, shows_pattern ? Mark::excused : Mark::fresh,
       [&](std::size_t place, const Both<std::int64_t>& at) {
         gap_.near -= marks_[place] == Mark::excused ? 1 : 0;
         now.push_back(

@@ -26,7 +26,7 @@ Terms follow_reals(const Column& own, const Column& twin, char* twin_bytes, std:
     // An address among reals reads as a subnormal.
     if (std::fpclassify(value) == FP_SUBNORMAL) continue;
     const double moved = std::abs(static_cast<double>(twin_value) - value) / disturbance;
-    if (moved < HUGE_VAL) terms.note(index, moved);
+    terms.note(index, moved, bits);
     if (!is_exact<Real>(bits) && std::abs(value) < std::numeric_limits<Real>::max() / 2) {
       random = random * 6364136223846793005U + 1442695040888963407U;
       value += static_cast<Real>(value * disturbance * 0x1p-63 *
@@ -52,10 +52,21 @@ void follow_integers(const Contents& own, const Column& column, char* twin_bytes
 double Terms::around(std::int64_t index) const {
   constexpr std::int64_t blocks_each_way = 8;
   const auto size = static_cast<std::int64_t>(blocks_.size());
-  if (size == 0) return 0;
-  return *std::max_element(
-      blocks_.begin() + std::max<std::int64_t>(index / block - blocks_each_way, 0),
-      blocks_.begin() + std::min(index / block + blocks_each_way + 1, size));
+  double largest = 0;
+  for (std::int64_t near = std::max<std::int64_t>(index / block - blocks_each_way, 0);
+       near < std::min(index / block + blocks_each_way + 1, size); ++near) {
+    largest = std::max(largest, blocks_[near].size);
+  }
+  return largest;
+}
+
+void Terms::keep_unchanged(const Terms& earlier) {
+  for (std::size_t place = 0; place < blocks_.size() && blocks_.size() == earlier.blocks_.size();
+       ++place) {
+    const Block& before = earlier.blocks_[place];
+    if (blocks_[place].values == before.values)
+      blocks_[place].size = std::max(blocks_[place].size, before.size);
+  }
 }
 
 std::vector<Terms> measure_and_disturb(const Contents& own, const Contents& twin, char* twin_bytes,

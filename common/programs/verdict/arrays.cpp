@@ -201,6 +201,14 @@ class ArrayJudge {
            (!are_namesakes(item) || history(0).is_out_of_sight(item.own->array));
   }
 
+  /// Whether A fills it on a GPU and never fetches it, and B does not fill it at all. It can then
+  /// matter only through other results.
+  bool is_dead_store(const Item& item) const {
+    if (!history(0).is_out_of_sight(item.own->array) || are_namesakes(item)) return false;
+    const Kept* other = item.other != nullptr ? item.other : leftover_for(*item.own);
+    return other == nullptr || other->write == none;
+  }
+
   /// One of B's that nothing explains, and that has the same size.
   const Kept* leftover_for(const Kept& own) const {
     for (const Kept* other : others_) {
@@ -229,6 +237,8 @@ class ArrayJudge {
                                     state(0, own).count == 0 || holds_only_addresses(own))) {
         return;
       }
+      if (is_dead_store(item))
+        return evidence_.judgement.list(FindingKind::never_fetched, array(0, own).name);
       if (is_temporary(item)) {
         return evidence_.judgement.list(FindingKind::temporaries, array(0, own).name);
       }

@@ -219,7 +219,7 @@ class HandoverJudge {
     const Handover& own = lists_[0].all[lists_[0].numbers[miss.number].handover];
     const bool in_parts = lists_[0].numbers[miss.number].fold.has_value();
     const Index own_kernel = evidence_.trace(0).steps[own.step].kernel;
-    for (const int clue : {0, 1, 2}) {
+    for (const int clue : {1, 0, 2}) {
       for (Index number = miss.number; number < (in_parts ? own.end_number : miss.number + 1);
            ++number) {
         const Number& a = lists_[0].numbers[number];

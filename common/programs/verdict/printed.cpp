@@ -16,7 +16,12 @@ using Printout = std::map<Wording, Lines>;
 constexpr int telling_digits = 5;
 
 bool looks_computed(const PrintedNumber& number) {
-  return !number.is_whole && !number.describes_run && number.digits >= telling_digits;
+  // A setting such as 0.010000 has as many digits, but they are zeros.
+  const std::string digits = number.text.substr(0, number.text.find_first_of("eEdD"));
+  const auto zeros = static_cast<int>(digits.size() - 1 -
+                                      std::min(digits.find_last_not_of('0'), digits.size() - 1));
+  return !number.is_whole && !number.describes_run && number.digits >= telling_digits &&
+         number.digits - zeros > 2;
 }
 
 bool tells_of_failure(const std::string& word) {

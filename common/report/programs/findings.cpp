@@ -139,6 +139,8 @@ const std::map<Kind, const char*>& program_wordings() {
 
       {Kind::temporaries,
        "Temporaries of A's, judged by what is made from them ({count}): {arrays}."},
+      {Kind::never_fetched,
+       "Arrays that only A fills, and that it never copies from the GPU ({count}): {arrays}."},
       {Kind::unused_margins,
        "Margins that only one side fills, and that change no other result ({count}): {arrays}."},
       {Kind::any_order,

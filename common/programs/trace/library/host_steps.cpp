@@ -83,11 +83,12 @@ void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
   const bool is_own = !is_kokkos_own(kernel.label);
   has_own_kernels_ = has_own_kernels_ || is_own;
   if (recorder_.uses_gpu && !has_own_kernels_) return;
+  if (!is_own) key_of_callers(true, kernel.reduces);
   // Some compilers name all of a function's lambdas alike.
   const bool is_nameless = kernel.label.find("<lambda") != std::string::npos;
-  const std::uint32_t number =
-      recorder_.log().kernel(Action::host_kernel, kernel.reduces, kernel.label,
-                             is_nameless ? '+' + std::to_string(key_of_callers()) : "");
+  const std::uint32_t number = recorder_.log().kernel(
+      Action::host_kernel, kernel.reduces, kernel.label,
+      is_nameless ? '+' + std::to_string(key_of_callers(false, kernel.reduces)) : "");
   if (is_own) recorder_.add_launch_place(number, "");
   const KernelPast& past = kernels_[number];
   const bool looks_around = is_own && recorder_.wants_values();

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <unordered_map>
 #include <vector>
 
@@ -80,8 +81,8 @@ std::string function_of(const std::string& symbol) {
 }
 
 bool is_from_library(const std::string& function, const std::string& file) {
-  constexpr std::array functions = {
-      "Kokkos::", "desul::", "thrust::", "cub::", "std::", "cuda::", "cudart::", "libcudart_", "_"};
+  constexpr std::array functions = {"Kokkos::", "desul::",  "thrust::",   "cub::", "std::",
+                                    "cuda::",   "cudart::", "libcudart_", "_",     "cupti"};
   constexpr std::array files = {"/Kokkos_",      "/include/c++/", "/thrust/", "/cub/",
                                 "/cuda_runtime", "/crt/",         ".stub.c"};
   const bool is_api =
@@ -140,16 +141,30 @@ std::string callers_in_program(std::string_view stub) {
   return lines;
 }
 
-// Kokkos has one or two functions of its own between the callback and the first that knows the
-// functor.
-std::uint64_t key_of_callers() {
-  int wanted = 3;
-  std::uint64_t key = 0;
+// Kokkos has up to two functions of its own between the callback and the first that knows the
+// functor. Those are the callers that its own loops share with the program's.
+std::uint64_t key_of_callers(bool is_kokkos_own, bool reduces) {
+  static std::optional<std::array<std::uintptr_t, 3>> of_kokkos;
+  static std::optional<std::size_t> shared;
+  if (is_kokkos_own && (of_kokkos || reduces)) return 0;
+  std::array<std::uintptr_t, 3> callers{};
+  std::size_t count = 0;
   for_each_caller([&](std::uintptr_t address) {
-    key = key * 1000003 + caller_at(address).offset;
-    return --wanted > 0;
+    callers[count] = caller_at(address).offset;
+    return ++count < callers.size();
   });
-  return key;
+  if (is_kokkos_own) {
+    of_kokkos = callers;
+    return 0;
+  }
+  if (!shared)
+    shared = of_kokkos && !reduces
+                 ? std::mismatch(callers.begin(), callers.end() - 1, of_kokkos->begin()).first -
+                       callers.begin()
+                 : 1;
+  return std::accumulate(
+      callers.begin(), callers.begin() + *shared + 1, std::uint64_t{0},
+      [](std::uint64_t key, std::uintptr_t offset) { return key << 21 ^ offset; });
 }
 
 }  // namespace parity::trace

@@ -11,7 +11,8 @@ namespace parity::trace {
 /// "function (file:line)". Empty if the program has no symbols. `stub` is a function to pass over.
 std::string callers_in_program(std::string_view stub = {});
 
-/// Tells apart the nearest callers of the tool's callback, in the same way in every run.
-std::uint64_t key_of_callers();
+/// Tells apart the places from which kernels are launched, in the same way in every run. Kokkos's
+/// own get 0, but show which callers are its own.
+std::uint64_t key_of_callers(bool is_kokkos_own, bool reduces);
 
 }  // namespace parity::trace
