@@ -32,7 +32,8 @@ void give_ratio_to_contestant(Result& row) {
 
 /// Before there was an account of results, the paired arrays were all that was judged.
 void count_paired_arrays(Result& row) {
-  if (!row.programs || row.programs->coverage.results() > 0 || row.verdict >= Verdict::cannot_tell) return;
+  if (!row.programs || row.programs->coverage.results() > 0 || row.verdict >= Verdict::cannot_tell)
+    return;
   ProgramComparison& programs = *row.programs;
   Divergence& divergence = programs.divergence;
   if (divergence.suspect) divergence.culprits = {*divergence.suspect};
