@@ -1,4 +1,4 @@
-"""The tables of docs/programs.md."""
+"""The tables of docs/evidence.md."""
 
 from collections import Counter
 from statistics import median
