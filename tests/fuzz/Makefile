@@ -3,7 +3,7 @@
 SCENARIOS := factor fcm jagged particles qap stencil
 TARGET := tests/fuzz/fuzz.cpp
 FOLDERS := $(addprefix scenarios/,input $(SCENARIOS)) core/* explain/causes programs/trace programs/lineup \
-  programs/blame programs/time report report/*
+  programs/verdict programs/lockstep programs/blame programs/time report report/*
 # These two need a header that CMake writes.
 SOURCES := $(filter-out %/trace/folder.cpp %/environment.cpp,$(wildcard $(FOLDERS:%=common/%/*.cpp))) \
   $(addprefix common/pairs/,measure/problems.cpp measure/saved_problem.cpp measure/digest.cpp contestant/problem.cpp \

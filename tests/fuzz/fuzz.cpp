@@ -38,9 +38,9 @@ void read_and_compare_traces(const std::string& path) {
   const std::string bytes = read_file(path);
   trace::FileHeader header{};
   bytes.copy(reinterpret_cast<char*>(&header), sizeof(header));
-  std::istringstream rest(bytes.substr(header.bytes));
-  const trace::Trace b = trace::read_trace(rest, path);
-  const auto found = programs::compare_traces(a, b, [&](int) { return std::optional(b); }, {});
+  const trace::Trace b = trace::read_trace(trace::MappedFile::of(bytes.substr(header.bytes)), path);
+  const programs::OwnRuns runs{b, a};
+  const auto found = programs::compare_traces({a, b}, {runs, runs}, {}, false);
   programs::rank_kernels({programs::times_of(a), programs::times_of(b)}, found.groups);
 }
 

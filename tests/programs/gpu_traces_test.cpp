@@ -30,7 +30,7 @@ TEST_F(GpuTraces, TheSuspectIsTheKernelWithTheMistake) {
     EXPECT_EQ(against(mistake, "--tolerance 1e-12"), 1);
     // Between two layouts only the elements show a move, and traces have none. The report says so.
     if (mistake == "swap") {
-      EXPECT_NE(row.find(FindingKind::other_layout), nullptr);
+      EXPECT_NE(row.find(FindingKind::old_trace), nullptr);
     } else {
       EXPECT_THAT(suspect(), HasSubstr(kernel));
     }

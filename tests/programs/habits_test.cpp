@@ -35,7 +35,6 @@ TEST_F(Habits, AddressesAreComparedOnlyIfAsked) {
   EXPECT_THAT(out, HasSubstr("hold addresses are compared only if --pair asks (1): rows."));
   EXPECT_THAT(out, Not(HasSubstr("Only in")));
   EXPECT_NE(against("addresses", "port", "--pair rows=rows"), 0);
-  EXPECT_EQ(row.find(FindingKind::addresses), nullptr);
 }
 
 TEST_F(Habits, SeedsAreNotTakenForAddresses) { expect_blame("seeds", "draw"); }

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <sstream>
 
 #include "core/model/kernel_name.hpp"
 #include "tests/support.hpp"
@@ -53,7 +52,7 @@ class TraceBytes {
 TraceBytes one_launch() {
   TraceBytes file;
   for (const std::uint64_t bytes : {2400, 1200, 1200}) file.add(ArrayRecord{bytes});
-  file.add(LabelRecord{2400, 0, 0}, "heat");
+  file.add(LabelRecord{2400, 0, Labelled::by_program}, "heat");
   file.add(KernelRecord{Action::gpu_kernel, 0, 0}, "_Z4warmPd");
   file.add(StepRecord{0});
   file.add(WriteRecord{0, 0, 0, 0, print_of(waves<double>())});
@@ -62,10 +61,7 @@ TraceBytes one_launch() {
   return file;
 }
 
-Trace parse(const std::string& bytes) {
-  std::istringstream in(bytes);
-  return read_trace(in, "t");
-}
+Trace parse(const std::string& bytes) { return read_trace(MappedFile::of(bytes), "t"); }
 
 std::string why_refused(const std::string& bytes) {
   return testing::refusal([&] { parse(bytes); });

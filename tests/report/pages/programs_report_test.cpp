@@ -12,13 +12,30 @@ namespace {
 using ::testing::ContainsRegex;
 using ::testing::StartsWith;
 
+Site site_at(const Both<std::string>& kernel, const Both<std::int64_t>& launch,
+             const Both<std::string>& array, double distance) {
+  Site site;
+  site.kernel = kernel;
+  site.launch = launch;
+  site.array = array;
+  site.distance = distance;
+  return site;
+}
+
 /// B rounds differently in `push`, goes wrong in `mix`, and loses 6 ms in `limit` and 2 in copies.
 Result two_programs() {
   ProgramComparison programs;
   programs.contestants = {"A", "B"};
   programs.commands = {"./original", "./port"};
-  programs.divergence.first = Site{{"push", "push"}, {3, 5}, {"v", "v"}, 1.1e-16, 0, {}};
-  programs.divergence.suspect = Site{{"stir", "mix"}, {40, 52}, {"d", "rho"}, 3e-4, 0, {}};
+  programs.divergence.first = site_at({"push", "push"}, {3, 5}, {"v", "v"}, 1.1e-16);
+  Site culprit = site_at({"stir", "mix"}, {40, 52}, {"d", "rho"}, 3e-4);
+  culprit.confirmed = true;
+  programs.divergence.suspect = culprit;
+  programs.divergence.culprits = {culprit};
+  programs.divergence.furthest = site_at({"stir", "mix"}, {78, 58}, {"d", "rho"}, 4e-3);
+  programs.coverage.arrays = 3;
+  programs.coverage.exit_codes = 1;
+  programs.coverage.differing = 2;
   programs.kernels = {{{{{"dt", "dt_finish"}, {"limit"}}}, {40, 20}, {1, 7}},
                       {{{{"stir"}, {"mix"}}}, {20, 20}, {4, 5}},
                       {{{{"push"}, {"push"}}}, {20, 20}, {3, 2}}};
@@ -27,6 +44,7 @@ Result two_programs() {
     ArrayHistory& array = programs.arrays.emplace_back();
     array.names = {a, b};
     array.last_distance = distance;
+    array.is_result = !array.names[0].empty();
     array.differs = distance != 0;
   };
   add_array("v", "v", 2e-5);
@@ -42,6 +60,14 @@ Result two_programs() {
   result.backends = {{"A", timed_side(10)}, {"B", timed_side(18)}};
   result.ratio = Interval{1.8, 1.7, 1.9};
   result.programs = programs;
+  result.findings.push_back({FindingKind::result_differs, Effect::fault, {{"array", "rho"}}});
+  return result;
+}
+
+Result without_culprit() {
+  Result result = two_programs();
+  result.programs->divergence.suspect.reset();
+  result.programs->divergence.culprits.clear();
   return result;
 }
 
@@ -54,44 +80,57 @@ TEST(ProgramsReport, LeadsWithThreeSentences) {
   EXPECT_THAT(
       to_table(record),
       StartsWith(
-          "The programs differ: 2 of 3 paired arrays end apart, by up to 4.0e-03 in rho.\n"
-          "The suspect is mix (stir in A), at B's launch 52, where rho differs by 3.0e-04; "
-          "an earlier difference of 1.1e-16, in push, is not to blame.\n"
+          "The programs differ in 2 of 4 results: rho by up to 4.0e-03, last written by mix.\n"
+          "The culprit, confirmed in lockstep, is mix (stir in A), at B's launch 52, where rho "
+          "differs by 3.0e-04.\n"
           "B takes 1.80 times A's time (18.0 ms against 10.0): it loses 6.00 ms in kernels, "
           "most in limit (6.00), and loses 2.00 ms outside kernels, most in copies (2.00).\n"));
-  EXPECT_THAT(to_table(record), HasSubstr("Only in B, and so not compared: scratch"));
-  EXPECT_THAT(to_markdown(record), HasSubstr("| suspect | A | stir | 40 | d | 3.0e-04 |"));
+  EXPECT_THAT(to_table(record), HasSubstr("Only in B: scratch"));
+  EXPECT_THAT(to_markdown(record), HasSubstr("| culprit | A | stir | 40 | d | 3.0e-04 |"));
 }
 
-TEST(ProgramsReport, SuggestsAToleranceOnlyWithoutASuspect) {
+TEST(ProgramsReport, OffersToAcceptRoundingOnlyIfLockstepShowedIt) {
+  EXPECT_THAT(to_table(record_of({two_programs()})), Not(HasSubstr("--accept-rounding")));
+  Result result = without_culprit();
+  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("--accept-rounding")));
+  result.programs->divergence.rounding_only = true;
+  result.programs->divergence.own_errors = {{"push", 1.1e-16, 1e-15}};
+  EXPECT_EQ(lead_sentence(result, 0),
+            "The programs differ by rounding alone: in lockstep, all 4 results (3 arrays and the "
+            "exit code) are the same. The most that any kernel adds is 1.1e-16, in push. "
+            "--accept-rounding passes them.");
+  EXPECT_EQ(lead_sentence(result, 1),
+            "Their bits first differ in push, at B's launch 5, where v differs by 1.1e-16.");
+}
+
+TEST(ProgramsReport, SaysThatASuspectIsUnconfirmed) {
   Result result = two_programs();
-  result.programs->arrays[0].last_distance = result.programs->arrays[1].last_distance = 3e-15;
-  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("--tolerance")));
-  result.programs->divergence.suspect.reset();
-  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("push, at B's launch 5"));
-  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("no kernel is a suspect"));
-  EXPECT_THAT(to_table(record_of({result})), HasSubstr("--tolerance 1e-14 "));
-  result.findings.push_back({FindingKind::two_origins});
-  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("one of two kernels"));
-  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("--tolerance")));
+  result.programs->divergence.culprits[0].confirmed = false;
+  EXPECT_THAT(lead_sentence(result, 1), StartsWith("An unconfirmed suspect is mix"));
 }
 
 TEST(ProgramsReport, AgreementSaysWhatItLeavesOut) {
-  Result result = two_programs();
+  Result result = without_culprit();
   result.verdict = Verdict::identical;
+  result.findings.clear();
   result.programs->arrays[0].ignored = result.programs->arrays[1].ignored = true;
+  result.programs->coverage.arrays = 1;
+  result.programs->coverage.differing = 0;
+  EXPECT_EQ(lead_sentence(result, 0),
+            "The programs give the same bits, in all 2 results (1 array and the exit code; 2 "
+            "arrays ignored).");
+  result.verdict = Verdict::cannot_tell;
   result.findings.push_back(
       {FindingKind::untraced, Effect::doubt, {{"program", "B"}, {"what", "managed memory"}}});
-  EXPECT_EQ(lead_sentence(result, 0),
-            "As far as they could be traced, the programs agree: the one paired array ends with "
-            "the same bits; 2 more are ignored.");
-  EXPECT_THAT(to_table(record_of({result})), HasSubstr("Not traced in B: managed memory"));
+  EXPECT_THAT(lead_sentence(result, 0),
+              StartsWith("Cannot tell. Parity cannot see all that B does: managed memory."));
 }
 
 TEST(ProgramsReport, NamesTheFirstNanAndItsRank) {
   Result result = two_programs();
   result.programs->ranks = 4;
-  result.programs->divergence.first_nan = Site{{"", "root"}, {-1, 70}, {"", "c"}, HUGE_VAL, 3, {}};
+  result.programs->divergence.first_nan = site_at({"", "root"}, {-1, 70}, {"", "c"}, HUGE_VAL);
+  result.programs->divergence.first_nan->rank = 3;
   EXPECT_THAT(lead_sentence(result, 1),
               HasSubstr("NaN comes from root, at B's launch 70 on rank 3"));
   EXPECT_THAT(to_table(record_of({result})), ContainsRegex("first NaN +3 +A +- +- +- +NaN"));
@@ -130,11 +169,10 @@ TEST(ProgramsReport, BlamesNoKernelForAGapBetweenAFewRunsThatOverlap) {
 }
 
 TEST(ProgramsReport, DoesNotCallALargeDifferenceRoundingForWantOfASuspect) {
-  Result result = two_programs();
-  result.programs->divergence.suspect.reset();
-  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("yet rho ends far apart"));
-  result.findings.push_back({FindingKind::contained_difference, Effect::note, {{"array", "rho"}}});
-  EXPECT_THAT(lead_sentence(result, 1), HasSubstr("nothing larger than rounding spreads"));
+  const Result result = without_culprit();
+  EXPECT_THAT(lead_sentence(result, 1),
+              HasSubstr("which kernel is to blame, if any, is not known"));
+  EXPECT_THAT(to_table(record_of({result})), Not(HasSubstr("rounding")));
 }
 
 TEST(ProgramsReport, NamesTheSlowestKernelAlsoWhenTheHostLosesMore) {
@@ -191,6 +229,7 @@ TEST(ProgramsReport, ShowsAFailureWithItsLastLines) {
   Result result = two_programs();
   result.verdict = Verdict::failed;
   result.programs = ProgramComparison{};
+  result.findings.clear();
   result.findings.push_back({FindingKind::program_failed,
                              Effect::fault,
                              {{"program", "B"}, {"command", "./port"}, {"output", "one\ntwo\n"}},
@@ -233,7 +272,7 @@ TEST(ProgramsReport, CsvHasTheSitesAndALineForEachShare) {
 TEST(ProgramsReport, StandsBesideOtherRows) {
   const Record record = record_of({timed_result("a/b"), two_programs()});
   for (const std::string& text : {to_table(record), to_html({record})}) {
-    EXPECT_THAT(text, HasSubstr("The suspect is mix"));
+    EXPECT_THAT(text, HasSubstr("in lockstep, is mix"));
     EXPECT_THAT(text, HasSubstr("[1.240, 1.260]"));
   }
 }
@@ -244,6 +283,7 @@ TEST(ProgramsReport, LabelsStayText) {
   ProgramComparison& programs = *result.programs;
   programs.commands[1] = programs.kernels[0].names[1][0] = programs.arrays[1].names[1] = label;
   programs.divergence.suspect->kernel[1] = programs.divergence.suspect->array[1] = label;
+  programs.divergence.culprits = {*programs.divergence.suspect};
   programs.arrays[1].launches = {40};
   programs.arrays[1].distances = {3e-4};
   result.findings.push_back({FindingKind::reordered, Effect::doubt, {{"array", label}}});
