@@ -2,7 +2,7 @@
 
 import textwrap
 
-from .results import FOLDER, Row, figure, find, load, rows, slowdown, source, table, time_of
+from .results import FOLDER, Row, find, load, rows, slowdown, source, table
 
 LEAST_GAP = 1.05
 # For each first cause: the patch of benchmarks/advice that follows its advice, and that in words.
@@ -56,29 +56,6 @@ def planted_causes() -> str:
     ]
     sources = (source(name) for names in files.values() for name in names)
     return table(heading, body) + "".join(sources)
-
-
-def cloverleaf() -> str:
-    body = []
-    for cells, target in (("960", 1.10), ("3840", 1.06)):
-        before, after = (rows(f"cloverleaf-{cells}-{when}")[0] for when in ("before", "after"))
-        ratios = [time_of(row, "B") / time_of(row, "A") for row in (before, after)]
-        known = [kind for kind in blamed_on(before, "B") if not kind.startswith("unknown")]
-        body.append(
-            [
-                f"{cells} x {cells}",
-                ", ".join(f"`{kind}`" for kind in known),
-                figure(time_of(before, "A")),
-                *(f"{ratio:.2f}" for ratio in ratios),
-                f"{target:.2f}" if ratios[1] <= target else f"**{target:.2f}, missed**",
-            ]
-        )
-    heading = ["cells", "causes named", "CUDA, ms", "ratio before", "after", "target"]
-    setting = load("cloverleaf-960-before")["environment"]
-    return table(heading, body, 2) + (
-        f"\n{setting['gpu']}, Kokkos {setting['kokkos']}, commit {setting['commit']}; "
-        "from `docs/results/cloverleaf-*.json`.\n"
-    )
 
 
 def advice_row(row: Row, slower: str, faster: str) -> list[str]:

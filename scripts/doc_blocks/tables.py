@@ -194,7 +194,7 @@ TABLES: dict[str, Callable[[], str]] = {
         *(portability.headline, portability.expert, portability.units),
         *(full, evolve, versions, replace_traffic, peers, host, fast_math),
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
-        *(causes.explained_tile, causes.planted_causes, causes.cloverleaf, causes.followed_advice),
+        *(causes.explained_tile, causes.planted_causes, causes.followed_advice),
         *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
         *(programs.public_programs, programs.planted_in_programs),
         *(programs.tracing_cost, programs.trace_scaling),

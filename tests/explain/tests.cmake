@@ -7,10 +7,11 @@ if(PARITY_CUDA)
   set_target_properties(planted_causes PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
 
-foreach(name planted-slow planted-set-up planted-differing cloverleaf-3840-before
+foreach(name planted-slow planted-set-up planted-differing
              own-gaps/particles own-gaps/stencil own-gaps/fcm own-gaps/jagged)
   configure_file("${PROJECT_SOURCE_DIR}/docs/results/${name}.json" "${PROJECT_BINARY_DIR}/${name}.json" COPYONLY)
 endforeach()
+configure_file("${CMAKE_CURRENT_LIST_DIR}/recorded/cloverleaf-3840-before.json" "${PROJECT_BINARY_DIR}" COPYONLY)
 
 file(GLOB patches CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/benchmarks/advice/*.patch")
 add_test(NAME ExplainAdvice.PatchesStillApply WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
