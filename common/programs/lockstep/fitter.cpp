@@ -68,7 +68,7 @@ std::vector<Both<trace::Form>> Fitter::readings(const Both<Index>& arrays, const
 }
 
 Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
-                     const Both<Contents>& contents, const FarOff& before) {
+                     const Both<Contents>& contents, const FarOff& before, bool was_snapped_early) {
   const auto try_fit = [&](const Fit& fit) {
     const Both<std::vector<Column>> columns = {columns_of(contents[0], fit.forms[0]),
                                                columns_of(contents[1], fit.forms[1])};
@@ -77,7 +77,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
       const Making making{
           fit.forms[0] == values.form && values.terms ? &(*values.terms)[column[0]] : nullptr,
           plan_.terms / std::max<double>(columns[0][column[0]].size(), 1),
-          plan_.arrays[0][arrays[0]].peak, plan_.mixes_precisions};
+          plan_.arrays[0][arrays[0]].peak, plan_.mixes_precisions, was_snapped_early};
       meeting.gap.add(
           meeting.snaps
               .emplace_back(Laid{{columns[0][column[0]], columns[1][column[1]]}, overlay}, making,

@@ -44,7 +44,7 @@ class Fitter {
 
   /// `arrays` are in the plan. `before` is what was far off in B's already.
   Meeting meet(const Both<Index>& arrays, const Values& values, const Both<Contents>& contents,
-               const FarOff& before);
+               const FarOff& before, bool was_snapped_early);
 
  private:
   using Sizes = Both<std::size_t>;

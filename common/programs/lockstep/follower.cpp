@@ -145,7 +145,7 @@ std::optional<Meeting> Follower::meet(Index allocation, Output& output) {
   return fitter_.meet({output.array, planned(allocation)}, *values,
                       {bench_.leader.contents(*values),
                        bench_.b.contents({window_, bench_.b.arrays()[allocation].bytes})},
-                      arrays_[allocation].far_off);
+                      arrays_[allocation].far_off, output.is_taken);
 }
 
 void Follower::apply(Index allocation, const Meeting& meeting, bool repairs) {

@@ -1,10 +1,12 @@
 // An element may be off by the rounding of the array's largest, or of the terms that cancelled in
-// it. That could hide a mistake in small elements. So none may be off by much more than the twin's
-// is, and those that need the excuse must show no pattern.
+// it. That could hide a mistake in small elements. So few may be off by much more than the twin's
+// are, and those that need the excuse must show no pattern.
 #include "programs/lockstep/snap.hpp"
 
 namespace parity::programs {
 namespace {
+
+constexpr std::int64_t beyond_chance = 16;
 
 /// The elements that are near only by an excuse.
 class Excuses {
@@ -28,8 +30,6 @@ class Excuses {
   }
 
  private:
-  static constexpr std::int64_t beyond_chance = 16;
-
   std::int64_t distinct_ = 0;
   std::int64_t alike_ = 0;
   std::int64_t narrowed_ = 0;
@@ -78,7 +78,8 @@ class Marker {
     const double allowed = allowed_at(at[0], gap);
     if (gap > allowed && !has_vanished(b)) return Mark::fresh;
     // What is itself only rounding may well have a pattern.
-    if (std::abs(a) > limit_ * terms_.at(at[0])) excuses.add(a, b);
+    if (std::abs(a) > limit_ * terms_.at(at[0])) excuses_.add(a, b);
+    beyond_twin_ += is_beyond_twin(at[0], gap) ? 1 : 0;
     const double plain = size_beside(a);
     return near(Mark::excused, gap,
                 gap <= limit_ * plain ? std::max(plain, terms_.at(at[0]))
@@ -87,15 +88,21 @@ class Marker {
   }
 
   double allowed_at(std::int64_t index, double gap) {
-    constexpr double beyond_twin = 16;
     const double plain = limit_ * size_beside(a_.value(index));
-    const double most_for_terms = beyond_twin * disturbance_of(a_.type());
-    const bool has_twin = terms_.has_moved(index) && !is_subnormal(gap) &&
-                          !making_.mixes_precisions && !making_.is_staged;
-    if (gap <= plain && (!has_twin || gap <= most_for_terms * terms_.at(index))) return plain;
-    const double terms = terms_.around(index);
-    return std::max(has_twin ? std::min(plain, most_for_terms * terms) : plain,
-                    limit_for_terms_ * terms);
+    return gap <= plain ? plain : std::max(plain, limit_for_terms_ * terms_.around(index));
+  }
+
+  /// Whether the twin shows that rounding moves the element far less.
+  bool is_beyond_twin(std::int64_t index, double gap) const {
+    constexpr double beyond_twin = 16;
+    return terms_.has_moved(index) && !is_subnormal(gap) && !making_.mixes_precisions &&
+           gap > beyond_twin * disturbance_of(a_.type()) * terms_.at(index);
+  }
+
+  /// Another formula may lose more than the twin here and there, but not all over.
+  bool excuses_fail(std::int64_t compared) const {
+    return !making_.was_snapped_early &&
+           (excuses_.show_pattern() || beyond_twin_ > beyond_chance + compared / 8);
   }
 
   /// Whether the twin made just such a jump there, as when a value is on a threshold.
@@ -116,7 +123,6 @@ class Marker {
   bool are_reals() const { return are_reals_; }
   bool knows_terms() const { return terms_.are_known(); }
 
-  Excuses excuses;
   double largest_near = 0;
 
  private:
@@ -149,6 +155,8 @@ class Marker {
   const Making& making_;
   const Terms unknown_;
   const Terms& terms_;
+  Excuses excuses_;
+  std::int64_t beyond_twin_ = 0;
   bool are_reals_;
   double limit_;
   double limit_for_terms_;
@@ -227,7 +235,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   gap_.near_distance = marker.largest_near;
   gap_.rounding = marker.limit();
 
-  const bool shows_pattern = marker.excuses.show_pattern();
+  const bool shows_pattern = marker.excuses_fail(gap_.compared);
   if (!has_far && !shows_pattern) return;
   std::int64_t tipped = 0;
   double excess = 0;

@@ -15,6 +15,9 @@ struct Making {
   double summands = 1;  ///< the most that one element is likely to be a sum of
   double peak = 0;      ///< the array's size when that is largest
   bool mixes_precisions = false;
+  /// Whether B was snapped to these values before it had finished. What it has added to them since
+  /// then counts twice, which is a pattern of Parity's making.
+  bool was_snapped_early = false;
 };
 
 enum class Mark : std::uint8_t {
