@@ -5,6 +5,8 @@
 
 #include <limits>
 
+#include "core/model/add_once.hpp"
+
 namespace parity::programs {
 namespace {
 
@@ -216,8 +218,11 @@ class Search {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
     const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
-    for (Difference& culprit : culprits)
-      culprit.site.confirmed = culprit.site.confirmed && culprit.is_sure;
+    for (Difference& culprit : culprits) {
+      Site& site = culprit.site;
+      site.confirmed = site.confirmed && culprit.is_sure && culprit.ignored_inputs.empty();
+      for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
+    }
     std::sort(culprits.begin(), culprits.end(), is_earlier);
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;

@@ -42,6 +42,12 @@ bool is_varied(const Contents& contents) {
 
 }  // namespace
 
+bool Meeting::is_in_place() const {
+  return std::all_of(fit.parts.begin(), fit.parts.end(), [](const Fit::Part& part) {
+    return part.overlay == Overlay::identity(part.overlay.size());
+  });
+}
+
 std::size_t Meeting::worst() const {
   const auto is_closer = [](const Snap& a, const Snap& b) {
     return std::pair(a.gap().distance, a.gap().near_distance) <

@@ -34,6 +34,8 @@ struct Meeting {
   bool is_proven = false;
 
   bool agrees() const { return gap.fresh == 0 && gap.compared > 0; }
+  /// Whether each element lies on the one with its own index.
+  bool is_in_place() const;
   /// The part that differs most.
   std::size_t worst() const;
 };

@@ -181,6 +181,7 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
   output->is_taken = output->is_done = output->has_agreed = true;
   own.start_afresh(true, output->allocation, meeting != nullptr ? meeting->far_off : FarOff{});
   own.has_agreed = own.has_agreed || is_varied(output->print);
+  own.was_identical = own.was_identical || (meeting == nullptr && is_varied(output->print));
   awaiting_.erase(allocation);
 }
 
@@ -192,17 +193,19 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
       !bench_.plan.arrays[1][planned(allocation)].is_ignored && meeting.gap.fresh > 0;
   const bool is_new = counts && bench_.seen.differences.count(key) == 0;
   if (is_new) {
+    // What is left to describe is the mistake.
+    apply(allocation, meeting, false);
     Observations more;
     more.differences[key] = describe(allocation, *output, meeting);
     bench_.seen.add(more);
   }
   // In a layout that is not known, only the values as a whole can be seen to differ.
   constexpr double far_apart = 0.1;
-  const bool is_laid_right =
-      meeting.is_proven || (output->bytes == bench_.b.arrays()[allocation].bytes &&
-                            (distance_from(allocation, *output) > meeting.gap.rounding ||
-                             bench_.plan.arrays[0][output->array].name ==
-                                 bench_.plan.arrays[1][planned(allocation)].name));
+  const bool is_laid_right = meeting.is_proven || (own.was_identical && meeting.is_in_place()) ||
+                             (output->bytes == bench_.b.arrays()[allocation].bytes &&
+                              (distance_from(allocation, *output) > meeting.gap.rounding ||
+                               bench_.plan.arrays[0][output->array].name ==
+                                   bench_.plan.arrays[1][planned(allocation)].name));
   const bool shows = is_laid_right || (!is_gap && distance_from(allocation, *output) > far_apart);
   if (counts)
     bench_.seen.differences[key].is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;

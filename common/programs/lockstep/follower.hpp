@@ -21,6 +21,8 @@ class Follower {
   void settle_early();
 
   bool agrees(Index allocation) { return arrays_[allocation].agrees; }
+  /// The arrays that differ, are left out of the blame, and that B's last launch may have read.
+  std::vector<std::string> ignored_inputs();
   /// Whether the last `settle` may have changed it.
   bool has_just_changed(Index allocation) const { return in_window_ == allocation; }
   /// The last launch that changed it, if any.
@@ -40,8 +42,9 @@ class Follower {
   };
   struct Followed {
     bool agrees = false;
-    bool has_agreed = false;   ///< at any time, with values that tell
-    Index counterpart = none;  ///< A's allocation that it last met
+    bool has_agreed = false;     ///< at any time, with values that tell
+    bool was_identical = false;  ///< likewise, byte for byte
+    Index counterpart = none;    ///< A's allocation that it last met
     FarOff far_off;
     Move writer;
     std::vector<Move> authors;  ///< since it was last judged, one for each kernel

@@ -80,6 +80,19 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
   return names;
 }
 
+std::vector<std::string> Follower::ignored_inputs() {
+  const Link& b = bench_.b;
+  const std::vector<Index>& reach = b.kernels()[b.kernel()].reach;
+  std::vector<std::string> names;
+  for (const Index other : b.live()) {
+    const Plan::Array& array = bench_.plan.arrays[1][planned(other)];
+    if (array.is_ignored && !arrays_[other].agrees && b.arrays()[other].print.ordered != 0 &&
+        (reach.empty() || std::count(reach.begin(), reach.end(), other) > 0))
+      add_once(names, array.name);
+  }
+  return names;
+}
+
 Difference Follower::describe(Index allocation, const Output& output, const Meeting& meeting) {
   const std::vector<Move>& authors = arrays_[allocation].authors;
   const Index position = event_for(allocation, output);
@@ -121,6 +134,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   if (site.elements) site.elements->output = array_name(site.array);
   if (site.misstep == Misstep::kernel && !meeting.agrees())
     site.other_inputs = other_inputs(allocation);
+  difference.ignored_inputs = ignored_inputs();
   const Scalar type = laid.columns[0].type();
   difference.element = type == Scalar::f64   ? Element::f64
                        : type == Scalar::f32 ? Element::f32

@@ -128,6 +128,7 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
                                          4 * found.allowed)) &&
                        (digits == 0 || bench_.plan.on_gpu == Both<bool>{true, true} ||
                         distance > worst_drift(digits, bench_.plan.terms));
+  if (!agrees) difference.ignored_inputs = follower_.ignored_inputs();
   const SiteKey key{SiteKey::Kind::kernel_of_a, site.kernel[0]};
   Observations more;
   (agrees ? more.first.emplace() : more.differences[key]) = difference;

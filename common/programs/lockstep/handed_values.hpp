@@ -1,13 +1,13 @@
 // Numbers travel through the host, so what B's is handed is snapped too.
 #pragma once
 
-#include "programs/lockstep/bench.hpp"
+#include "programs/lockstep/follower.hpp"
 
 namespace parity::programs {
 
 class HandedValues {
  public:
-  explicit HandedValues(Bench& bench) : bench_(bench) {}
+  HandedValues(Bench& bench, Follower& follower) : bench_(bench), follower_(follower) {}
 
   /// B is being handed what `author` computed, from that array of the plan or `none`.
   void follow(const Move& author, Index array);
@@ -35,6 +35,7 @@ class HandedValues {
   void take(const Figure& figure, const Counterpart& found, const Move& author);
 
   Bench& bench_;
+  Follower& follower_;
   FigureReader reader_;
   std::map<Index, Series> series_;
   bool has_changed_ = false;

@@ -47,6 +47,9 @@ struct Difference {
   std::uint64_t signature = 0;  ///< of the values
   bool is_sure = false;         ///< at any of its launches
 
+  /// What may be to blame in its place, and is never repaired.
+  std::vector<std::string> ignored_inputs;
+
   bool is_before(const Difference& other) const {
     return std::tie(where.process, where.position) <
            std::tie(other.where.process, other.where.position);

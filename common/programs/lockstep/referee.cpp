@@ -9,7 +9,11 @@ namespace {
 class Referee {
  public:
   Referee(Bench& bench, Doors& doors, const Onlooker& onlooker)
-      : bench_(bench), doors_(doors), onlooker_(onlooker), follower_(bench), handed_(bench) {}
+      : bench_(bench),
+        doors_(doors),
+        onlooker_(onlooker),
+        follower_(bench),
+        handed_(bench, follower_) {}
 
   void run() {
     constexpr double most_steps_for_each = 4;
