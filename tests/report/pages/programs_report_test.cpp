@@ -186,9 +186,9 @@ TEST(ProgramsReport, NamesTheSlowestKernelAlsoWhenTheHostLosesMore) {
 }
 
 TEST(ProgramsReport, CallsAnArrayByItsLabelFromEitherSide) {
-  EXPECT_EQ(report::array_name({"rho", "array#3"}), "rho");
-  EXPECT_EQ(report::array_name({"array#3", "rho"}), "rho");
-  EXPECT_EQ(report::array_name({"array#3", "array#5"}), "array#5");
+  EXPECT_EQ(array_name({"rho", "array#3"}), "rho");
+  EXPECT_EQ(array_name({"array#3", "rho"}), "rho");
+  EXPECT_EQ(array_name({"array#3", "array#5"}), "array#5");
 }
 
 TEST(ProgramsReport, GivesNoDistanceToANan) {
