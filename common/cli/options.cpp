@@ -59,8 +59,9 @@ void Options::tolerance(std::optional<Tolerance>& target) {
         [=](const Parameters& number) { given().ulps = number.unsigned_integer("--ulps"); });
   value(Parameter::real("--absolute", "0", 0, 1e300, "Or within this distance"),
         [=](const Parameters& number) { given().absolute = number.real("--absolute"); });
-  for (const auto& [option, help] : {std::pair("--relative", "Or within this share of the larger"),
-                                     std::pair("--tolerance", "The same as --relative")}) {
+  for (const auto& [option, help] :
+       {std::pair("--relative", "Or within this share of the larger"),
+        std::pair("--tolerance", "The same; for traces, of its array's largest")}) {
     value(Parameter::real(option, "0", 0, 1e300, help),
           [=, name = option](const Parameters& number) { given().relative = number.real(name); });
   }

@@ -62,8 +62,8 @@ std::string culprit_in_words(const ProgramComparison& programs, const Site& site
                     ": all is the same until then, but ", own, " runs ", value(1),
                     " times in B and ", value(0), " in A");
     case Misstep::host_output:
-      return "the host code that makes the output, since every array and value that it is handed "
-             "is the same";
+      return "the host code that makes the output and the exit code, since every array and value "
+             "that it is handed is the same";
     default: break;
   }
   std::string text = place_of(programs, site) + effect_at(site);

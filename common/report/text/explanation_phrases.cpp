@@ -225,7 +225,7 @@ constexpr CausePhrases cause_phrases[] = {
      "{side} leaves {#large} of the {#compared} in '{output}' as they were.",
      "Check the policy's range, and the index that is stored to."},
     {FindingKind::edge, "A fault at an edge or tail",
-     "All {#large} wrong elements of '{output}' lie{where}.",
+     "What is wrong in '{output}', {#large} of {#compared} elements, lies{where}.",
      "Check the bounds and halos there. A policy's upper bound is not included, and a count of "
      "tiles must round up: (n + tile - 1) / tile."},
     {FindingKind::transposed, "A transposed result",
