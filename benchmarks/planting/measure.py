@@ -13,13 +13,11 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-Row = dict[str, Any]
+from whole_programs.running import Row, working_folder
+
 # Each kind, and what the survey must have seen of a site for it.
 KINDS = {
     "scale": "real",
@@ -32,20 +30,8 @@ KINDS = {
 DOUBLE_FACTORS = (1.000001, 1.00001, 1.0001, 1.001, 1.01, 1.1, 2)
 FLOAT_FACTORS = DOUBLE_FACTORS[3:]
 SURVEY_LINE = re.compile(r"planted: launch (\d+) kernel (\d+) site (\d+) (\w+)")
-SMALL_FILE_BYTES = 1 << 20
 MOST_ROUNDS = 40
 HUNG = -signal.SIGKILL
-
-
-@contextmanager
-def working_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        for file in Path().iterdir():
-            if file.is_file() and os.access(file, os.X_OK):
-                Path(folder, file.name).symlink_to(file.resolve())
-            elif file.is_file() and file.stat().st_size <= SMALL_FILE_BYTES:
-                shutil.copyfile(file, Path(folder, file.name))
-        yield Path(folder)
 
 
 def run(command: list[str], folder: Path, seconds: float) -> tuple[int, str, str]:

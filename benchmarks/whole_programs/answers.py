@@ -1,0 +1,64 @@
+"""What Parity says of pairs of programs: their verdicts, and their times beside their own."""
+
+import argparse
+import shlex
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .running import Row, compare, lines_of, own_timer, timed, working_folder
+
+
+def gathered(measured: list[tuple[Row, Row]]) -> Row:
+    return {"environment": measured[0][0]["environment"], "rows": [row for _, row in measured]}
+
+
+def verdicts(given: argparse.Namespace, _work: Path) -> Row:
+    def judge(line: list[str]) -> tuple[Row, Row]:
+        name, a, b = line[:3]
+        with working_folder() as folder:
+            options = ["--accept-rounding", "--max-seconds", "0"]
+            record, code, seconds = compare(given.parity, [a, b, *options], folder)
+            plain_seconds = [timed(["sh", "-c", f"{one} || :"], folder)[1] for one in (a, b)]
+        found = record["results"][0]
+        divergence = found["divergence"]
+        for culprit in divergence["culprits"]:
+            culprit.pop("elements", None)
+        row = {"name": name, "a": a, "b": b, "exit": code, "seconds": seconds}
+        row |= {key: found[key] for key in ("verdict", "coverage", "runs")}
+        row |= {key: divergence[key] for key in ("rounding_only", "culprits")}
+        largest = max(divergence["own_errors"], key=lambda one: one["distance"], default=None)
+        return record, row | {"largest_own_error": largest, "plain_seconds": plain_seconds}
+
+    with ThreadPoolExecutor(given.jobs) as pool:
+        return gathered(list(pool.map(judge, lines_of(given.table)))) | {"jobs": given.jobs}
+
+
+def times(given: argparse.Namespace, _work: Path) -> Row:
+    def measure(line: list[str]) -> tuple[Row, Row]:
+        name, a, b, *timers = line
+        # Any finite results pass, so that no time goes to lockstep.
+        options = ["--tolerance", "1e300", "--max-seconds", str(given.seconds)]
+        own: list[list[float]] = [[], []]
+        with working_folder() as folder:
+            record = compare(given.parity, [a, b, *options, *given.options], folder)[0]
+            for _ in range(given.runs):
+                for samples, command, timer in zip(own, (a, b), timers, strict=True):
+                    samples.append(own_timer(timer, timed(shlex.split(command), folder)[0]))
+        found = record["results"][0]
+        whole = [found["backends"][side]["median_ms"] for side in found["contestants"]]
+        loop = [statistics.median(samples) for samples in found["main_loop"]["samples_ms"]]
+        return record, {
+            "name": name,
+            "a": a,
+            "b": b,
+            "own_timers": own,
+            "own_ratio": statistics.median(own[1]) / statistics.median(own[0]),
+            "main_loop": found["main_loop"],
+            "loop_ratio": loop[1] / loop[0],
+            "whole_ratio": whole[1] / whole[0],
+            "loses_most": found["kernels"][0],
+            "causes": found.get("causes", []),
+        }
+
+    return gathered([measure(line) for line in lines_of(given.table)])
