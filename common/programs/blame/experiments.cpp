@@ -164,7 +164,8 @@ class Search {
   }
 
   void add_observed(Site site) {
-    site.confirmed = true;
+    // The host may have read an array before its repair.
+    site.confirmed = site.misstep != Misstep::host_output || conclusion_.culprits.empty();
     Difference& culprit = conclusion_.culprits.emplace_back();
     culprit.site = std::move(site);
     culprit.where.process = none;

@@ -11,17 +11,6 @@ namespace {
 constexpr float full_marks = 6;
 constexpr float rough_agreement = 2.5;
 
-/// Kokkos rounds an allocation up to 8 bytes.
-std::vector<std::int64_t> likely_sizes(const Column& column) {
-  std::vector<std::int64_t> sizes = {column.size()};
-  for (std::size_t spare = column.width();
-       spare < 8 && column.is_dense() && sizes.back() > 1 && column.bits(sizes.back() - 1) == 0;
-       spare += column.width()) {
-    sizes.push_back(sizes.back() - 1);
-  }
-  return sizes;
-}
-
 class OverlayFinder {
  public:
   OverlayFinder(const Both<Column>& columns, bool tries_grids)
@@ -31,7 +20,8 @@ class OverlayFinder {
         own_(columns[side_]),
         other_(columns[1 - side_]),
         negligible_(1e-6 * own_.scale()),
-        is_real_(trace::is_real(own_.type()) && trace::is_real(other_.type())) {}
+        is_real_(trace::is_real(own_.type()) && trace::is_real(other_.type())),
+        sizes_{likely_sizes(columns[0]), likely_sizes(columns[1])} {}
 
   std::optional<Overlay> find() {
     constexpr int most_rounds = 5;
@@ -118,8 +108,8 @@ class OverlayFinder {
       best = overlay;
       most = marks;
     };
-    for (const std::int64_t size_a : likely_sizes(columns_[0])) {
-      for (const std::int64_t size_b : likely_sizes(columns_[1])) {
+    for (const std::int64_t size_a : sizes_[0]) {
+      for (const std::int64_t size_b : sizes_[1]) {
         for_each_part({size_a, size_b}, consider);
         if (tries_grids_ && most < full_marks * static_cast<float>(probes_.size()))
           for_each_grid({size_a, size_b}, consider);
@@ -155,6 +145,7 @@ class OverlayFinder {
   const Column& other_;
   double negligible_;
   bool is_real_;
+  Both<std::vector<std::int64_t>> sizes_;
   std::vector<std::int64_t> probes_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/model/add_once.hpp"
+
 namespace parity::programs {
 namespace {
 
@@ -11,6 +13,8 @@ using Order = std::vector<std::size_t>;
 
 constexpr std::int64_t most_fields = 32;
 constexpr std::int64_t widest_halos = 16;
+
+std::int64_t most_padding(std::int64_t row) { return 128 + row / 4; }
 
 std::vector<std::int64_t> divisors_of(std::int64_t number) {
   std::vector<std::int64_t> divisors;
@@ -82,7 +86,7 @@ void for_each_grid_in(const Both<std::int64_t>& sizes, const Order& order, const
     const std::int64_t own = shapes[0][axis];
     const bool may_be_pitch = axis == (extent < own ? order.size() - 1 : order.back());
     return std::abs(extent - own) <=
-           (may_be_pitch ? 128 + std::min(own, extent) / 4 : widest_halos);
+           (may_be_pitch ? most_padding(std::min(own, extent)) : widest_halos);
   };
   for_each_shape(sizes[0], divisors[0], shapes[0], 0, any, [&](const Shape&) {
     for_each_shape(sizes[1], divisors[1], shapes[1], 0, is_near,
@@ -91,6 +95,37 @@ void for_each_grid_in(const Both<std::int64_t>& sizes, const Order& order, const
 }
 
 }  // namespace
+
+std::vector<std::int64_t> likely_sizes(const Column& column) {
+  std::vector<std::int64_t> sizes = {column.size()};
+  // Kokkos rounds an allocation up to 8 bytes.
+  for (std::size_t spare = column.width();
+       spare < 8 && column.is_dense() && sizes.back() > 1 && column.bits(sizes.back() - 1) == 0;
+       spare += column.width()) {
+    sizes.push_back(sizes.back() - 1);
+  }
+  std::int64_t first = 0;
+  std::int64_t end = column.size();
+  while (end > 0 && column.bits(end - 1) == 0) --end;
+  if (end == 0 || end == column.size()) return sizes;
+  while (column.bits(first) == 0) ++first;
+  std::int64_t filled = 0;
+  for (std::int64_t index = first; index < end; ++index) filled += column.bits(index) != 0 ? 1 : 0;
+  if (filled == end - first) {
+    add_once(sizes, std::min(end + first, column.size()));
+    return sizes;
+  }
+  // If the filled elements are a box, its width gives the pitch. A rim is as wide at both ends.
+  for (const std::int64_t width : divisors_of(filled)) {
+    const std::int64_t gaps = filled / width - 1;
+    const std::int64_t padding = end - first - filled;
+    if (gaps == 0 || padding % gaps != 0 || padding / gaps > most_padding(width)) continue;
+    const std::int64_t pitch = width + padding / gaps;
+    if (column.bits(first + width - 1) == 0 || column.bits(first + width) != 0) continue;
+    add_once(sizes, pitch * std::min(gaps + 1 + 2 * (first / pitch), column.size() / pitch));
+  }
+  return sizes;
+}
 
 void for_each_part(const Both<std::int64_t>& sizes, const Visit& visit) {
   lay_out({Shape{sizes[0]}, Shape{sizes[1]}}, {0}, visit);

@@ -6,6 +6,9 @@
 
 namespace parity::programs {
 
+/// The column's size, and those of the grids that it may hold with unused elements after them.
+std::vector<std::int64_t> likely_sizes(const Column& column);
+
 // Each visits ways in which arrays of those sizes could lie on one another, the plainest first.
 
 /// The one as a stretch of the other, or as a field of its structs.

@@ -104,6 +104,9 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     pair.fit = from_the_start(readings(arrays, values, contents, false).front(), contents);
   Meeting best = try_fit(*pair.fit);
   std::vector<Fit> tried = {best.fit};
+  const auto is_known = [&](const Fit& fit) {
+    return std::count(shared.fits.begin(), shared.fits.end(), fit) > 0;
+  };
   const auto consider = [&](const Fit& fit) {
     if (best.agrees() || fit.parts.empty() || std::count(tried.begin(), tried.end(), fit) > 0)
       return;
@@ -112,8 +115,11 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     const auto faults = [](const Meeting& one) {
       return static_cast<double>(one.far_off.size()) / static_cast<double>(one.gap.compared);
     };
+    // Where no fit helps, one that has served other arrays is the likeliest.
+    const bool is_likelier = is_known(fit) && !is_known(best.fit) && faults(other) <= faults(best);
     if (other.far_off.empty() ||
-        (!pair.is_proven && (best.gap.compared == 0 || 2 * faults(other) < faults(best))))
+        (!pair.is_proven &&
+         (best.gap.compared == 0 || 2 * faults(other) < faults(best) || is_likelier)))
       best = std::move(other);
   };
   if (!best.agrees() && !pair.fit->parts.empty()) ++pair.failures;
@@ -138,7 +144,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     if (best.agrees()) pair.is_proven = true;
     add_once(shared.fits, best.fit);
   }
-  best.is_proven = std::count(shared.fits.begin(), shared.fits.end(), best.fit) > 0;
+  best.is_proven = is_known(best.fit);
   return best;
 }
 

@@ -23,6 +23,8 @@ class Follower {
   bool agrees(Index allocation) { return arrays_[allocation].agrees; }
   /// The arrays that differ, are left out of the blame, and that B's last launch may have read.
   std::vector<std::string> ignored_inputs();
+  /// Whether a repair may have put values in the wrong places, so that what follows shows nothing.
+  bool may_be_scrambled() const { return may_be_scrambled_; }
   /// Whether the last `settle` may have changed it.
   bool has_just_changed(Index allocation) const { return in_window_ == allocation; }
   /// The last launch that changed it, if any.
@@ -94,7 +96,6 @@ class Follower {
   std::vector<Move> feeders_;
   Index last_fed_step_ = none;
   Index last_differing_step_ = none;
-  /// Whether a repair may have put values in the wrong places.
   bool may_be_scrambled_ = false;
 };
 

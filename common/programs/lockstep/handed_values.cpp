@@ -123,7 +123,8 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   difference.rounding = found.allowed / size;
   difference.signature = trace::same_bits<std::uint64_t>(figure.value);
   const int digits = digits_of(found.figure->column.type());
-  difference.is_sure = !(gap <= std::max(beyond_doubt * rounding_limit(digits, 1) *
+  difference.is_sure = !follower_.may_be_scrambled() &&
+                       !(gap <= std::max(beyond_doubt * rounding_limit(digits, 1) *
                                              std::max(size, found.figure->terms),
                                          4 * found.allowed)) &&
                        (digits == 0 || bench_.plan.on_gpu == Both<bool>{true, true} ||

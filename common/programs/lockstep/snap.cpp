@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::int64_t beyond_chance = 16;
 
-/// The elements that are near only by an excuse.
-class Excuses {
+/// The errors of some elements.
+class Errors {
  public:
   void add(double a, double b) {
     // A uniform region makes the same error in each of its elements.
@@ -155,7 +155,7 @@ class Marker {
   const Making& making_;
   const Terms unknown_;
   const Terms& terms_;
-  Excuses excuses_;
+  Errors excuses_;  ///< of the elements that are near only by an excuse
   std::int64_t beyond_twin_ = 0;
   bool are_reals_;
   double limit_;
@@ -238,6 +238,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   const bool shows_pattern = marker.excuses_fail(gap_.compared);
   if (!has_far && !shows_pattern) return;
   std::int64_t tipped = 0;
+  Errors like_jumps;
   double excess = 0;
   for_each_marked(
       laid_.overlay, marks_, shows_pattern ? Mark::excused : Mark::fresh,
@@ -252,7 +253,10 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         ++gap_.fresh;
         gap_.signature += now.back();
         const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));
-        tipped += marker.is_tipped(at[0], gap) ? 1 : 0;
+        if (marker.is_tipped(at[0], gap)) {
+          ++tipped;
+          like_jumps.add(columns[0].value(at[0]), columns[1].value(at[1]));
+        }
         const double distance = gap < HUGE_VAL ? marker.relative(gap) : HUGE_VAL;
         if (distance <= gap_.distance && excess > beyond_doubt) return;
         const double allowed = marker.are_reals() ? marker.allowed_at(at[0], gap) : 0;
@@ -260,6 +264,8 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         if (distance > gap_.distance)
           std::tie(gap_.distance, gap_.rounding) = std::pair(distance, marker.relative(allowed));
       });
+  // A wrong factor may be as large as the twin's disturbance by chance.
+  if (like_jumps.show_pattern()) tipped = 0;
   // Without the twin, cancellation is not known, but seldom takes more than half of the digits.
   const double least_excess =
       marker.knows_terms() ? beyond_doubt : 1 / std::sqrt(last_bit(digits_of(columns[0].type())));
