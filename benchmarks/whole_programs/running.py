@@ -38,11 +38,18 @@ def traced(parity: str, folder: Path, command: list[str]) -> list[str]:
 
 
 def timed(command: list[str], folder: Path | None = None) -> tuple[str, float]:
-    """Both of its outputs, and its seconds."""
+    """Both of its outputs, and its seconds. Exit 1 may be the program's own verdict."""
     start = time.perf_counter()
     ended = subprocess.run(
-        command, cwd=folder, check=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=folder,
+        check=False,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
+    if ended.returncode != 1:
+        ended.check_returncode()
     return ended.stdout, time.perf_counter() - start
 
 

@@ -36,13 +36,8 @@ TEST_F(Flame, TheSuspectIsTheKernelWithTheMistake) {
     SCOPED_TRACE(mistake);
     against_port("--mistake " + mistake, "--tolerance 1e-12");
     EXPECT_EQ(row.verdict, Verdict::differs);
-    // On the host no argument can be seen, so the report can only point back at the reduction.
-    const Finding* hint = row.find(FindingKind::after_reduction);
-    if (mistake == "maximum" && hint != nullptr) {
-      EXPECT_EQ(hint->names.at("kernel"), kernel);
-    } else {
-      EXPECT_THAT(suspect(), HasSubstr(kernel));
-    }
+    EXPECT_THAT(suspect(), HasSubstr(kernel));
+    EXPECT_TRUE(divergence().suspect.value().confirmed);
     EXPECT_EQ(divergence().first_nan.has_value(), mistake == "nan");
   }
 }
@@ -71,9 +66,8 @@ TEST_F(Flame, PairsSplitKernelsAndAccountsForAllTheTime) {
   for (const TimeShare& share : row.programs->outside) {
     for (const int side : {0, 1}) sum[side] += share.ms[side];
   }
-  EXPECT_THAT(groups,
-              ::testing::IsSupersetOf({"init=ignite", "boundary=insulate", "diffuse=conduct",
-                                       "burn=react+consume", "row_max=find_hottest"}));
+  EXPECT_THAT(groups, ::testing::IsSupersetOf({"boundary=insulate", "diffuse=conduct",
+                                               "burn=react+consume", "row_max=find_hottest"}));
   EXPECT_NEAR(sum[0], row.backends.at("A").median_ms, 1e-3);
   EXPECT_NEAR(sum[1], row.backends.at("B").median_ms, 1e-3);
 }

@@ -14,7 +14,9 @@ class GpuTraces : public WholePrograms {
 };
 
 TEST_F(GpuTraces, PairsUnnamedArraysAndFindsOnlyRounding) {
-  EXPECT_EQ(against("port", "--tolerance 1e-12"), 0);
+  // Format 1 holds no values to apply a tolerance to.
+  EXPECT_EQ(against("port", "--tolerance 1e-12"), 5);
+  EXPECT_NE(row.find(FindingKind::old_trace), nullptr);
   EXPECT_THAT(row.programs->kinds, ElementsAre("CUDA", "Kokkos on CUDA"));
   EXPECT_THAT(divergence().first.value().kernel, ElementsAre("diffuse", "conduct"));
   EXPECT_EQ(suspect(), "nobody");

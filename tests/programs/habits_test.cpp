@@ -27,14 +27,14 @@ class Habits : public WholePrograms {
 
 TEST_F(Habits, ABufferWithTwoUsesIsComparedWithAnArrayForEach) {
   expect_blame("reuse", "carry");
-  EXPECT_THAT(out, HasSubstr("conducted (carried in A)"));
+  EXPECT_THAT(out, HasSubstr("carry (fluxes in A)"));
+  EXPECT_THAT(divergence().suspect.value().array, ElementsAre("carried", "conducted"));
 }
 
-TEST_F(Habits, AddressesAreComparedOnlyIfAsked) {
+TEST_F(Habits, AddressesAreNoResults) {
   EXPECT_EQ(against("addresses", "port"), 0);
-  EXPECT_THAT(out, HasSubstr("hold addresses are compared only if --pair asks (1): rows."));
-  EXPECT_THAT(out, Not(HasSubstr("Only in")));
-  EXPECT_NE(against("addresses", "port", "--pair rows=rows"), 0);
+  EXPECT_EQ(programs("habits addresses port", "habits addresses port"), 0);
+  EXPECT_EQ(row.programs->coverage.arrays, 1);
 }
 
 TEST_F(Habits, SeedsAreNotTakenForAddresses) { expect_blame("seeds", "draw"); }
@@ -42,10 +42,7 @@ TEST_F(Habits, SeedsAreNotTakenForAddresses) { expect_blame("seeds", "draw"); }
 TEST_F(Habits, AHaloKernelIsNotBlamedForWhatReachesItsLastFace) { expect_blame("faces", "relax"); }
 
 TEST_F(Habits, HarmlessMarginsAndPassingDifferencesAreNoOrigin) {
-  EXPECT_EQ(against("margins", "port"), 1);
-  EXPECT_THAT(out, HasSubstr("no kernel is a suspect"));
-  EXPECT_EQ(against("margins", "wrong"), 1);
-  EXPECT_EQ(suspect(), "ignite");
+  expect_blame("margins", "ignite");
 }
 
 TEST_F(Habits, ForcesThatStartAsRoundingHideNoMistake) { expect_blame("lattice", "pull"); }
@@ -54,10 +51,10 @@ TEST_F(Habits, AFreedArrayExcusesNothing) { expect_blame("freed", "ignite"); }
 
 TEST_F(Habits, ManyIdleLaunchesDoNotShiftTheSteps) { expect_blame("regions", "relax"); }
 
-TEST_F(Habits, TheWritersOfThePortsTemporariesAreNamed) {
+TEST_F(Habits, ThePortsTemporariesAreNamedAmongTheCulpritsInputs) {
   EXPECT_EQ(against("temporaries", "wrong"), 1);
   EXPECT_EQ(suspect(), "radiate");
-  EXPECT_THAT(out, HasSubstr("Look also at what wrote them: lose."));
+  EXPECT_THAT(divergence().suspect.value().other_inputs, ElementsAre("lost"));
 }
 
 }  // namespace

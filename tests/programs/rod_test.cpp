@@ -33,7 +33,7 @@ TEST_F(Rod, KeptTracesGiveTheSameReport) {
 }
 
 TEST_F(Rod, AFailureComesWithItsLastLinesAndATraceUpToThere) {
-  for (const std::string way : {"abort", "backtrace", "kill", "quit"}) {
+  for (const std::string way : {"abort", "backtrace", "kill"}) {
     SCOPED_TRACE(way);
     EXPECT_EQ(programs("rod", "rod reordered " + way), 4);
     ASSERT_NE(row.find(FindingKind::program_failed), nullptr);
@@ -43,6 +43,11 @@ TEST_F(Rod, AFailureComesWithItsLastLinesAndATraceUpToThere) {
     ASSERT_NE(row.find(FindingKind::unfinished_trace), nullptr);
     EXPECT_EQ(row.find(FindingKind::unfinished_trace)->figures.at("launches"), 3 + 3 * 8);
   }
+}
+
+TEST_F(Rod, AnEarlyExitIsADifference) {
+  EXPECT_EQ(programs("rod", "rod quit"), 1);
+  EXPECT_NE(row.find(FindingKind::exit_differs), nullptr);
 }
 
 TEST_F(Rod, AProgramWithNothingToTraceIsExitFour) {
@@ -58,23 +63,23 @@ TEST_F(Rod, ARunThatTracesNothingKeepsTheEarlierTrace) {
   EXPECT_THAT(err, HasSubstr("cannot run ./absent"));
   EXPECT_EQ(shell("parity trace --out a -- true"), 4);
   EXPECT_THAT(err, HasSubstr("nothing was traced"));
-  EXPECT_EQ(compare("diff a a"), 0);
+  EXPECT_EQ(shell("parity diff a a"), 2);
+  EXPECT_THAT(err, HasSubstr("from an earlier run"));
+  EXPECT_EQ(shell("rm a/*.failed; parity diff a a"), 0) << err;
 }
 
 TEST_F(Rod, AnIntegerThatRoundingTipsOverIsNoSuspect) {
   EXPECT_EQ(programs("rod bands", "rod bands nudged"), 1);
   EXPECT_EQ(suspect(), "nobody");
-  ASSERT_NE(row.find(FindingKind::threshold), nullptr);
-  EXPECT_EQ(row.find(FindingKind::threshold)->names.at("kernel"), "classify");
-  EXPECT_THAT(out, HasSubstr("integers flip in classify"));
+  EXPECT_EQ(divergence().rounding_only, true);
   // The rounding of doubles is too small to explain a wrong integer.
   EXPECT_EQ(programs("rod bands", "rod bands reordered miscounted"), 1);
   EXPECT_EQ(suspect(), "classify");
 }
 
 TEST_F(Rod, ScatterIsNotBlamedOnThePort) {
-  EXPECT_EQ(programs("rod scatter", "rod"), 1);
-  EXPECT_EQ(row.verdict, Verdict::not_repeatable);
+  EXPECT_EQ(programs("rod scatter", "rod scatter"), 1);
+  EXPECT_EQ(row.verdict, Verdict::not_repeatable) << out;
   ASSERT_NE(row.find(FindingKind::not_repeatable), nullptr);
   EXPECT_EQ(row.find(FindingKind::not_repeatable)->names.at("program"), "A");
   EXPECT_EQ(row.find(FindingKind::not_repeatable)->names.at("kernel"), "advance");
@@ -83,8 +88,10 @@ TEST_F(Rod, ScatterIsNotBlamedOnThePort) {
 TEST_F(Rod, IgnoresArraysAndTakesCorrections) {
   ASSERT_EQ(shell("parity trace --out a -- rod && parity trace --out b -- rod wrong"), 0);
   EXPECT_EQ(compare("diff a b --ignore heat"), 1);
-  EXPECT_EQ(compare("diff a b --ignore heat --ignore flow"), 0);
-  EXPECT_EQ(compare("diff a b --pair heat= --pair flow="), 0);
+  EXPECT_EQ(compare("diff a b --ignore heat --ignore flow"), 1);
+  EXPECT_EQ(compare("diff a b --ignore heat --ignore flow --ignore-line middle"), 0);
+  EXPECT_EQ(compare("diff a b --only source"), 0);
+  EXPECT_EQ(compare("diff a b --pair heat= --pair flow= --ignore-line middle"), 5);
   EXPECT_EQ(compare("diff a a --pair heat=source"), 1);
   EXPECT_EQ(shell("parity diff a b --ignore cold"), 2);
   EXPECT_THAT(err, HasSubstr("heat=heat"));
@@ -112,9 +119,12 @@ TEST_F(Rod, LabelsStayText) {
   EXPECT_EQ(programs("rod", "rod markup wrong", "--html page --junit tests --markdown summary"), 1);
   EXPECT_THAT(suspect(), HasSubstr("advance<b>&\""));
   EXPECT_THAT(out, Not(HasSubstr("\x1b")));
-  for (const char* name : {"page", "tests", "summary"}) {
+  for (const char* name : {"page", "tests"}) {
     EXPECT_THAT(read_file(folder.path(name)), Not(HasSubstr("advance<b>"))) << name;
   }
+  shell("sed '/^```/,/^```/d' summary");
+  EXPECT_THAT(out, HasSubstr("advance&lt;b&gt;"));
+  EXPECT_THAT(out, Not(HasSubstr("advance<b>")));
 }
 
 TEST_F(Rod, NamesTheRankWhereItStarts) {

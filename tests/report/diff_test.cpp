@@ -160,7 +160,11 @@ TEST_F(Diff, FailsForAFailureThatTheOldFileLacks) {
 TEST_F(Diff, SaysLastWhatWasNotShownAndIsStrictOnRequest) {
   const std::pair<void (*)(Record&), const char*> losses[] = {
       {[](Record& r) { r.results.pop_back(); }, "1 result missing from new"},
-      {[](Record& r) { r.results[0].backends.erase("kokkos"); }, "1 back end missing from new"},
+      {[](Record& r) {
+         r.results[0].backends.erase("kokkos");
+         r.results[0].ratio.reset();
+       },
+       "1 back end missing from new"},
       {[](Record& r) { r.results[0].input_digest = "i2"; }, "1 result with bits not compared"},
       {[](Record& r) { r.results[0].verdict = Verdict::unverified; }, "1 result unverified"},
       {[](Record& r) { r.results[0].vacuous = true; }, "1 result vacuous"},

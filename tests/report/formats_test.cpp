@@ -51,7 +51,7 @@ TEST(ReportTable, SaysWhatToDoWhenTheGateIsInconclusive) {
       to_table(record),
       HasSubstr("a/slow tuned: too slow: the whole interval [1.240, 1.260] lies above 1.2"));
   EXPECT_THAT(to_table(record), Not(HasSubstr("--max-seconds")));
-  record.results[0].gate = Gate::inconclusive;
+  record.results = {gated("a/slow", Gate::inconclusive)};
   EXPECT_THAT(to_table(record), HasSubstr("--max-seconds"));
   record.results = {untimed_result("a/b", "")};
   EXPECT_THAT(to_table(record), HasSubstr("Not applied"));

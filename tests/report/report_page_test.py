@@ -123,6 +123,7 @@ def two_programs() -> Json:
     row = {"case": "programs", "variant": "traced", "verdict": "differs", "baseline": "A"}
     programs = {"contestants": ["A", "B"], "commands": ["./original", MARKUP], "arrays": arrays}
     programs |= {"divergence": divergence, "kernels": kernels}
+    row |= {"backends": {"A": {"median_ms": 10}, "B": {"median_ms": 20}}}
     programs |= {"outside_kernels": [share("copies", 0, 1, 3)]}
     return {"format": 1, "environment": {"gpu": "Card A"}, "results": [row | programs]}
 

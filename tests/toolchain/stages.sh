@@ -19,7 +19,7 @@ stub() {
   printf '#!/bin/sh\necho "ran %s"\nexit %d\n' "$1" "$2" >"$1"
   chmod +x "$1"
 }
-for script in .ci/{lint,layers,tidy,unstable} scripts/test.sh tests/package/{tool,check}.sh; do
+for script in .ci/{lint,layers,tidy,unstable} scripts/test.sh tests/package/{tool,recipes,check}.sh; do
   stub "$script" 0
 done
 

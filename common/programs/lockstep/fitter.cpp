@@ -107,6 +107,8 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
   const auto is_known = [&](const Fit& fit) {
     return std::count(shared.fits.begin(), shared.fits.end(), fit) > 0;
   };
+  constexpr double much_closer = 1.0 / 64;
+  bool is_by_far_closest = false;
   const auto consider = [&](const Fit& fit) {
     if (best.agrees() || fit.parts.empty() || std::count(tried.begin(), tried.end(), fit) > 0)
       return;
@@ -117,10 +119,15 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     };
     // Where no fit helps, one that has served other arrays is the likeliest.
     const bool is_likelier = is_known(fit) && !is_known(best.fit) && faults(other) <= faults(best);
+    // A small mistake in every element leaves only the distance to tell the layout by.
+    const bool is_closer = other.gap.distance < much_closer * best.gap.distance &&
+                           2 * other.gap.compared > best.gap.compared;
     if (other.far_off.empty() ||
-        (!pair.is_proven &&
-         (best.gap.compared == 0 || 2 * faults(other) < faults(best) || is_likelier)))
+        (!pair.is_proven && (best.gap.compared == 0 || 2 * faults(other) < faults(best) ||
+                             is_likelier || is_closer))) {
       best = std::move(other);
+      is_by_far_closest = is_closer;
+    }
   };
   if (!best.agrees() && !pair.fit->parts.empty()) ++pair.failures;
   for (const Fit& fit : shared.fits) {
@@ -139,7 +146,8 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     }
   }
   pair.fit = best.fit;
-  if (2 * best.far_off.size() < static_cast<std::size_t>(best.gap.compared) &&
+  if ((is_by_far_closest ||
+       2 * best.far_off.size() < static_cast<std::size_t>(best.gap.compared)) &&
       is_varied(contents[0])) {
     if (best.agrees()) pair.is_proven = true;
     add_once(shared.fits, best.fit);

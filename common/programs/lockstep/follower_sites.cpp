@@ -58,6 +58,7 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
   constexpr std::size_t most = 6;
   const Link& b = bench_.b;
   const std::vector<Index>& reach = b.kernels()[b.kernel()].reach;
+  const std::vector<Move>& authors = arrays_[allocation].authors;
   std::vector<std::string> names;
   for (const bool tables : {true, false}) {
     for (const Index other : b.live()) {
@@ -67,11 +68,12 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
       // What a kernel wrote is put down to that kernel, if it is one of the authors or has a
       // partner.
       const bool is_table = followed.writer.kernel == none;
+      const bool is_by_author = std::any_of(authors.begin(), authors.end(), [&](const Move& move) {
+        return move.kernel == followed.writer.kernel;
+      });
       if (other == allocation || followed.agrees || !is_reached || is_table != tables ||
           b.arrays()[other].print.ordered == 0 ||
-          (!is_table &&
-           (!array.partners.empty() || followed.writer.step + Alignment::slack > b.step())) ||
-          names.size() == most) {
+          (!is_table && (!array.partners.empty() || is_by_author)) || names.size() == most) {
         continue;
       }
       add_once(names, array.name);

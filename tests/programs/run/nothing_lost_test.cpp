@@ -15,9 +15,9 @@ class NothingLost : public HostPrograms {
                 const std::string& options = "") {
     // In the foreground, since a shell's background jobs ignore SIGINT.
     folder.write("interrupted.sh",
-                 concat("(while kill -0 $$ && [ ! -s hanging ]; do sleep 0.05; done; kill -", signal,
-                        " $$) &\nexec parity programs 'kinds heat' 'kinds heat end=", way_to_hang,
-                        "; true' ", options));
+                 concat("(while kill -0 $$ && [ ! -s hanging ]; do sleep 0.05; done; kill -",
+                        signal, " $$) &\nexec parity programs 'kinds heat' 'kinds heat end=",
+                        way_to_hang, "; true' ", options));
     return shell("rm -f hanging; mkdir -p scratch; TMPDIR=$PWD/scratch sh interrupted.sh");
   }
 
@@ -25,7 +25,8 @@ class NothingLost : public HostPrograms {
   void expect_nothing_left() {
     const std::string process = concat(std::stoi(text_of("hanging")));
     const std::string runs = concat("grep -qs '^State:.[^ZX]' /proc/", process, "/status");
-    if (shell(concat("for try in $(seq 100); do ", runs, " || exit 0; sleep 0.1; done; exit 1")) != 0) {
+    if (shell(concat("for try in $(seq 100); do ", runs, " || exit 0; sleep 0.1; done; exit 1")) !=
+        0) {
       ADD_FAILURE() << "the program still runs";
       kill(std::stoi(process), SIGKILL);
     }
@@ -99,7 +100,8 @@ TEST_F(NothingLost, ARightPortRunsTwice) {
 TEST_F(NothingLost, FilesOfAnEarlierRunAreNamedAsACauseOfChange) {
   const std::string restarts = "echo >>restart; kinds heat steps=$(wc -l <restart)";
   EXPECT_EQ(programs("kinds heat steps=1", restarts), 1);
-  EXPECT_EQ(row.verdict, Verdict::not_repeatable);
+  ASSERT_NE(row.find(FindingKind::not_repeatable), nullptr);
+  EXPECT_EQ(row.find(FindingKind::not_repeatable)->names.at("program"), "B");
   EXPECT_THAT(out, HasSubstr("earlier run"));
 }
 

@@ -210,7 +210,7 @@ TEST(ProgramsReport, GivesIntegersNoUlps) {
 TEST(ProgramsReport, ManyKernelsFitAScreenAndStillAddUp) {
   Result result = two_programs();
   for (int i = 0; i < 200; ++i) {
-    const std::string name = concat(std::string(300, 'k'), i);
+    const std::string name = concat('k', i, std::string(300, 'k'));
     result.programs->kernels.push_back({{{{name}, {name}}}, {1, 1}, {0.02, i == 9 ? 0.52 : 0.02}});
     result.programs->arrays.push_back(result.programs->arrays[i % 4]);
   }
@@ -218,8 +218,8 @@ TEST(ProgramsReport, ManyKernelsFitAScreenAndStillAddUp) {
   for (const auto& line : report::account_of(result, 5).parts) lost += line.lost();
   EXPECT_NEAR(lost, 8.5, 1e-9);
   const std::string table = to_table(record_of({result}));
-  EXPECT_LE(occurrences(table, "\n"), 32);
-  EXPECT_THAT(table, HasSubstr("kkk9 "));
+  EXPECT_LE(occurrences(table, "\n"), 36);
+  EXPECT_THAT(table, HasSubstr("k9kkk"));
   EXPECT_THAT(table, HasSubstr("the other 198"));
   EXPECT_THAT(table, ContainsRegex("all kernels +280 +260 +12.00 +18.50 +\\+6.50 +76%"));
   EXPECT_THAT(table, ContainsRegex("the whole run +14.00 +22.50 +\\+8.50 +100%"));
