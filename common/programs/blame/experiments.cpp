@@ -175,19 +175,14 @@ class Search {
   /// What no repair of an array can mend. Gives whether that accounts for what is left.
   bool explain_rest(const Trial& trial) {
     if (trial.failure) return false;
-    const std::vector<Finding>& findings = trial.judgement.findings;
-    const auto find = [&](FindingKind kind) {
-      return std::find_if(findings.begin(), findings.end(),
-                          [&](const Finding& finding) { return finding.kind == kind; });
-    };
-    const auto stale = find(FindingKind::copied_by_one_side);
+    const Finding* stale = trial.judgement.find(FindingKind::copied_by_one_side);
     const bool is_all_seen = trial.judgement.coverage.in_doubt == 0 &&
-                             find(FindingKind::judged_by_sequel) == findings.end();
+                             trial.judgement.find(FindingKind::judged_by_sequel) == nullptr;
     Site site;
     site.launch = {-1, -1};
     if (trial.seen.steps_apart && suspects_.empty()) {
       site = *trial.seen.steps_apart;
-    } else if (score_of(trial).first == 0 && stale != findings.end()) {
+    } else if (score_of(trial).first == 0 && stale != nullptr) {
       site.misstep = Misstep::stale_copy;
       site.array[1] = stale->names.at("array");
     } else if (score_of(trial).first == 0 && is_all_seen) {
@@ -248,8 +243,17 @@ class Search {
                                     {},
                                     {{"count", best.judgement.coverage.differing}}});
     }
-    if (culprits.empty() && !suspects_.empty() && !agrees(snapped))
+    if (!culprits.empty() || agrees(snapped)) return;
+    if (!suspects_.empty()) {
       culprits = {*std::min_element(suspects_.begin(), suspects_.end(), is_earlier)};
+    } else if (const Finding* moved = snapped.judgement.find(FindingKind::reordered)) {
+      // Lockstep took the wrong places for a layout.
+      Difference& suspect = culprits.emplace_back();
+      suspect.where.process = none;
+      suspect.site.launch = {-1, -1};
+      suspect.site.array[1] = moved->names.at("array");
+      if (moved->names.count("kernel") > 0) suspect.site.kernel[1] = moved->names.at("kernel");
+    }
   }
 
   const Experiment& experiment_;

@@ -23,7 +23,7 @@ class KernelGrouper {
         ++launches_[offset_[side] + step.kernel];
       for (Index write = 0; write < lineup.trace(side).writes.size(); ++write) {
         const Index pair = lineup.sides[side].pair_written(write);
-        if (pair != none) written_[node(side, lineup.trace(side).writes[write].step)].insert(pair);
+        written_[node(side, lineup.trace(side).writes[write].step)].insert(pair);
       }
     }
   }
@@ -195,7 +195,7 @@ class KernelGrouper {
   std::vector<Index> launches_;
   std::vector<bool> linked_;
   std::vector<bool> settled_;
-  std::vector<std::set<Index>> written_;  ///< pairs of arrays
+  std::vector<std::set<Index>> written_;  ///< pairs of arrays, and `none` for any other
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 // it fails join those few, until no candidate does better.
 #include "programs/lineup/overlay.hpp"
 
+#include <utility>
+
 #include "programs/lineup/distance.hpp"
 #include "programs/lineup/overlay_candidates.hpp"
 
@@ -45,17 +47,21 @@ class OverlayFinder {
     constexpr std::size_t most = 64;
     std::int64_t every = 1;
     std::int64_t seen = 0;
+    std::int64_t due = 0;
+    std::uint64_t before = 0;
     for (std::int64_t place = 0; place < own_.size(); ++place) {
-      const bool is_edge = place == 0 || place + 1 == own_.size() ||
-                           own_.bits(place) != own_.bits(place - 1) ||
-                           own_.bits(place) != own_.bits(place + 1);
-      if (!is_edge || own_.bits(place) == 0 || seen++ % every != 0) continue;
+      const std::uint64_t bits = own_.bits(place);
+      const bool is_edge = std::exchange(before, bits) != bits || place + 1 == own_.size() ||
+                           bits != own_.bits(place + 1);
+      if (!is_edge || bits == 0 || seen++ < due) continue;
+      due += every;
       probes_.push_back(place);
       if (probes_.size() < most) continue;
       // A third are kept, so that they do not all fall in one column of a grid.
       for (std::size_t kept = 0; 3 * kept < most; ++kept) probes_[kept] = probes_[3 * kept];
       probes_.resize(most / 3 + 1);
       every *= 3;
+      due = (due + every - 1) / every * every;
     }
   }
 

@@ -92,7 +92,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     }
     if (meeting.agrees() && meeting.far_off.size() == before.size()) {
       meeting.far_off = before;
-    } else {
+    } else if (fit.parts.size() > 1) {
       std::sort(meeting.far_off.begin(), meeting.far_off.end());
     }
     return meeting;

@@ -260,7 +260,9 @@ OutputPointer Follower::find_agreeing(Index allocation, const std::vector<Output
     if (!may_agree || meetings == most_meetings || !tried.insert(output.get()).second) continue;
     ++meetings;
     const std::optional<Meeting> meeting = meet(allocation, *output);
-    if (meeting && meeting->agrees()) return output;
+    // Small elements that B has just written would pass for their own older values.
+    const bool goes_back = meeting && meeting->gap.excused > 0 && output->has_agreed;
+    if (meeting && meeting->agrees() && !goes_back) return output;
   }
   return nullptr;
 }
@@ -326,7 +328,8 @@ Stretch Follower::follow(Index allocation, const Move& move) {
 
   if (!expected) {
     own.authors.clear();
-    if (is_launch && last_fed_step_ != move.step) {
+    if (is_launch && last_fed_step_ != move.step &&
+        !bench_.plan.kernels[1][move.kernel].is_kokkos_own) {
       if (last_fed_step_ != none) feeders_.clear();
       last_fed_step_ = none;
       add_move(feeders_, move);

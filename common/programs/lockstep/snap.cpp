@@ -203,6 +203,7 @@ void Gap::add(const Gap& more) {
     rounding = more.rounding;
   compared += more.compared;
   near += more.near;
+  excused += more.excused;
   fresh += more.fresh;
   near_distance = std::max(near_distance, more.near_distance);
   distance = std::max(distance, more.distance);
@@ -226,6 +227,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         marks_[first + place] = mark;
         has_far = has_far || mark == Mark::fresh;
         gap_.near += mark != Mark::fresh ? 1 : 0;
+        gap_.excused += mark == Mark::excused ? 1 : 0;
       }
     }
     first += row.length;
@@ -239,19 +241,22 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   if (!has_far && !shows_pattern) return;
   std::int64_t tipped = 0;
   Errors like_jumps;
+  auto known = before.begin();
   double excess = 0;
   for_each_marked(
       laid_.overlay, marks_, shows_pattern ? Mark::excused : Mark::fresh,
       [&](std::size_t place, const Both<std::int64_t>& at) {
         gap_.near -= marks_[place] == Mark::excused ? 1 : 0;
-        now.push_back(
+        const std::uint64_t hash =
             mixed(mixed(mixed(0, columns[1].offset_of(at[1]) + 1), columns[0].bits(at[0])),
-                  columns[1].bits(at[1])));
-        marks_[place] = std::binary_search(before.begin(), before.end(), now.back()) ? Mark::known
-                                                                                     : Mark::fresh;
+                  columns[1].bits(at[1]));
+        // The place leads, so that they come in order.
+        now.push_back(place << 30 | hash >> 34);
+        while (known != before.end() && *known < now.back()) ++known;
+        marks_[place] = known != before.end() && *known == now.back() ? Mark::known : Mark::fresh;
         if (marks_[place] == Mark::known) return;
         ++gap_.fresh;
-        gap_.signature += now.back();
+        gap_.signature += hash;
         const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));
         if (marker.is_tipped(at[0], gap)) {
           ++tipped;

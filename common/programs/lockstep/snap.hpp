@@ -36,6 +36,7 @@ using FarOff = std::vector<std::uint64_t>;
 struct Gap {
   std::int64_t compared = 0;
   std::int64_t near = 0;
+  std::int64_t excused = 0;  ///< of the near
   std::int64_t fresh = 0;
   double near_distance = 0;
   double rounding = 0;  ///< what was allowed at the largest distance

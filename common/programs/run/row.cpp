@@ -57,7 +57,7 @@ Result row_of(const Comparison& comparison) {
   programs.ranks = comparison.ranks;
   programs.arrays = found.arrays;
   programs.launch_places = found.launch_places;
-  programs.divergence.first = site_of(found.first);
+  if (comparison.verdict != Verdict::identical) programs.divergence.first = site_of(found.first);
   programs.divergence.first_nan = site_of(found.first_nan);
   row.findings = comparison.failures;
   if (comparison.verdict != Verdict::failed) {
@@ -118,14 +118,13 @@ void note_quality_of_times(const TimedRuns& runs, Result& row) {
     return row.findings.push_back({FindingKind::times_under_tracing});
   for (const int side : both_sides) {
     if (runs_where(runs[side], true).empty() || !row.programs->main_loop) continue;
-    row.findings.push_back(
-        {FindingKind::profiler_adds,
-         Effect::note,
-         {{"program", program_names[side]}},
-         {{"percent", std::round(100 * (middle_run(runs[side]).loop_ms /
-                                            median(row.programs->main_loop->samples_ms[side]) -
-                                        1)) +
-                          0.0}}});
+    const double clean_ms = median(row.programs->main_loop->samples_ms[side]);
+    const double percent = std::round(100 * (middle_run(runs[side]).loop_ms / clean_ms - 1));
+    if (percent <= 0) continue;
+    row.findings.push_back({FindingKind::profiler_adds,
+                            Effect::note,
+                            {{"program", program_names[side]}},
+                            {{"percent", percent}}});
   }
 }
 

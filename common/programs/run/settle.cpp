@@ -88,12 +88,22 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
       divergence.culprits.push_back(culprit.site);
     divergence.suspect = divergence.culprits.front();
   }
+  erase_findings(row, [&](const Finding& finding) {
+    return std::any_of(conclusion.doubts.begin(), conclusion.doubts.end(),
+                       [&](const Finding& doubt) {
+                         return doubt.kind == finding.kind && doubt.names == finding.names;
+                       });
+  });
   row.findings.insert(row.findings.begin(), conclusion.doubts.begin(), conclusion.doubts.end());
+  // No rounding excuses another exit code.
+  const bool ends_otherwise = row.find(FindingKind::exit_differs) != nullptr &&
+                              conclusion.judgement.find(FindingKind::exit_differs) != nullptr;
   if (is_settled) {
     divergence.rounding_only = false;
     row.verdict = Verdict::differs;
     if (conclusion.judgement.coverage.differing > 0) take_results(conclusion.judgement, row);
-  } else if (accepts && !comparison.found.is_erratic[0] && !comparison.found.is_erratic[1]) {
+  } else if (accepts && !ends_otherwise && !comparison.found.is_erratic[0] &&
+             !comparison.found.is_erratic[1]) {
     row.verdict = Verdict::cannot_tell;
     // The results that differ may do so by rounding.
     for (Finding& finding : row.findings) {

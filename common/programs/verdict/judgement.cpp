@@ -48,6 +48,12 @@ void Judgement::add(const Judgement& more) {
   }
 }
 
+const Finding* Judgement::find(FindingKind kind) const {
+  const auto is_it = [&](const Finding& finding) { return finding.kind == kind; };
+  const auto found = std::find_if(findings.begin(), findings.end(), is_it);
+  return found != findings.end() ? &*found : nullptr;
+}
+
 Verdict Judgement::verdict() const {
   const auto has = [&](Effect effect) {
     return std::any_of(findings.begin(), findings.end(),

@@ -22,6 +22,8 @@ struct Judgement {
   void add(const Judgement& more);
 
   /// Of the results alone.
+  /// The first of that kind, or null.
+  const Finding* find(FindingKind kind) const;
   Verdict verdict() const;
 
   Coverage coverage;

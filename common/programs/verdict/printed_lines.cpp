@@ -28,8 +28,8 @@ bool is_unit(const std::string& word) {
 bool is_about_run(const std::string& word) {
   for (const std::string_view stem :
        {"time",      "wall",       "clock", "elapsed", "took",    "duration", "flop",
-        "bandwidth", "throughput", "perf",  "grind",   "speedup", "thread",   "block",
-        "device",    "gpu",        "cuda",  "kokkos",  "version", "memory"}) {
+        "bandwidth", "throughput", "perf",  "grind",   "speedup", "overhead", "thread",
+        "block",     "device",     "gpu",   "cuda",    "kokkos",  "version",  "memory"}) {
     const std::size_t place = word.find(stem);
     if (place != std::string::npos && word.find("step", place) == std::string::npos) return true;
   }

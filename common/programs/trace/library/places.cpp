@@ -85,11 +85,11 @@ bool is_from_library(const std::string& function, const std::string& file) {
                                     "cuda::",   "cudart::", "libcudart_", "_",     "cupti"};
   constexpr std::array files = {"/Kokkos_",      "/include/c++/", "/thrust/", "/cub/",
                                 "/cuda_runtime", "/crt/",         ".stub.c"};
-  const bool is_api =
-      (function.rfind("cuda", 0) == 0 && function.size() > 4 &&
-       std::isupper(static_cast<unsigned char>(function[4])) != 0) ||
-      (function.rfind("cu", 0) == 0 && file.empty() && function.find('_') == std::string::npos) ||
-      function.rfind("cublas", 0) == 0;
+  const bool is_api = (function.rfind("cuda", 0) == 0 && function.size() > 4 &&
+                       std::isupper(static_cast<unsigned char>(function[4])) != 0) ||
+                      (function.rfind("cu", 0) == 0 && function.size() > 2 && file.empty() &&
+                       std::isupper(static_cast<unsigned char>(function[2])) != 0) ||
+                      function.rfind("cublas", 0) == 0;
   return function.empty() || is_api ||
          std::any_of(functions.begin(), functions.end(),
                      [&](const char* start) { return function.rfind(start, 0) == 0; }) ||
