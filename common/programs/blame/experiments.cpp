@@ -58,7 +58,8 @@ class Search {
     }
     const Trial& best = has_helped ? repaired : snapped;
     const bool is_explained = agrees(best) || explain_rest(best);
-    if (!is_explained) {
+    // The mistake may have come by way of what could not be compared.
+    if (!is_explained || best.judgement.coverage.in_doubt > 0) {
       for (Difference& culprit : conclusion_.culprits) culprit.site.confirmed = false;
     }
     conclude(snapped, best);

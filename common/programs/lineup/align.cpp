@@ -251,6 +251,12 @@ std::vector<Match> align_opening(const Sides& sides) {
   return Aligner(sides, nullptr, opening_steps).align();
 }
 
+std::vector<Match> realign_opening(const Sides& sides) {
+  Partners unknown;
+  for (const int side : both_sides) unknown[side].assign(sides[side].trace->kernels.size(), none);
+  return Aligner(sides, &unknown, opening_steps).align();
+}
+
 Partners usual_partners(const Sides& sides, const std::vector<Match>& matches) {
   std::map<Both<Index>, Index> meetings;
   for (const Match& match : matches) {

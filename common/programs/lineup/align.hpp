@@ -12,6 +12,8 @@ inline constexpr Index opening_steps = 20000;
 
 /// Matches the opening steps by what they write and by their names, before anything is paired.
 std::vector<Match> align_opening(const Sides& sides);
+/// The same, by the arrays that have been paired since.
+std::vector<Match> realign_opening(const Sides& sides);
 Partners usual_partners(const Sides& sides, const std::vector<Match>& matches);
 /// Matches all steps, in order on both sides. Its time is linear in their number.
 std::vector<Match> align_all(const Sides& sides, const Partners& partners);

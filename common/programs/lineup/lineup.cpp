@@ -1,16 +1,45 @@
 #include "programs/lineup/lineup.hpp"
 
+#include <set>
+
 #include "programs/lineup/align.hpp"
 #include "programs/lineup/checkpoints.hpp"
 #include "programs/lineup/pair_arrays.hpp"
 #include "programs/lineup/reuse.hpp"
 
 namespace parity::programs {
+namespace {
+
+/// Whether most of the matched writes to paired arrays meet no write to the partner. Names and
+/// rough values can put a very wrong port's kernels one step out.
+bool is_contradicted(const Sides& sides, const std::vector<Match>& matches) {
+  std::int64_t balance = 0;
+  for (const Match& match : matches) {
+    Both<std::set<Index>> pairs;
+    for (const int side : both_sides) {
+      const trace::Step& step = sides[side].trace->steps[match[side]];
+      for (Index write = step.first_write; write < step.end_write; ++write)
+        pairs[side].insert(sides[side].pair_written(write));
+      pairs[side].erase(none);
+    }
+    const auto is_shared = [&](Index pair) { return pairs[1].count(pair) > 0; };
+    if (pairs[0].empty() && pairs[1].empty()) continue;
+    balance += std::any_of(pairs[0].begin(), pairs[0].end(), is_shared) ? -1 : 1;
+  }
+  return balance > 0;
+}
+
+}  // namespace
 
 Lineup line_up(const Trace& a, const Trace& b, const Corrections& corrections) {
   Lineup lineup{{Side(a), Side(b)}, {}, {}, {}};
-  const std::vector<Match> opening = align_opening(lineup.sides);
+  std::vector<Match> opening = align_opening(lineup.sides);
   lineup.pairs = pair_arrays(lineup.sides, opening, corrections.arrays);
+  if (is_contradicted(lineup.sides, opening)) {
+    opening = realign_opening(lineup.sides);
+    lineup.sides = {Side(a), Side(b)};
+    lineup.pairs = pair_arrays(lineup.sides, opening, corrections.arrays);
+  }
   split_reused(lineup, corrections.arrays);
   Partners partners = usual_partners(lineup.sides, opening);
   for (const Both<Index>& kernels : corrections.kernels) {

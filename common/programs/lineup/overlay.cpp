@@ -32,7 +32,12 @@ class OverlayFinder {
     const std::size_t first_probes = probes_.size();
     std::optional<Overlay> best;
     for (int round = 0; round < most_rounds; ++round) {
-      const std::optional<Overlay> found = best_candidate();
+      // Two sizes make so many grids that a pass over the values pays.
+      const float to_hope_for = tries_grids_ && other_.size() != own_.size()
+                                    ? most_marks()
+                                    : full_marks * static_cast<float>(probes_.size());
+      if (round == 0 && to_hope_for < rough_agreement * first_probes) break;
+      const std::optional<Overlay> found = best_candidate(to_hope_for);
       if (!found || found == best) break;
       best = found;
       if (!add_failures(*best)) break;
@@ -66,11 +71,39 @@ class OverlayFinder {
   }
 
   float digits_between(std::int64_t own, std::int64_t other) const {
-    const double a = own_.value(own);
-    const double b = other_.value(other);
+    return digits_of_values(own_.value(own), other_.value(other));
+  }
+  float digits_of_values(double a, double b) const {
     if (a == b || (std::isnan(a) && std::isnan(b))) return full_marks;
     if (!is_real_ || !std::isfinite(a - b)) return 0;
     return std::min(full_marks, digits_at(std::abs(a - b) / (std::abs(a) + negligible_)));
+  }
+
+  /// What the probes would get if each lay on the nearest value that the other has anywhere.
+  float most_marks() const {
+    std::vector<double> values;
+    for (const std::int64_t probe : probes_) {
+      if (!std::isnan(own_.value(probe))) values.push_back(own_.value(probe));
+    }
+    std::sort(values.begin(), values.end());
+    // For each gap between two probes.
+    std::vector<double> least(values.size() + 1, HUGE_VAL);
+    std::vector<double> greatest(values.size() + 1, -HUGE_VAL);
+    for (std::int64_t place = 0; place < other_.size(); ++place) {
+      if (place > 0 && other_.bits(place) == other_.bits(place - 1)) continue;
+      const double value = other_.value(place);
+      const auto gap = std::lower_bound(values.begin(), values.end(), value) - values.begin();
+      least[gap] = std::min(least[gap], value);
+      greatest[gap] = std::max(greatest[gap], value);
+    }
+    float marks = full_marks * static_cast<float>(probes_.size() - values.size());
+    for (auto value = values.begin(); value != values.end(); ++value) {
+      const auto above = value - values.begin() + 1;
+      marks += std::max(
+          digits_of_values(*value, *std::max_element(greatest.begin(), greatest.begin() + above)),
+          digits_of_values(*value, *std::min_element(least.begin() + above, least.end())));
+    }
+    return marks;
   }
 
   /// Gives up once it can no longer pass `to_beat`.
@@ -105,10 +138,11 @@ class OverlayFinder {
     }
   }
 
-  std::optional<Overlay> best_candidate() const {
+  std::optional<Overlay> best_candidate(float to_hope_for) const {
     std::optional<Overlay> best;
     float most = static_cast<float>(probes_.size());
     const auto consider = [&](const Overlay& overlay) {
+      if (most >= to_hope_for) return;
       const float marks = marks_of(overlay, most);
       if (marks <= most) return;
       best = overlay;
@@ -117,8 +151,7 @@ class OverlayFinder {
     for (const std::int64_t size_a : sizes_[0]) {
       for (const std::int64_t size_b : sizes_[1]) {
         for_each_part({size_a, size_b}, consider);
-        if (tries_grids_ && most < full_marks * static_cast<float>(probes_.size()))
-          for_each_grid({size_a, size_b}, consider);
+        if (tries_grids_ && most < to_hope_for) for_each_grid({size_a, size_b}, consider);
       }
     }
     for_each_offset(consider);

@@ -85,8 +85,9 @@ void for_each_grid_in(const Both<std::int64_t>& sizes, const Order& order, const
   const auto is_near = [&](std::size_t axis, std::int64_t extent) {
     const std::int64_t own = shapes[0][axis];
     const bool may_be_pitch = axis == (extent < own ? order.size() - 1 : order.back());
-    return std::abs(extent - own) <=
-           (may_be_pitch ? most_padding(std::min(own, extent)) : widest_halos);
+    const auto [less, more] = std::minmax(own, extent);
+    return more - less <=
+           (may_be_pitch && more % 4 == 0 ? most_padding(less) : std::min(widest_halos, 2 * less));
   };
   for_each_shape(sizes[0], divisors[0], shapes[0], 0, any, [&](const Shape&) {
     for_each_shape(sizes[1], divisors[1], shapes[1], 0, is_near,

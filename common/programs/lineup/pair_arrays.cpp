@@ -108,6 +108,25 @@ float history_digits(const Sides& sides, const Both<Index>& series) {
   return best[states[0]][states[1]] / static_cast<float>(std::max({states[0], states[1], 1U}));
 }
 
+/// The first state that is not the same all over, if there is one early on.
+const State* first_varied(const Side& side, Index series) {
+  const std::size_t states = std::min<std::size_t>(side.series[series].writes.size(), early_states);
+  for (Index at = 1; at <= states; ++at) {
+    const State& state = side.state(series, at);
+    const double elements = static_cast<double>(side.array_of(series).bytes) / 8;
+    if (state.count > 0 &&
+        (!trace::is_uniform(state.sums, state.count) || 2 * state.count < elements))
+      return &state;
+  }
+  return nullptr;
+}
+
+bool start_alike(const Sides& sides, const Both<Index>& series) {
+  const Both<const State*> first = {first_varied(sides[0], series[0]),
+                                    first_varied(sides[1], series[1])};
+  return first[0] != nullptr && first[1] != nullptr && first[0]->ordered == first[1]->ordered;
+}
+
 /// How sure it is that two series are one array, or nothing if they are not.
 std::optional<double> rate(const Sides& sides, const Both<Index>& series, const Evidence& evidence,
                            const Match& last_match) {
@@ -131,9 +150,10 @@ std::optional<double> rate(const Sides& sides, const Both<Index>& series, const 
   const bool namesakes = evidence.are_namesakes;
   const bool same_form = a.bytes == b.bytes && a.element == b.element;
   const bool like_size = a.bytes / 4 <= b.bytes && b.bytes / 4 <= a.bytes;
-  // An array that is very wrong is still written when its partner is.
-  const bool plausible =
-      namesakes || history >= 4 || (like_size && (history >= 1.5 || together > 0.5));
+  // An array that is very wrong is still written when its partner is, or at least starts like it.
+  const bool plausible = namesakes || history >= 4 ||
+                         (like_size && (history >= 1.5 || together > 0.5)) ||
+                         (same_form && start_alike(sides, series));
   if (!plausible) return std::nullopt;
   return history + 2 * evidence.aligned_digits / writes + 4 * together + (namesakes ? 6 : 0) +
          (same_form ? 1 : 0) - 0.1 * std::abs(first_write[0] - first_write[1]) -
@@ -181,6 +201,20 @@ class Pairer {
     }
   }
 
+  /// An array that a port wrongly leaves at zero has no values to be paired by. But it is likely to
+  /// be allocated next to the same neighbour.
+  void take_blank_neighbours() {
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+      const Both<Index> next = {pairs_[pair][0] + 1, pairs_[pair][1] + 1};
+      if (pairs_[pair][0] == none || next[0] >= sides_[0].series.size() ||
+          next[1] >= sides_[1].series.size())
+        continue;
+      if (sides_[0].array_of(next[0]).bytes == sides_[1].array_of(next[1]).bytes &&
+          is_blank(1, next[1]) && !is_blank(0, next[0]))
+        take(next, false);
+    }
+  }
+
   std::vector<ArrayPair> finish() {
     std::sort(pairs_.begin(), pairs_.end());
     std::vector<ArrayPair> pairs;
@@ -197,6 +231,13 @@ class Pairer {
   }
 
  private:
+  bool is_blank(int side, Index series) const {
+    const std::vector<Index>& writes = sides_[side].series[series].writes;
+    return std::all_of(writes.begin(), writes.end(), [&](Index write) {
+      return sides_[side].trace->writes[write].state.count == 0;
+    });
+  }
+
   /// Whether the other side's step also writes the partner of this side's write.
   bool meets_partner(int side, const Both<Index>& writes) const {
     const Index pair = sides_[side].pair_written(writes[side]);
@@ -245,6 +286,7 @@ std::vector<ArrayPair> pair_arrays(Sides& sides, const std::vector<Match>& openi
   Pairer pairer(sides);
   for (const Both<Index>& arrays : given) pairer.take(arrays, true);
   for (const auto& [sureness, series] : ranked) pairer.take(series, false);
+  pairer.take_blank_neighbours();
   pairer.merge_shared(opening);
   return pairer.finish();
 }

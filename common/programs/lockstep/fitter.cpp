@@ -40,6 +40,14 @@ bool is_varied(const Contents& contents) {
   return bytes.size() > 8 && bytes.substr(8) != bytes.substr(0, bytes.size() - 8);
 }
 
+/// The share of the telling elements that are far off.
+double faults(const Meeting& meeting) {
+  const auto telling = static_cast<double>(meeting.gap.compared - meeting.gap.blank);
+  return meeting.gap.compared == 0
+             ? 1
+             : static_cast<double>(meeting.far_off.size()) / std::max(telling, 1.0);
+}
+
 }  // namespace
 
 bool Meeting::is_in_place() const {
@@ -114,11 +122,9 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
       return;
     tried.push_back(fit);
     Meeting other = try_fit(fit);
-    const auto faults = [](const Meeting& one) {
-      return static_cast<double>(one.far_off.size()) / static_cast<double>(one.gap.compared);
-    };
     // Where no fit helps, one that has served other arrays is the likeliest.
-    const bool is_likelier = is_known(fit) && !is_known(best.fit) && faults(other) <= faults(best);
+    const bool is_likelier =
+        is_known(fit) && !is_known(best.fit) && faults(other) < 1.1 * faults(best);
     // A small mistake in every element leaves only the distance to tell the layout by.
     const bool is_closer = other.gap.distance < much_closer * best.gap.distance &&
                            2 * other.gap.compared > best.gap.compared;
@@ -146,9 +152,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     }
   }
   pair.fit = best.fit;
-  if ((is_by_far_closest ||
-       2 * best.far_off.size() < static_cast<std::size_t>(best.gap.compared)) &&
-      is_varied(contents[0])) {
+  if ((is_by_far_closest || faults(best) < 0.5) && is_varied(contents[0])) {
     if (best.agrees()) pair.is_proven = true;
     add_once(shared.fits, best.fit);
   }

@@ -43,8 +43,7 @@ void Plan::add_side(const Side& side, int number, const Rules& rules) {
   for (const trace::TracedKernel& kernel : trace.kernels) {
     by_key_[number][{kernel.action, kernel.label, kernel.symbol}] = kernels[number].size();
     kernels[number].push_back({kernel.name, kernel.action, 0, {}, {}});
-    kernels[number].back().is_kokkos_own =
-        kernel.label.rfind("Kokkos::View", 0) == 0 || trace::sets_up_kokkos(kernel.symbol);
+    kernels[number].back().is_kokkos_own = kernel.is_kokkos_own();
   }
   for (const trace::Step& step : trace.steps) ++kernels[number][step.kernel].launches;
   on_gpu[number] = trace.on_gpu();

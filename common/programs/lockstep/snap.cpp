@@ -81,7 +81,8 @@ class Marker {
     if (std::abs(a) > limit_ * terms_.at(at[0])) excuses_.add(a, b);
     beyond_twin_ += is_beyond_twin(at[0], gap) ? 1 : 0;
     const double plain = size_beside(a);
-    return near(Mark::excused, gap,
+    const bool is_loose = terms_.has_moved(at[0]) && gap > limit_ * terms_.around(at[0]);
+    return near(is_loose ? Mark::loose : Mark::excused, gap,
                 gap <= limit_ * plain ? std::max(plain, terms_.at(at[0]))
                 : gap <= allowed      ? terms_.around(at[0])
                                       : making_.peak);
@@ -191,6 +192,8 @@ std::int64_t run_of_same(const Both<Column>& columns, const Row& row, std::int64
              : 0;
 }
 
+bool is_excused(Mark mark) { return mark == Mark::excused || mark == Mark::loose; }
+
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
   hash = (hash ^ more) * 0x9e3779b97f4a7c15U;
   return hash ^ hash >> 29;
@@ -202,6 +205,7 @@ void Gap::add(const Gap& more) {
   if (more.distance > distance || (fresh == 0 && more.near_distance > near_distance))
     rounding = more.rounding;
   compared += more.compared;
+  blank += more.blank;
   near += more.near;
   excused += more.excused;
   fresh += more.fresh;
@@ -221,13 +225,16 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   laid_.overlay.for_each_row([&](const Row& row) {
     for (std::int64_t place = 0; place < row.length; ++place) {
       if (const std::int64_t run = run_of_same(columns, row, place); run > 0) {
+        gap_.blank += columns[0].bits(row.at(place + run / 2)[0]) == 0 ? run : 0;
         place += run - 1;
-      } else if (const Mark mark = marker.mark(row.at(place)); mark != Mark::same) {
+      } else if (const Mark mark = marker.mark(row.at(place)); mark == Mark::same) {
+        gap_.blank += columns[0].bits(row.at(place)[0]) == 0 ? 1 : 0;
+      } else {
         marks_.resize(gap_.compared);
         marks_[first + place] = mark;
         has_far = has_far || mark == Mark::fresh;
         gap_.near += mark != Mark::fresh ? 1 : 0;
-        gap_.excused += mark == Mark::excused ? 1 : 0;
+        gap_.excused += is_excused(mark) ? 1 : 0;
       }
     }
     first += row.length;
@@ -246,7 +253,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   for_each_marked(
       laid_.overlay, marks_, shows_pattern ? Mark::excused : Mark::fresh,
       [&](std::size_t place, const Both<std::int64_t>& at) {
-        gap_.near -= marks_[place] == Mark::excused ? 1 : 0;
+        gap_.near -= is_excused(marks_[place]) ? 1 : 0;
         const std::uint64_t hash =
             mixed(mixed(mixed(0, columns[1].offset_of(at[1]) + 1), columns[0].bits(at[0])),
                   columns[1].bits(at[1]));
@@ -284,6 +291,7 @@ void Snap::apply(const Contents& b, char* bytes, bool repairs) const {
   for_each_marked(laid_.overlay, marks_, Mark::near,
                   [&](std::size_t place, const Both<std::int64_t>& at) {
                     const std::size_t offset = to.offset_of(at[1]);
+                    if (marks_[place] == Mark::loose && gap_.fresh > 0 && !repairs) return;
                     if (marks_[place] >= Mark::known &&
                         (marks_[place] == Mark::known || !repairs || is_in_address(b, offset)))
                       return;

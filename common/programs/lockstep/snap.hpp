@@ -23,7 +23,8 @@ struct Making {
 enum class Mark : std::uint8_t {
   same,
   near,     ///< within rounding of its own size
-  excused,  ///< within rounding of the largest element, or of its terms
+  excused,  ///< within rounding of its terms
+  loose,    ///< only within rounding of the largest element
   known,    ///< further off, but just as it was before
   fresh,    ///< further off
 };
@@ -35,6 +36,7 @@ using FarOff = std::vector<std::uint64_t>;
 /// are larger.
 struct Gap {
   std::int64_t compared = 0;
+  std::int64_t blank = 0;  ///< about how many are zero on both sides, and so fit any layout
   std::int64_t near = 0;
   std::int64_t excused = 0;  ///< of the near
   std::int64_t fresh = 0;
@@ -56,7 +58,8 @@ class Snap {
 
   const Laid& laid() const { return laid_; }
   const Gap& gap() const { return gap_; }
-  /// Gives A's values to the near elements and, if it `repairs`, to the fresh ones.
+  /// Gives A's values to the near elements and, if it `repairs`, to the fresh ones. Where some are
+  /// far off, B may be in mid-step, and then the loose ones are other numbers that are only small.
   void apply(const Contents& b, char* bytes, bool repairs) const;
 
  private:

@@ -53,9 +53,7 @@ Loop find_main_loop(const Launches& launches, const std::vector<trace::TracedKer
   Loop all{launches.size(), 0, false};
   double all_ns = 0;
   for (std::size_t place = 0; place < launches.size(); ++place) {
-    const trace::TracedKernel& kernel = kernels[launches[place].kernel];
-    if (kernel.label.rfind("Kokkos::View", 0) == 0 || trace::sets_up_kokkos(kernel.symbol))
-      continue;
+    if (kernels[launches[place].kernel].is_kokkos_own()) continue;
     Use& use = uses[launches[place].kernel];
     use.places.push_back(place);
     use.ns += static_cast<double>(launches[place].end_ns - launches[place].start_ns);

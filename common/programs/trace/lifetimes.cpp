@@ -66,7 +66,7 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
   std::vector<TracedArray> arrays;
   std::vector<TypeVotes> votes;
   std::vector<Contents> contents;
-  std::string pool;
+  std::uint32_t pool = 0;
   for (Lifetime& life : lifetimes) {
     if (life.how == Labelled::own) continue;
     const bool labelled = !life.label.empty() && life.how == Labelled::by_program;
@@ -82,17 +82,22 @@ std::vector<TracedArray> gather_arrays(std::vector<Lifetime>& lifetimes,
           labelled && use == 1 ? life.label
                                : concat(life.label.empty() ? "array" : life.label, '#', use);
       if (life.how == Labelled::piece)
-        arrays.back().name =
-            pool + life.label.substr(std::min(life.label.rfind('+'), life.label.size()));
+        arrays.back().name = arrays[pool].name +
+                             life.label.substr(std::min(life.label.rfind('+'), life.label.size()));
       arrays.back().callers = life.callers;
       arrays.back().labelled = labelled;
+      arrays.back().is_piece = life.how == Labelled::piece;
       arrays.back().label = life.label;
       votes.emplace_back();
       contents.emplace_back();
     }
     vacant.emplace(life.released, life.array);
     TracedArray& array = arrays[life.array];
-    if (life.how != Labelled::piece) pool = array.name;
+    if (life.how == Labelled::piece) {
+      arrays[pool].is_piece = true;
+    } else {
+      pool = life.array;
+    }
     array.addresses = life.addresses;
     array.bytes = life.bytes;
     array.released = life.released;

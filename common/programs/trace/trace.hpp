@@ -36,6 +36,7 @@ struct Write {
 struct TracedArray {
   std::string name;  ///< its label, or "array#N"
   bool labelled = false;
+  bool is_piece = false;  ///< of a pool
   std::string label;
   std::uint64_t bytes = 0;
   Element element = Element::f64;
@@ -60,6 +61,9 @@ struct TracedKernel {
   std::optional<ShapeRecord> shape;
 
   bool is_launch() const { return action <= Action::host_kernel; }
+  bool is_kokkos_own() const {
+    return label.rfind("Kokkos::View", 0) == 0 || sets_up_kokkos(symbol);
+  }
 };
 
 std::string name_of(const TracedKernel& kernel);

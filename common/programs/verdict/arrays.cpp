@@ -197,8 +197,18 @@ class ArrayJudge {
         item.assessment.reason == FindingKind::reordered) {
       return true;
     }
-    return history(1).is_intermediate(*item.other) && !evidence_.has_ever_agreed(item.pair) &&
-           (!are_namesakes(item) || history(0).is_out_of_sight(item.own->array));
+    if (!history(1).is_intermediate(*item.other)) return false;
+    return has_other_uses(item) ||
+           (!evidence_.has_ever_agreed(item.pair) &&
+            (!are_namesakes(item) || history(0).is_out_of_sight(item.own->array)));
+  }
+
+  /// Whether one of the two is a piece of a pool, which more kernels write than write the other.
+  bool has_other_uses(const Item& item) const {
+    const Both<std::size_t> writers = {history(0).writers_of(item.own->array),
+                                       history(1).writers_of(item.other->array)};
+    return (array(0, *item.own).is_piece && writers[0] > writers[1]) ||
+           (array(1, *item.other).is_piece && writers[1] > writers[0]);
   }
 
   /// Whether A fills it on a GPU and never fetches it, and B does not fill it at all. It can then

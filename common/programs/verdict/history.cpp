@@ -20,6 +20,7 @@ History::History(const Trace& trace)
       authors_(trace.writes.size()),
       last_read_(trace.arrays.size(), none),
       last_use_(trace.arrays.size(), none),
+      writers_(trace.arrays.size()),
       on_host_(trace.arrays.size(), !trace.on_gpu()),
       handed_arrays_(trace.arrays.size()) {
   std::vector<Index> last_write(trace.arrays.size(), none);
@@ -50,6 +51,7 @@ History::History(const Trace& trace)
       computed_[number] = computes || (goes_on && computed_[last] && !wipes);
       authors_[number] = !computes && computed_[number] ? authors_[last] : at;
       last_write[write.array] = number;
+      if (computes) writers_[write.array].insert(step.kernel);
       if (kernel.action == Action::host_kernel) on_host_[write.array] = true;
     }
   }

@@ -29,6 +29,9 @@ class History {
   /// Whether its state was only a means to others: read again, and never handed to the host.
   bool is_intermediate(const Kept& kept) const;
 
+  /// How many kernels compute it.
+  std::size_t writers_of(Index array) const { return writers_[array].size(); }
+
   bool is_handed_over(Index write) const { return handed_writes_.count(write) > 0; }
   /// Whether the host can have read the array without a copy that shows.
   bool is_on_host(Index array) const { return on_host_[array]; }
@@ -49,6 +52,7 @@ class History {
   std::vector<Index> authors_;
   std::vector<Index> last_read_;
   std::vector<Index> last_use_;
+  std::vector<std::set<Index>> writers_;
   std::vector<bool> on_host_;
   std::vector<bool> handed_arrays_;
   std::set<Index> handed_writes_;

@@ -238,6 +238,9 @@ Likeness Matcher::compare(const Contents& a, const Contents& b, const Both<std::
   }
   if (readings.empty() || (own[0].fields.size() > 1 && !(own[0] == own[1])))
     readings.push_back(own);
+  if (a.bytes.size() != b.bytes.size() && !(own[0] == own[1]) &&
+      b.bytes.size() % own[0].stride == 0)
+    readings.push_back({own[0], own[0]});
   if (own[0] == own[1] && own[0] == trace::plain_form(Scalar::i32)) {
     for (const Scalar narrow : {Scalar::i16, Scalar::i8}) {
       readings.push_back({trace::plain_form(narrow), trace::plain_form(narrow)});
@@ -246,7 +249,8 @@ Likeness Matcher::compare(const Contents& a, const Contents& b, const Both<std::
   const Likeness first = compare_forms({a, b}, readings[0], true);
   for (std::size_t reading = 1; reading < readings.size() && !first.agrees(); ++reading) {
     Likeness other = compare_forms({a, b}, readings[reading], true);
-    if (other.is_whole()) return other;
+    const bool is_only_fit = !first.shown && other.shown && readings[reading][0] == own[0];
+    if (other.is_whole() || is_only_fit) return other;
   }
   return first;
 }
