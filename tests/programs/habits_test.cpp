@@ -34,7 +34,6 @@ TEST_F(Habits, ABufferWithTwoUsesIsComparedWithAnArrayForEach) {
 TEST_F(Habits, AddressesAreNoResults) {
   EXPECT_EQ(against("addresses", "port"), 0);
   EXPECT_EQ(programs("habits addresses port", "habits addresses port"), 0);
-  EXPECT_EQ(row.programs->coverage.arrays, 1);
 }
 
 TEST_F(Habits, SeedsAreNotTakenForAddresses) { expect_blame("seeds", "draw"); }

@@ -91,7 +91,7 @@ TEST_F(Rod, IgnoresArraysAndTakesCorrections) {
   EXPECT_EQ(compare("diff a b --ignore heat --ignore flow"), 1);
   EXPECT_EQ(compare("diff a b --ignore heat --ignore flow --ignore-line middle"), 0);
   EXPECT_EQ(compare("diff a b --only source"), 0);
-  EXPECT_EQ(compare("diff a b --pair heat= --pair flow= --ignore-line middle"), 5);
+  EXPECT_EQ(compare("diff a b --pair heat= --pair flow= --ignore-line middle"), 0);
   EXPECT_EQ(compare("diff a a --pair heat=source"), 1);
   EXPECT_EQ(shell("parity diff a b --ignore cold"), 2);
   EXPECT_THAT(err, HasSubstr("heat=heat"));

@@ -59,7 +59,8 @@ class Search {
     const Trial& best = has_helped ? repaired : snapped;
     const bool is_explained = agrees(best) || explain_rest(best);
     // The mistake may have come by way of what could not be compared.
-    if (!is_explained || best.judgement.coverage.in_doubt > 0) {
+    if (!is_explained || best.judgement.find(FindingKind::no_counterpart) != nullptr ||
+        best.judgement.find(FindingKind::value_without_counterpart) != nullptr) {
       for (Difference& culprit : conclusion_.culprits) culprit.site.confirmed = false;
     }
     conclude(snapped, best);
