@@ -54,8 +54,9 @@ TEST_P(Corpus, Holds) {
   const CorpusCase& given = GetParam();
   // A gate takes the runs that it needs, however busy the machine is.
   const bool is_timed = given.group == "time";
-  const int exit = compare(concat("programs --max-seconds ", is_timed ? 300 : 0, ' ',
-                                  shell_word(given.a), ' ', shell_word(given.b), ' ', given.options));
+  const int exit =
+      compare(concat("programs --max-seconds ", is_timed ? 300 : 0, ' ', shell_word(given.a), ' ',
+                     shell_word(given.b), ' ', given.options));
   SCOPED_TRACE(out + err);
   EXPECT_EQ(exit, std::stoi(given.exit));
   std::istringstream words(given.named);

@@ -69,9 +69,9 @@ TEST_F(Lockstep, AKrylovSolverDiffersByRoundingAlone) {
 }
 
 TEST_F(Lockstep, ConfirmsMistakesInAKrylovSolver) {
-  for (const auto& [mistake, culprit] : {std::pair("bug=stencil", "kernel in apply"),
-                                         std::pair("bug=dot", "reduction in curvature"),
-                                         std::pair("bug=float", "kernel in turn")}) {
+  for (const auto& [mistake, culprit] :
+       {std::pair("bug=stencil", "kernel in apply"), std::pair("bug=dot", "reduction in curvature"),
+        std::pair("bug=float", "kernel in turn")}) {
     EXPECT_EQ(gate("krylov", mistake), 1) << out;
     EXPECT_EQ(confirmed_culprits(), culprit);
   }

@@ -30,10 +30,11 @@ TEST_F(Scripts, BothProgramsOfAPythonDriverAreCompared) {
   // Its own path, since a version manager's stand-in can take far longer to start.
   if (shell("python3 -c 'import sys; print(sys.executable, end=\"\")'") != 0)
     GTEST_SKIP() << "python3 is not installed";
-  folder.write("job.py",
-               "import subprocess, sys\n"
-               "for kind, word in zip(['res', 'heat'], sys.argv[1:]):\n"
-               "    subprocess.run(['kinds', kind, word], check=True, stdout=subprocess.DEVNULL)\n");
+  folder.write(
+      "job.py",
+      "import subprocess, sys\n"
+      "for kind, word in zip(['res', 'heat'], sys.argv[1:]):\n"
+      "    subprocess.run(['kinds', kind, word], check=True, stdout=subprocess.DEVNULL)\n");
   expect_both_compared(shell_word(out) + " job.py");
 }
 
