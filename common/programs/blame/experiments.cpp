@@ -26,6 +26,14 @@ bool agrees(const Trial& trial) {
   return !trial.failure && trial.judgement.coverage.differing == 0;
 }
 
+std::optional<Difference> earliest_in(const Trial& trial) {
+  std::optional<Difference> first = trial.seen.first;
+  for (const auto& [key, difference] : trial.seen.differences) {
+    if (!first || difference.is_before(*first)) first = difference;
+  }
+  return first;
+}
+
 class Search {
  public:
   explicit Search(const Experiment& experiment) : experiment_(experiment) {}
@@ -39,16 +47,13 @@ class Search {
     if (repairs_.replans)
       snapped = repaired.seen.differences.empty() ? repaired : attempt(only({}));
     conclusion_.judgement = snapped.judgement;
-    conclusion_.first = snapped.seen.first;
     if (is_rounding(snapped)) {
+      conclusion_.first = snapped.seen.first;
       conclusion_.answer = Conclusion::Answer::rounding_only;
       list_own_errors(snapped);
       return conclusion_;
     }
-    for (const auto& [key, difference] : snapped.seen.differences) {
-      if (!conclusion_.first || difference.is_before(*conclusion_.first))
-        conclusion_.first = difference;
-    }
+    conclusion_.first = earliest_in(snapped);
     const bool has_helped = score_of(repaired) < score_of(snapped);
     if (has_helped) {
       narrow_down(snapped, repaired);
@@ -64,6 +69,13 @@ class Search {
       for (Difference& culprit : conclusion_.culprits) culprit.site.confirmed = false;
     }
     conclude(snapped, best);
+    return conclusion_;
+  }
+
+  Conclusion look_once() {
+    const Trial snapped = attempt({});
+    conclusion_.first = agrees(snapped) ? snapped.seen.first : earliest_in(snapped);
+    list_own_errors(snapped);
     return conclusion_;
   }
 
@@ -266,6 +278,10 @@ class Search {
 };
 
 }  // namespace
+
+Conclusion find_first_difference(const Experiment& experiment) {
+  return Search(experiment).look_once();
+}
 
 Conclusion find_culprits(const Experiment& experiment) { return Search(experiment).run(); }
 

@@ -32,5 +32,7 @@ struct Conclusion {
 };
 
 Conclusion find_culprits(const Experiment& experiment);
+/// From one run, for a port that has passed already.
+Conclusion find_first_difference(const Experiment& experiment);
 
 }  // namespace parity::programs

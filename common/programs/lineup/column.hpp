@@ -37,7 +37,7 @@ class Column {
   /// Without the unset bytes that end it, as a struct's padding does.
   std::uint64_t bits_without_padding(std::int64_t index) const;
 
-  double value(std::int64_t index) const {
+  [[gnu::always_inline]] double value(std::int64_t index) const {
     const std::uint64_t word = bits(index);
     if (type_ == Scalar::f64) return trace::same_bits<double>(word);
     if (type_ == Scalar::f32) return trace::same_bits<float>(static_cast<std::uint32_t>(word));
@@ -49,7 +49,7 @@ class Column {
   double scale() const;
 
  private:
-  std::uint64_t stored(std::int64_t index) const {
+  [[gnu::always_inline]] std::uint64_t stored(std::int64_t index) const {
     if (width_ == 8) return load<std::uint64_t>(index);
     if (width_ == 4) return load<std::uint32_t>(index);
     return width_ == 2 ? load<std::uint16_t>(index) : load<std::uint8_t>(index);

@@ -133,7 +133,9 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
   if (!leaves_it_open(comparison, row) || (has_passed && request.dump.empty() && !request.explains))
     return;
   LockstepRuns runs(runner, comparison, request.rules, request.ahead_mib);
-  Conclusion conclusion = find_culprits([&](const Repairs& repairs) { return runs.run(repairs); });
+  const Experiment experiment = [&](const Repairs& repairs) { return runs.run(repairs); };
+  Conclusion conclusion =
+      has_passed ? find_first_difference(experiment) : find_culprits(experiment);
   check_arguments(conclusion.culprits, runs.repaired_folders());
 
   Divergence& divergence = row.programs->divergence;

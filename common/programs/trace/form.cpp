@@ -49,7 +49,11 @@ std::vector<Sample> sample_halves(const std::vector<Contents>& arrays) {
     };
     const std::size_t gap = std::max(run, halves / (most_samples / run));
     for (std::size_t start = 0; start < halves; start += gap) {
-      while (start < halves && half_at(start) == 0) ++start;
+      const auto repeats = [&] {
+        const char* bytes = array.bytes.data() + 4 * start;
+        return start + run < halves && std::memcmp(bytes, bytes + 4, 4 * run) == 0;
+      };
+      while (start < halves && half_at(start) == 0) start += repeats() ? run : 1;
       start -= start % 2;
       for (std::size_t place = start; place < std::min(halves, start + run); ++place) {
         const std::uint32_t next = half_at(place + 1);

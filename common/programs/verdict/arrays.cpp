@@ -164,7 +164,8 @@ class ArrayJudge {
           unplaced_distance(own, state(1, *other)) < 0.3 && try_one(item, *other)) {
         return;
       }
-      if (other->place != 0 && parts.size() < most_tries) parts.push_back(other);
+      if (other->place != 0 && parts.size() < most_tries && !is_spoken_for(item, *other))
+        parts.push_back(other);
     }
     if (item.own->place == 0 || (item.other != nullptr && item.other->bytes == item.own->bytes))
       return;
@@ -180,6 +181,13 @@ class ArrayJudge {
     if (first == used.end() || (likeness.uncovered > 0 && item.other != nullptr)) return;
     item.other = parts[first - used.begin()];
     item.assessment = evidence_.assess({item.own, item.other}, likeness);
+  }
+
+  /// Whether it stands for another of A's arrays, and so cannot hold most of this one too.
+  bool is_spoken_for(const Item& item, const Kept& other) const {
+    const Index pair = evidence_.pair_of(1, other);
+    return pair != none && pair != item.pair && 2 * other.bytes > item.own->bytes &&
+           2 * item.own->bytes > other.bytes && evidence_.has_ever_agreed(pair);
   }
 
   static bool is_like_size(const Kept& a, const Kept& b) {

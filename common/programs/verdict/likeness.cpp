@@ -177,6 +177,12 @@ Likeness Matcher::compare_columns(const Both<Column>& columns, bool may_search) 
   std::vector<Overlay>& known = known_[sizes];
   if (sizes[0] == sizes[1] && fits(from_start)) return *best;
   if (may_search && std::any_of(known.begin(), known.end(), fits)) return *best;
+  // No other layout could explain so little, and the search for one is slow.
+  const int digits = digits_of(columns[0].type());
+  if (best && best->uncovered == 0 &&
+      best->tally.distance <
+          (digits > float_digits ? disturbance(digits) : rounding_limit(digits, 1)))
+    return *best;
   constexpr int most_searches = 2;
   const bool searches =
       may_search &&

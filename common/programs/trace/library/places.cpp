@@ -13,8 +13,8 @@
 
 #include "programs/trace/library/allocation.hpp"
 
-#ifdef PARITY_BACKTRACE_HEADER
-#include PARITY_BACKTRACE_HEADER
+#ifdef PARITY_HAS_BACKTRACE
+#include <backtrace.h>
 #endif
 
 namespace parity::trace {
@@ -58,7 +58,7 @@ void for_each_caller(Visit visit) {
       &visit);
 }
 
-#ifdef PARITY_BACKTRACE_HEADER
+#ifdef PARITY_HAS_BACKTRACE
 /// Without its result, template arguments and parameters.
 std::string function_of(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> whole(
