@@ -30,7 +30,7 @@ class Column {
   const char* address_of(std::int64_t index) const { return data_ + offset_of(index); }
 
   bool is_unset(std::int64_t index) const { return unset_ != 0 && stored(index) == unset_; }
-  std::uint64_t bits(std::int64_t index) const {
+  [[gnu::always_inline]] std::uint64_t bits(std::int64_t index) const {
     const std::uint64_t word = stored(index);
     return word == unset_ ? 0 : word;
   }

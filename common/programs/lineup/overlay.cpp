@@ -110,7 +110,7 @@ class OverlayFinder {
   float marks_of(const Overlay& overlay, float to_beat) const {
     float marks = full_marks * static_cast<float>(probes_.size());
     // If most of the first few fail, so would too many of the rest.
-    constexpr std::ptrdiff_t first_few = 12;
+    constexpr std::ptrdiff_t first_few = 6;
     const float full = marks;
     for (auto probe = probes_.rbegin(); probe != probes_.rend() && marks > to_beat; ++probe) {
       if (to_beat > 0 && probe - probes_.rbegin() == first_few &&
@@ -202,9 +202,16 @@ std::optional<std::int64_t> Overlay::opposite(int side, std::int64_t index) cons
     for (std::size_t other = 0; other < shape.size(); ++other) {
       if (own[other] < above && (axis == shape.size() || own[other] > own[axis])) axis = other;
     }
-    if (axis == shape.size() || rest / own[axis] >= shape[axis]) return std::nullopt;
-    found += rest / own[axis] * strides[1 - side][axis];
-    rest %= above = own[axis];
+    if (axis == shape.size()) return std::nullopt;
+    above = own[axis];
+    // Many processors divide doubles several times faster, and no index is too large for one.
+    const auto place =
+        above == 1
+            ? rest
+            : static_cast<std::int64_t>(static_cast<double>(rest) / static_cast<double>(above));
+    if (place >= shape[axis]) return std::nullopt;
+    found += place * strides[1 - side][axis];
+    rest -= place * above;
   }
   return rest == 0 ? std::optional(found) : std::nullopt;
 }

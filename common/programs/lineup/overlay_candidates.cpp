@@ -82,12 +82,20 @@ void for_each_grid_in(const Both<std::int64_t>& sizes, const Order& order, const
                    });
   }
   if (sizes[0] == sizes[1] || order.size() > 3) return;
+  const auto may_be_pitch = [&](std::size_t axis, std::int64_t spare) {
+    return axis == (spare < 0 ? order.size() - 1 : order.back());
+  };
   const auto is_near = [&](std::size_t axis, std::int64_t extent) {
-    const std::int64_t own = shapes[0][axis];
-    const bool may_be_pitch = axis == (extent < own ? order.size() - 1 : order.back());
-    const auto [less, more] = std::minmax(own, extent);
+    const std::int64_t spare = extent - shapes[0][axis];
+    const auto [less, more] = std::minmax(shapes[0][axis], extent);
+    const bool is_pitch = may_be_pitch(axis, spare);
+    // The axes that have halos have them alike.
+    for (std::size_t earlier = 0; earlier < axis && spare != 0 && !is_pitch; ++earlier) {
+      const std::int64_t other = shapes[1][earlier] - shapes[0][earlier];
+      if (other != 0 && other != spare && !may_be_pitch(earlier, other)) return false;
+    }
     return more - less <=
-           (may_be_pitch && more % 4 == 0 ? most_padding(less) : std::min(widest_halos, 2 * less));
+           (is_pitch && more % 4 == 0 ? most_padding(less) : std::min(widest_halos, less));
   };
   for_each_shape(sizes[0], divisors[0], shapes[0], 0, any, [&](const Shape&) {
     for_each_shape(sizes[1], divisors[1], shapes[1], 0, is_near,

@@ -144,7 +144,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
   if (!best.agrees() && is_varied(contents[0])) {
     ++shared.failures;
     if ((shared.failures & (shared.failures - 1)) == 0 ||
-        (!pair.is_proven && pair.failures <= searches_for_each)) {
+        (!pair.is_proven && pair.failures <= (shared.fits.empty() ? searches_for_each : 1))) {
       for (const Both<trace::Form>& forms : readings(arrays, values, contents, true)) {
         consider(from_the_start(forms, contents));
         if (!best.agrees()) consider(search(forms, contents));
