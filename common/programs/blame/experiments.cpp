@@ -26,12 +26,67 @@ bool agrees(const Trial& trial) {
   return !trial.failure && trial.judgement.coverage.differing == 0;
 }
 
+/// Whether the same results differ, by as much.
+bool end_alike(const Trial& a, const Trial& b) {
+  const auto faults = [](const Trial& trial) {
+    std::vector<std::pair<FindingKind, std::map<std::string, double>>> all;
+    for (const Finding& finding : trial.judgement.findings) {
+      if (finding.effect == Effect::fault) all.emplace_back(finding.kind, finding.figures);
+    }
+    return all;
+  };
+  return !a.failure && score_of(a) == score_of(b) && faults(a) == faults(b);
+}
+
+/// Whether it spoilt results that were right, and mended none.
+bool does_harm(const Trial& after, const Trial& before) {
+  const auto arrays = [](const Trial& trial) {
+    std::set<std::pair<std::string, double>> all;
+    for (const Finding& finding : trial.judgement.findings) {
+      if (finding.effect == Effect::fault &&
+          finding.names.count("array") + finding.figures.count("distance") == 2)
+        all.emplace(finding.names.at("array"), finding.figures.at("distance"));
+    }
+    return all;
+  };
+  const auto now = arrays(after);
+  const auto then = arrays(before);
+  return !before.failure &&
+         (after.failure || (now.size() > then.size() &&
+                            std::includes(now.begin(), now.end(), then.begin(), then.end())));
+}
+
 std::optional<Difference> earliest_in(const Trial& trial) {
   std::optional<Difference> first = trial.seen.first;
   for (const auto& [key, difference] : trial.seen.differences) {
     if (!first || difference.is_before(*first)) first = difference;
   }
   return first;
+}
+
+/// A repair may leave some of a mistake behind, which a later site then seems to make: what went by
+/// way of the host, what was not yet written, or the rest of the same array.
+void doubt_consequences(std::vector<Difference>& culprits) {
+  for (std::size_t later = 1; later < culprits.size(); ++later) {
+    Site& site = culprits[later].site;
+    const auto before = culprits.begin() + static_cast<std::ptrdiff_t>(later);
+    const auto is_same_kernel = [&](const Difference& earlier) {
+      return !site.kernel[1].empty() && earlier.site.kernel[1] == site.kernel[1];
+    };
+    if (std::any_of(culprits.begin(), before, is_same_kernel)) {
+      culprits.erase(before);
+      --later;
+      continue;
+    }
+    const auto may_cause_it = [&](const Difference& earlier) {
+      return earlier.reaches_host || earlier.site.array[1] == site.array[1];
+    };
+    const bool is_plain = !culprits[later].is_gap &&
+                          (site.misstep == Misstep::kernel || site.misstep == Misstep::reduction ||
+                           site.misstep == Misstep::upload);
+    site.confirmed =
+        site.confirmed && is_plain && std::none_of(culprits.begin(), before, may_cause_it);
+  }
 }
 
 class Search {
@@ -62,7 +117,7 @@ class Search {
         suspects_.push_back(difference);
     }
     const Trial& best = has_helped ? repaired : snapped;
-    const bool is_explained = agrees(best) || explain_rest(best);
+    const bool is_explained = agrees(best) || explain_rest(snapped, best);
     // The mistake may have come by way of what could not be compared.
     if (!is_explained || best.judgement.find(FindingKind::no_counterpart) != nullptr ||
         best.judgement.find(FindingKind::value_without_counterpart) != nullptr) {
@@ -97,7 +152,7 @@ class Search {
     repairs_.everywhere = true;
     Trial best = snapped.seen.differences.empty() ? snapped : attempt(repairs_);
     const auto consider = [&](bool Repairs::*change) {
-      if (score_of(best).first == 0) return;
+      if (agrees(best) || (score_of(best).first == 0 && best.seen.differences.empty())) return;
       Repairs other = repairs_;
       if (change != nullptr) other.*change = !(other.*change);
       Trial trial = attempt(other);
@@ -142,15 +197,24 @@ class Search {
     };
     Repairs some = only({});
     std::vector<SiteKey> order;
+    std::set<SiteKey> tried;
     Trial trial = snapped;
     while (!is_enough(trial) && runs_ < most_runs) {
-      const std::optional<SiteKey> next = likeliest(trial, repaired, some.sites);
+      const std::optional<SiteKey> next = likeliest(trial, repaired, tried);
       if (!next) break;
-      some.sites.insert(order.emplace_back(*next));
-      trial = some.sites.size() == repaired.seen.differences.size() ? repaired : attempt(some);
+      tried.insert(*next);
+      Repairs more = some;
+      more.sites.insert(*next);
+      Trial with_it =
+          more.sites.size() == repaired.seen.differences.size() ? repaired : attempt(more);
+      // A needless repair may do harm, which further repairs would then seem to be needed for.
+      if (end_alike(with_it, trial) || does_harm(with_it, trial)) continue;
+      order.push_back(*next);
+      std::tie(some, trial) = std::pair(std::move(more), std::move(with_it));
     }
     if (!is_enough(trial)) {
-      for (const SiteKey& key : order) suspects_.push_back(repaired.seen.differences.at(key));
+      for (const SiteKey& key : order.empty() ? std::vector(tried.begin(), tried.end()) : order)
+        suspects_.push_back(repaired.seen.differences.at(key));
       return;
     }
     std::set<SiteKey> needed;
@@ -170,16 +234,19 @@ class Search {
       }
     }
     for (const SiteKey& key : some.sites) {
-      Difference culprit = repaired.seen.differences.at(key);
+      // With no needless repair to disturb it.
+      const Trial& clearest = trial.seen.differences.count(key) > 0 ? trial : repaired;
+      Difference culprit = clearest.seen.differences.at(key);
       culprit.site.confirmed = needed.count(key) > 0;
       conclusion_.culprits.push_back(culprit);
     }
-    conclusion_.repairs = repairs_;
+    conclusion_.repairs = some;
   }
 
   void add_observed(Site site) {
     // The host may have read an array before its repair.
-    site.confirmed = site.misstep != Misstep::host_output || conclusion_.culprits.empty();
+    if (site.misstep == Misstep::host_output && !conclusion_.culprits.empty()) return;
+    site.confirmed = true;
     Difference& culprit = conclusion_.culprits.emplace_back();
     culprit.site = std::move(site);
     culprit.where.process = none;
@@ -187,15 +254,17 @@ class Search {
   }
 
   /// What no repair of an array can mend. Gives whether that accounts for what is left.
-  bool explain_rest(const Trial& trial) {
+  bool explain_rest(const Trial& snapped, const Trial& trial) {
     if (trial.failure) return false;
     const Finding* stale = trial.judgement.find(FindingKind::copied_by_one_side);
     const bool is_all_seen = trial.judgement.coverage.in_doubt == 0 &&
                              trial.judgement.find(FindingKind::judged_by_sequel) == nullptr;
     Site site;
     site.launch = {-1, -1};
-    if (trial.seen.steps_apart && suspects_.empty()) {
-      site = *trial.seen.steps_apart;
+    if (!suspects_.empty() && score_of(trial) < score_of(snapped)) return false;
+    const std::optional<Site>& apart = trial.seen.steps_apart;
+    if (apart && suspects_.empty() && apart->values[0] != apart->values[1]) {
+      site = *apart;
     } else if (score_of(trial).first == 0 && stale != nullptr) {
       site.misstep = Misstep::stale_copy;
       site.array[1] = stale->names.at("array");
@@ -230,10 +299,11 @@ class Search {
     const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
     for (Difference& culprit : culprits) {
       Site& site = culprit.site;
-      site.confirmed = site.confirmed && culprit.is_sure && culprit.ignored_inputs.empty();
       for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
+      site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
     }
     std::sort(culprits.begin(), culprits.end(), is_earlier);
+    doubt_consequences(culprits);
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;
       return list_own_errors(best);

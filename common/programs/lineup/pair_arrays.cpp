@@ -79,7 +79,8 @@ void add_namesakes(const Sides& sides, Candidates& candidates) {
                                              arrays[1]->begin(), arrays[1]->end(), is_alike)
                                    .first -
                                arrays[0]->begin());
-  const bool is_one_source = alike >= beyond_chance && 2 * alike > arrays[0]->size();
+  const bool is_one_source =
+      alike >= beyond_chance && 3 * alike > 2 * std::max(arrays[0]->size(), arrays[1]->size());
   std::map<std::string, Index> labels;
   for (Index series = 0; series < sides[1].series.size(); ++series) {
     if (sides[1].array_of(series).labelled || (is_one_source && series < alike))

@@ -191,8 +191,9 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   const bool is_gap = own.authors.empty() && misstep_of(allocation, *output) != Misstep::kernel;
   const bool counts =
       !bench_.plan.arrays[1][planned(allocation)].is_ignored && meeting.gap.fresh > 0;
-  const bool is_new = counts && bench_.seen.differences.count(key) == 0;
-  if (is_new) {
+  const auto earlier = bench_.seen.differences.find(key);
+  const bool is_new = counts && earlier == bench_.seen.differences.end();
+  if (is_new || (counts && earlier->second.is_gap && !own.authors.empty())) {
     // What is left to describe is the mistake.
     apply(allocation, meeting, false);
     Observations more;
@@ -267,6 +268,16 @@ OutputPointer Follower::find_agreeing(Index allocation, const std::vector<Output
   return nullptr;
 }
 
+// A copy of values that have not been judged yet is their authors' work.
+void Follower::inherit_authors(Index allocation) {
+  const std::vector<LiveArray>& all = bench_.b.arrays();
+  for (const Index source : awaiting_) {
+    if (source == allocation || all[source].print.ordered != all[allocation].print.ordered)
+      continue;
+    for (const Move& move : arrays_[source].authors) add_move(arrays_[allocation].authors, move);
+  }
+}
+
 Stretch Follower::follow(Index allocation, const Move& move) {
   constexpr int marks_ahead = 8;
   in_window_ = none;
@@ -281,6 +292,7 @@ Stretch Follower::follow(Index allocation, const Move& move) {
     for (const Move& feeder : feeders_) add_move(own.authors, feeder);
     last_fed_step_ = move.step;
   }
+  if (bench_.plan.kernels[1][move.kernel].action == Action::copy) inherit_authors(allocation);
   add_move(own.authors, move);
   std::iter_swap(std::find_if(own.authors.begin(), own.authors.end(),
                               [&](const Move& one) { return one.kernel == move.kernel; }),

@@ -67,6 +67,7 @@ class Follower {
   std::vector<OutputPointer> strangers(Index allocation, const Move& move);
   OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
                               std::set<const Output*>& tried);
+  void inherit_authors(Index allocation);
   std::optional<Meeting> meet(Index allocation, Output& output);
   void agree(Index allocation, const OutputPointer& output, const Meeting* meeting);
   void differ(Index allocation, const OutputPointer& output, Meeting& meeting);

@@ -76,7 +76,7 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
           (!is_table && (!array.partners.empty() || is_by_author)) || names.size() == most) {
         continue;
       }
-      add_once(names, array.name);
+      if (!bench_.leader.has_values(b.arrays()[other].print)) add_once(names, array.name);
     }
   }
   return names;
@@ -124,7 +124,10 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   std::vector<Move> in_order = authors;
   std::sort(in_order.begin(), in_order.end(),
             [](const Move& a, const Move& b) { return a.step < b.step; });
-  for (const Move& move : in_order) add_once(kernels, bench_.kernel_name(1, move.kernel));
+  for (const Move& move : in_order) {
+    if (kernels.empty() || bench_.plan.kernels[1][move.kernel].action != Action::copy)
+      add_once(kernels, bench_.kernel_name(1, move.kernel));
+  }
   if (!authors.empty())
     std::tie(site.launch[1], where.step[1]) = std::pair(authors.back().launch, authors.back().step);
   site.kernel[1] = join(kernels, " + ");
@@ -137,6 +140,9 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   if (site.misstep == Misstep::kernel && !meeting.agrees())
     site.other_inputs = other_inputs(allocation);
   difference.ignored_inputs = ignored_inputs();
+  difference.is_gap = authors.empty();
+  difference.reaches_host =
+      !authors.empty() && bench_.plan.kernels[1][authors.back().kernel].reduces;
   const Scalar type = laid.columns[0].type();
   difference.element = type == Scalar::f64   ? Element::f64
                        : type == Scalar::f32 ? Element::f32

@@ -243,6 +243,19 @@ const Values* Leader::values_of(Output& output) {
   return output.values ? &*output.values : nullptr;
 }
 
+bool Leader::has_values(const trace::Fingerprint& print) const {
+  constexpr std::size_t most_fields = 32;
+  const std::vector<LiveArray>& arrays = own_.link->arrays();
+  for (std::size_t first = 0; first < arrays.size(); ++first) {
+    std::uint64_t sum = 0;
+    for (std::size_t next = first; next < std::min(first + most_fields, arrays.size()); ++next) {
+      sum += arrays[next].print.unordered;
+      if (sum == print.unordered) return true;
+    }
+  }
+  return false;
+}
+
 // Fresh memory costs more than the copy into it.
 void Leader::forget_values(Output& output) {
   constexpr std::size_t most_spare = 4;

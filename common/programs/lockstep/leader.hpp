@@ -84,6 +84,10 @@ class Leader {
   /// Null if they were not kept.
   const Values* values_of(Output& output);
   Contents contents(const Values& values) { return own_.link->contents(values.bytes); }
+  /// Whether one of A's arrays has those values in any order, or several in a row have between
+  /// them.
+  bool has_values(const trace::Fingerprint& print) const;
+
   std::int64_t launches_of(Index kernel) { return launches_[kernel]; }
   bool has_lost_twin() const { return !twin_.link; }
 

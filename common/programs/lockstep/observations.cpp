@@ -11,7 +11,8 @@ void Observations::add(const Observations& more) {
   for (const auto& [key, difference] : more.differences) {
     Difference& kept = differences.try_emplace(key, difference).first->second;
     const bool is_sure = kept.is_sure || difference.is_sure;
-    if (difference.is_before(kept)) kept = difference;
+    if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap)
+      kept = difference;
     kept.is_sure = is_sure;
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;

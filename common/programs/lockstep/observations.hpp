@@ -47,6 +47,8 @@ struct Difference {
   std::uint64_t signature = 0;  ///< of the values
   bool is_sure = false;         ///< at any of its launches
 
+  bool is_gap = false;        ///< whether B had written nothing there, perhaps only not yet
+  bool reaches_host = false;  ///< whether its kernel hands the host a value too
   /// What may be to blame in its place, and is never repaired.
   std::vector<std::string> ignored_inputs;
 

@@ -44,6 +44,7 @@ void Plan::add_side(const Side& side, int number, const Rules& rules) {
     by_key_[number][{kernel.action, kernel.label, kernel.symbol}] = kernels[number].size();
     kernels[number].push_back({kernel.name, kernel.action, 0, {}, {}});
     kernels[number].back().is_kokkos_own = kernel.is_kokkos_own();
+    kernels[number].back().reduces = kernel.reduces;
   }
   for (const trace::Step& step : trace.steps) ++kernels[number][step.kernel].launches;
   on_gpu[number] = trace.on_gpu();

@@ -34,6 +34,7 @@ class Plan {
     /// For B's, whether it is launched several times for one launch of A's.
     bool is_in_pieces = false;
     bool is_kokkos_own = false;
+    bool reduces = false;
 
     bool is_launch() const { return action <= trace::Action::host_kernel; }
   };
