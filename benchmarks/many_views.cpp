@@ -24,9 +24,9 @@ int main(int argc, char** argv) {
         "fill", elements, KOKKOS_LAMBDA(int i) { field(i) = view + 1.0 / (1 + i); });
   }
   for (int launch = 0; launch < launches; ++launch) {
-    const Field own = fields[3 * launch % views];
-    const Field left = fields[(3 * launch + 1) % views];
-    const Field right = fields[(3 * launch + 2) % views];
+    const Field& own = fields[3 * launch % views];
+    const Field& left = fields[(3 * launch + 1) % views];
+    const Field& right = fields[(3 * launch + 2) % views];
     Kokkos::parallel_for(
         "mix", elements,
         KOKKOS_LAMBDA(int i) { own(i) = 0.999 * own(i) + 0.001 * (left(i) + right(i)); });

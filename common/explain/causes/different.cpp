@@ -215,6 +215,7 @@ Both<Kernels> kernels_at(const Result& row, const Site& site) {
 std::vector<const Site*> sites_of(const Result& row) {
   const Divergence& divergence = row.programs->divergence;
   std::vector<const Site*> sites;
+  sites.reserve(divergence.culprits.size() + 1);
   for (const Site& culprit : divergence.culprits) sites.push_back(&culprit);
   if (divergence.first && (sites.empty() || sites[0]->launch != divergence.first->launch)) {
     sites.push_back(&*divergence.first);

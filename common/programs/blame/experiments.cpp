@@ -119,7 +119,8 @@ class Search {
     const Trial& best = has_helped ? repaired : snapped;
     const bool is_explained = agrees(best) || explain_rest(snapped, best);
     // The mistake may have come by way of what could not be compared.
-    if (!is_explained || best.judgement.find(FindingKind::no_counterpart) != nullptr ||
+    if (!is_explained || score_of(best).second > score_of(snapped).second ||
+        best.judgement.find(FindingKind::no_counterpart) != nullptr ||
         best.judgement.find(FindingKind::value_without_counterpart) != nullptr) {
       for (Difference& culprit : conclusion_.culprits) culprit.site.confirmed = false;
     }

@@ -266,12 +266,13 @@ class SuspectFinder {
       for (const auto& [input, rounding] : cancelling) excuses_[input] = {number, added, rounding};
     }
     // A difference is over when it has shrunk, and not when the noise that it fed has grown to it.
-    if (is_member && distance <= std::min(std::max(floor, jump_in_outbreak * level),
-                                          member->second.size / jump_in_outbreak)) {
-      close(at.pair);
-    } else if (is_member && outbreaks_[member->second.outbreak].members == 1 &&
-               !is_young(outbreaks_[member->second.outbreak]) && lineup_.rewrites_most(at)) {
-      // The kernels work on other elements than those that differ.
+    const bool has_shrunk =
+        is_member && distance <= std::min(std::max(floor, jump_in_outbreak * level),
+                                          member->second.size / jump_in_outbreak);
+    // Or else the kernels work on other elements than those that differ.
+    if (has_shrunk ||
+        (is_member && outbreaks_[member->second.outbreak].members == 1 &&
+         !is_young(outbreaks_[member->second.outbreak]) && lineup_.rewrites_most(at))) {
       close(at.pair);
     }
     noise_.accept(number, added, !cancelling.empty());

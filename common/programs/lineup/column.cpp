@@ -13,7 +13,7 @@ Column::Column(const Contents& contents, const trace::Form& form, const trace::F
 
 std::uint64_t Column::bits_without_padding(std::int64_t index) const {
   std::uint64_t word = bits(index);
-  for (std::size_t byte = width_; byte-- > 1 && (word >> 8 * byte) == (unset_ & 0xff);) {
+  for (std::size_t byte = width_ - 1; byte > 0 && (word >> 8 * byte) == (unset_ & 0xff); --byte) {
     word &= (std::uint64_t{1} << 8 * byte) - 1;
   }
   return word;

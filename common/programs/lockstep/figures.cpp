@@ -34,6 +34,7 @@ std::vector<Figure> FigureReader::read(const Contents& contents, Index kernel, I
              (place.samples.empty() || place.samples.back() != contents.bytes)) {
     place.samples.emplace_back(contents.bytes);
     std::vector<Contents> samples;
+    samples.reserve(place.samples.size());
     for (const std::string& bytes : place.samples)
       samples.push_back({bytes, contents.fill, contents.regions});
     place.form = trace::infer_form(samples);

@@ -148,6 +148,15 @@ std::optional<Meeting> Follower::meet(Index allocation, Output& output) {
                       arrays_[allocation].far_off, output.is_taken);
 }
 
+// Small elements that B has just written would pass for their own older values.
+bool Follower::is_step_forward(Index allocation, const std::optional<Meeting>& meeting,
+                               const Output& output) {
+  const Followed& own = arrays_[allocation];
+  const bool is_past = output.has_agreed ||
+                       (output.allocation == own.counterpart && output.position < own.agreed_at);
+  return meeting && meeting->agrees() && !(is_past && meeting->gap.excused > 0);
+}
+
 void Follower::apply(Index allocation, const Meeting& meeting, bool repairs) {
   if (meeting.gap.near == 0 && !(repairs && meeting.gap.fresh > 0)) return;
   const Contents contents = bench_.b.contents({window_, bench_.b.arrays()[allocation].bytes});
@@ -180,6 +189,7 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
   plan.pair_arrays({output->array, planned(allocation)});
   output->is_taken = output->is_done = output->has_agreed = true;
   own.start_afresh(true, output->allocation, meeting != nullptr ? meeting->far_off : FarOff{});
+  own.agreed_at = output->position;
   own.has_agreed = own.has_agreed || is_varied(output->print);
   own.was_identical = own.was_identical || (meeting == nullptr && is_varied(output->print));
   awaiting_.erase(allocation);
@@ -202,12 +212,13 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   }
   // In a layout that is not known, only the values as a whole can be seen to differ.
   constexpr double far_apart = 0.1;
+  const bool is_same_size = output->bytes == bench_.b.arrays()[allocation].bytes;
   const bool is_laid_right = meeting.is_proven || (own.was_identical && meeting.is_in_place()) ||
-                             (output->bytes == bench_.b.arrays()[allocation].bytes &&
-                              (distance_from(allocation, *output) > meeting.gap.rounding ||
-                               bench_.plan.arrays[0][output->array].name ==
-                                   bench_.plan.arrays[1][planned(allocation)].name));
-  const bool shows = is_laid_right || (!is_gap && distance_from(allocation, *output) > far_apart);
+                             (is_same_size && bench_.plan.arrays[0][output->array].name ==
+                                                  bench_.plan.arrays[1][planned(allocation)].name);
+  const double unplaced = distance_from(allocation, *output);
+  const bool shows = is_laid_right || (is_same_size && unplaced > meeting.gap.rounding) ||
+                     (!is_gap && unplaced > far_apart);
   if (counts)
     bench_.seen.differences[key].is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
   const bool repairs = counts && bench_.repairs.cover(key) &&
@@ -261,9 +272,7 @@ OutputPointer Follower::find_agreeing(Index allocation, const std::vector<Output
     if (!may_agree || meetings == most_meetings || !tried.insert(output.get()).second) continue;
     ++meetings;
     const std::optional<Meeting> meeting = meet(allocation, *output);
-    // Small elements that B has just written would pass for their own older values.
-    const bool goes_back = meeting && meeting->gap.excused > 0 && output->has_agreed;
-    if (meeting && meeting->agrees() && !goes_back) return output;
+    if (is_step_forward(allocation, meeting, *output) && meeting->gap.loose == 0) return output;
   }
   return nullptr;
 }
@@ -312,7 +321,7 @@ Stretch Follower::follow(Index allocation, const Move& move) {
   if (expected && expected->print.ordered == bench_.b.arrays()[allocation].print.ordered) {
     take(expected, nullptr);
   } else if (meeting = expected ? meet(allocation, *expected) : std::nullopt;
-             meeting && meeting->agrees()) {
+             meeting && is_step_forward(allocation, meeting, *expected)) {
     take(expected, &*meeting);
   } else {
     meeting.reset();

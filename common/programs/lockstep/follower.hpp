@@ -47,6 +47,7 @@ class Follower {
     bool has_agreed = false;     ///< at any time, with values that tell
     bool was_identical = false;  ///< likewise, byte for byte
     Index counterpart = none;    ///< A's allocation that it last met
+    Index agreed_at = 0;         ///< the position of the output that it last agreed with
     FarOff far_off;
     Move writer;
     std::vector<Move> authors;  ///< since it was last judged, one for each kernel
@@ -69,6 +70,8 @@ class Follower {
                               std::set<const Output*>& tried);
   void inherit_authors(Index allocation);
   std::optional<Meeting> meet(Index allocation, Output& output);
+  bool is_step_forward(Index allocation, const std::optional<Meeting>& meeting,
+                       const Output& output);
   void agree(Index allocation, const OutputPointer& output, const Meeting* meeting);
   void differ(Index allocation, const OutputPointer& output, Meeting& meeting);
   void apply(Index allocation, const Meeting& meeting, bool repairs);

@@ -72,7 +72,7 @@ void Link::take(Tag tag, std::string_view body, bool notes_changes) {
 void Link::receive(bool notes_changes) {
   status_ = Status::running;
   for (std::size_t taken = 0; status_ == Status::running;) {
-    trace::RecordHeader lead{};
+    trace::RecordHeader lead;
     const bool has_lead =
         received_.copy(reinterpret_cast<char*>(&lead), sizeof(lead), taken) == sizeof(lead);
     if (has_lead && taken + sizeof(lead) + trace::padded(lead.bytes) <= received_.size()) {

@@ -21,7 +21,8 @@ class Referee {
     Link& b = bench_.b;
     while (await_pause(doors_.programs[1], b, [this] { let_others_on(); })) {
       stalls_ = 0;
-      if (b.step() != none && b.step() > most_steps_for_each * bench_.plan.steps + few_steps) {
+      if (b.step() != none &&
+          b.step() > most_steps_for_each * std::min(bench_.plan.steps, parted_at_) + few_steps) {
         bench_.seen.has_derailed = true;
         return;
       }
@@ -151,6 +152,7 @@ class Referee {
     site.launch = launch;
     site.rank = static_cast<int>(bench_.rank);
     parted_ = kernels;
+    parted_at_ = bench_.b.step();
   }
 
   void finish_a() {
@@ -174,6 +176,7 @@ class Referee {
   Move move_;
   Move last_launch_;
   Both<Index> parted_{};
+  double parted_at_ = HUGE_VAL;  ///< B's step
   std::map<Index, Index> live_kernels_;
   int stalls_ = 0;
 };

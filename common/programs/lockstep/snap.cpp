@@ -192,6 +192,12 @@ std::int64_t run_of_same(const Both<Column>& columns, const Row& row, std::int64
              : 0;
 }
 
+bool is_in_stretch(const Column& column, std::int64_t index) {
+  const std::uint64_t bits = column.bits(index);
+  return bits == 0 || (index > 0 && index + 1 < column.size() && bits == column.bits(index - 1) &&
+                       bits == column.bits(index + 1));
+}
+
 bool is_excused(Mark mark) { return mark == Mark::excused || mark == Mark::loose; }
 
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
@@ -208,6 +214,7 @@ void Gap::add(const Gap& more) {
   blank += more.blank;
   near += more.near;
   excused += more.excused;
+  loose += more.loose;
   fresh += more.fresh;
   near_distance = std::max(near_distance, more.near_distance);
   distance = std::max(distance, more.distance);
@@ -225,16 +232,17 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   laid_.overlay.for_each_row([&](const Row& row) {
     for (std::int64_t place = 0; place < row.length; ++place) {
       if (const std::int64_t run = run_of_same(columns, row, place); run > 0) {
-        gap_.blank += columns[0].bits(row.at(place + run / 2)[0]) == 0 ? run : 0;
+        gap_.blank += is_in_stretch(columns[0], row.at(place + run / 2)[0]) ? run : 0;
         place += run - 1;
       } else if (const Mark mark = marker.mark(row.at(place)); mark == Mark::same) {
-        gap_.blank += columns[0].bits(row.at(place)[0]) == 0 ? 1 : 0;
+        gap_.blank += is_in_stretch(columns[0], row.at(place)[0]) ? 1 : 0;
       } else {
         marks_.resize(gap_.compared);
         marks_[first + place] = mark;
         has_far = has_far || mark == Mark::fresh;
         gap_.near += mark != Mark::fresh ? 1 : 0;
         gap_.excused += is_excused(mark) ? 1 : 0;
+        gap_.loose += mark == Mark::loose ? 1 : 0;
       }
     }
     first += row.length;

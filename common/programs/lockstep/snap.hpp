@@ -36,9 +36,10 @@ using FarOff = std::vector<std::uint64_t>;
 /// are larger.
 struct Gap {
   std::int64_t compared = 0;
-  std::int64_t blank = 0;  ///< about how many are zero on both sides, and so fit any layout
+  std::int64_t blank = 0;  ///< about how many are the same in a uniform stretch, as in any layout
   std::int64_t near = 0;
   std::int64_t excused = 0;  ///< of the near
+  std::int64_t loose = 0;    ///< of those
   std::int64_t fresh = 0;
   double near_distance = 0;
   double rounding = 0;  ///< what was allowed at the largest distance

@@ -1,5 +1,7 @@
 #include "programs/run/folder_copy.hpp"
 
+#include <vector>
+
 #include <set>
 
 namespace parity::programs {

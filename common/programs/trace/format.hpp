@@ -59,7 +59,7 @@ struct RecordHeader {
   std::uint32_t bytes;
 };
 
-inline constexpr std::uint64_t padded(std::uint64_t bytes) { return (bytes + 7) / 8 * 8; }
+constexpr std::uint64_t padded(std::uint64_t bytes) { return (bytes + 7) / 8 * 8; }
 
 /// Its text is a key and then a value.
 struct FactRecord {

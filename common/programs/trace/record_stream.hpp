@@ -38,7 +38,7 @@ class RecordStream {
   /// The next record's tag, or nothing at the end.
   std::optional<Tag> next() {
     place_ = end_;
-    RecordHeader lead{};
+    RecordHeader lead;
     if (place_ == file_.size() || !has(sizeof(lead))) return std::nullopt;
     std::memcpy(&lead, file_.data() + place_, sizeof(lead));
     std::uint64_t bytes = sizeof(lead) + padded(lead.bytes);
@@ -57,7 +57,7 @@ class RecordStream {
   Record record() const {
     Record value;
     require(body_.size() >= sizeof(value), "a record that is too short");
-    std::memcpy(&value, body_.data(), sizeof(value));
+    body_.copy(reinterpret_cast<char*>(&value), sizeof(value));
     return value;
   }
 

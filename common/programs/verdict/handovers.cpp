@@ -145,7 +145,7 @@ class HandoverJudge {
     for (Index at = cursor; at < std::min(size, cursor + window); ++at) {
       if (!claimed_[at] && test(lists_[1].numbers[at])) return at;
     }
-    for (Index at = std::min(cursor, size); at-- > 0 && cursor - at < window;) {
+    for (Index at = std::min(cursor, size) - 1; at != none && cursor - at < window; --at) {
       if (!claimed_[at] && test(lists_[1].numbers[at])) return at;
     }
     return none;

@@ -252,7 +252,7 @@ Likeness Matcher::compare(const Contents& a, const Contents& b, const Both<std::
       readings.push_back({trace::plain_form(narrow), trace::plain_form(narrow)});
     }
   }
-  const Likeness first = compare_forms({a, b}, readings[0], true);
+  Likeness first = compare_forms({a, b}, readings[0], true);
   for (std::size_t reading = 1; reading < readings.size() && !first.agrees(); ++reading) {
     Likeness other = compare_forms({a, b}, readings[reading], true);
     const bool is_only_fit = !first.shown && other.shown && readings[reading][0] == own[0];

@@ -180,6 +180,7 @@ Document program_sites(const Result& result, Length length) {
   grid.columns = {{"where"}, {"rank", true},    {"in"}, {"kernel"}, {"launch", true},
                   {"array"}, {"distance", true}};
   std::vector<std::pair<const char*, const Site*>> sites;
+  sites.reserve(divergence.culprits.size());
   for (const Site& culprit : divergence.culprits)
     sites.emplace_back(culprit.confirmed ? "culprit" : "suspect", &culprit);
   if (sites.empty() && divergence.furthest && !passes(result.verdict) &&

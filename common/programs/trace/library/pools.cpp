@@ -1,5 +1,7 @@
 #include "programs/trace/library/pools.hpp"
 
+#include <utility>
+
 #include <sstream>
 
 namespace parity::trace {

@@ -40,8 +40,8 @@ class Api {
     int version = CUDA_VERSION;
     reinterpret_cast<decltype(&::cuDriverGetVersion)>(find(driver, "cuDriverGetVersion"))(&version);
     const std::string own = "libcupti.so." + std::to_string(version / 1000);
-    return open({own, PARITY_CUPTI_DIR "/" + own, "libcupti.so.13", "libcupti.so.12",
-                 PARITY_CUPTI_DIR "/libcupti.so"});
+    const std::string toolkit = PARITY_CUPTI_DIR "/";
+    return open({own, toolkit + own, "libcupti.so.13", "libcupti.so.12", toolkit + "libcupti.so"});
   }
 
   void* driver_ = open({"libcuda.so.1"});
