@@ -3,6 +3,7 @@
 import argparse
 import shlex
 import statistics
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from .running import Row, compare, lines_of, own_timer, timed, working_folder
 
 
 def gathered(measured: list[tuple[Row, Row]]) -> Row:
-    return {"environment": measured[0][0]["environment"], "rows": [row for _, row in measured]}
+    environment = next(record["environment"] for record, _ in measured if record)
+    return {"environment": environment, "rows": [row for _, row in measured]}
 
 
 def verdicts(given: argparse.Namespace, _work: Path) -> Row:
@@ -18,7 +20,10 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
         name, a, b = line[:3]
         with working_folder() as folder:
             options = ["--accept-rounding", "--max-seconds", "0"]
-            record, code, seconds = compare(given.parity, [a, b, *options], folder)
+            try:
+                record, code, seconds = compare(given.parity, [a, b, *options], folder, given.limit)
+            except subprocess.TimeoutExpired:
+                return {}, {"name": name, "a": a, "b": b, "exit": None, "seconds": given.limit}
             plain_seconds = [timed(["sh", "-c", f"{one} || :"], folder)[1] for one in (a, b)]
         found = record["results"][0]
         divergence = found["divergence"]

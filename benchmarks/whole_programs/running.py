@@ -57,19 +57,22 @@ def own_timer(pattern: str, output: str) -> float:
     return float(re.findall(pattern, output)[-1])
 
 
-def compare(parity: str, arguments: list[str], folder: Path) -> tuple[Row, int, float]:
+def compare(
+    parity: str, arguments: list[str], folder: Path, limit: float | None = None
+) -> tuple[Row, int, float]:
     """The record of `parity programs`, its exit code and its seconds. Shows the report."""
     start = time.perf_counter()
-    ended = subprocess.run(
-        [parity, "programs", *arguments, "--json", "-"],
-        cwd=folder,
-        check=False,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-    )
-    if not ended.stdout:
-        raise SystemExit(f"parity programs {arguments} exits {ended.returncode} with no result")
-    return json.loads(ended.stdout), ended.returncode, time.perf_counter() - start
+    command = [parity, "programs", *arguments, "--json", "-"]
+    with subprocess.Popen(
+        command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as process:
+        try:
+            output = process.communicate(timeout=limit)[0]
+        finally:
+            process.terminate()
+    if not output:
+        raise SystemExit(f"parity programs {arguments} exits {process.returncode} with no result")
+    return json.loads(output), process.returncode, time.perf_counter() - start
 
 
 def diff(parity: str, a: Path, b: Path) -> tuple[Row, float, float]:

@@ -65,7 +65,7 @@ std::optional<Difference> earliest_in(const Trial& trial) {
 }
 
 /// A repair may leave some of a mistake behind, which a later site then seems to make: what went by
-/// way of the host, what was not yet written, or the rest of the same array.
+/// way of the host, what was not yet written, or the rest of a split kernel's work.
 void doubt_consequences(std::vector<Difference>& culprits) {
   for (std::size_t later = 1; later < culprits.size(); ++later) {
     Site& site = culprits[later].site;
@@ -79,13 +79,21 @@ void doubt_consequences(std::vector<Difference>& culprits) {
       continue;
     }
     const auto may_cause_it = [&](const Difference& earlier) {
-      return earlier.reaches_host || earlier.site.array[1] == site.array[1];
+      return earlier.reaches_host ||
+             (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
+             earlier.is_gap;
     };
     const bool is_plain = !culprits[later].is_gap &&
                           (site.misstep == Misstep::kernel || site.misstep == Misstep::reduction ||
                            site.misstep == Misstep::upload);
     site.confirmed =
         site.confirmed && is_plain && std::none_of(culprits.begin(), before, may_cause_it);
+  }
+  // Where most of the repairs only make up for one another, their order says little.
+  const auto is_confirmed = [](const Difference& one) { return one.site.confirmed; };
+  if (2 * static_cast<std::size_t>(std::count_if(culprits.begin(), culprits.end(), is_confirmed)) <
+      culprits.size()) {
+    for (Difference& culprit : culprits) culprit.site.confirmed = false;
   }
 }
 
@@ -271,6 +279,13 @@ class Search {
       site.array[1] = stale->names.at("array");
     } else if (score_of(trial).first == 0 && is_all_seen) {
       site.misstep = Misstep::host_output;
+      if (trial.seen.lone_reduction && conclusion_.culprits.empty()) {
+        // Either may have made what is printed.
+        add_observed(site);
+        add_observed(*trial.seen.lone_reduction);
+        std::swap(conclusion_.culprits[0], conclusion_.culprits[1]);
+        return false;
+      }
     } else {
       return false;
     }
@@ -303,7 +318,7 @@ class Search {
       for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
       site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
     }
-    std::sort(culprits.begin(), culprits.end(), is_earlier);
+    std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
     doubt_consequences(culprits);
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;

@@ -345,6 +345,7 @@ Stretch Follower::follow(Index allocation, const Move& move) {
     if (first_meeting && first_meeting->agrees() && first_meeting->far_off.empty())
       take(output, &*first_meeting);
   }
+  if (own.agrees && is_launch) last_agreed_steps_[move.kernel] = move.step;
   if (own.agrees) return found;
 
   if (!expected) {

@@ -84,6 +84,7 @@ class Follower {
   Index event_for(Index allocation, const Output& output);
   Misstep misstep_of(Index allocation, const Output& output);
   Difference describe(Index allocation, const Output& output, const Meeting& meeting);
+  bool has_served(Index allocation);
   std::vector<std::string> other_inputs(Index allocation);
 
   Bench& bench_;
@@ -98,6 +99,7 @@ class Follower {
   std::map<Both<Index>, int> introductions_;      ///< by A's array and B's
   /// B's launches that have written only arrays of its own, since one last wrote any other.
   std::vector<Move> feeders_;
+  std::map<Index, Index> last_agreed_steps_;  ///< by B's kernel
   Index last_fed_step_ = none;
   Index last_differing_step_ = none;
   bool may_be_scrambled_ = false;

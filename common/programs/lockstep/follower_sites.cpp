@@ -53,6 +53,15 @@ Index Follower::event_for(Index allocation, const Output& output) {
              : output.position;
 }
 
+/// Whether a kernel that can reach it has given A's values since it was written.
+bool Follower::has_served(Index allocation) {
+  return std::any_of(last_agreed_steps_.begin(), last_agreed_steps_.end(), [&](const auto& entry) {
+    const std::vector<Index>& inputs = bench_.plan.kernels[1][entry.first].inputs;
+    return entry.second > arrays_[allocation].writer.step &&
+           std::count(inputs.begin(), inputs.end(), planned(allocation)) > 0;
+  });
+}
+
 /// Tables first, since nothing else can have been wrong from the start.
 std::vector<std::string> Follower::other_inputs(Index allocation) {
   constexpr std::size_t most = 6;
@@ -71,9 +80,12 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
       const bool is_by_author = std::any_of(authors.begin(), authors.end(), [&](const Move& move) {
         return move.kernel == followed.writer.kernel;
       });
-      if (other == allocation || followed.agrees || !is_reached || is_table != tables ||
-          b.arrays()[other].print.ordered == 0 ||
-          (!is_table && (!array.partners.empty() || is_by_author)) || names.size() == most) {
+      const bool is_output =
+          std::count(b.changed().begin(), b.changed().end(), other) > 0 && !array.partners.empty();
+      if (other == allocation || is_output || followed.agrees || !is_reached ||
+          is_table != tables || b.arrays()[other].print.ordered == 0 ||
+          (!is_table && (!array.partners.empty() || is_by_author || has_served(other))) ||
+          names.size() == most) {
         continue;
       }
       if (!bench_.leader.has_values(b.arrays()[other].print)) add_once(names, array.name);

@@ -194,6 +194,14 @@ void HandedValues::follow(const Move& author, Index array) {
     take_with(*nearest, best);
   }
   if (has_changed_) bench_.b.write_back_handover();
+  const auto is_taken = [](const Figure& figure) { return figure.is_taken; };
+  if (!bench_.plan.kernels[1][author.kernel].reduces ||
+      std::any_of(figures.begin(), figures.end(), is_taken))
+    return;
+  Site& site = bench_.seen.lone_reduction.emplace();
+  site.kernel[1] = bench_.kernel_name(1, author.kernel);
+  site.launch = {-1, author.launch};
+  site.rank = static_cast<int>(bench_.rank);
 }
 
 }  // namespace parity::programs

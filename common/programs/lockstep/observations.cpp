@@ -17,6 +17,7 @@ void Observations::add(const Observations& more) {
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;
   for (const auto& [kernel, error] : more.own_errors) add_own_error(error);
+  if (!lone_reduction) lone_reduction = more.lone_reduction;
   if (!steps_apart) steps_apart = more.steps_apart;
   has_used_counts = has_used_counts || more.has_used_counts;
   lacked_values = lacked_values || more.lacked_values;

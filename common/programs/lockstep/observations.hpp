@@ -70,6 +70,8 @@ struct Observations {
   std::map<std::string, OwnError> own_errors;
   /// Where one program went on after the other had finished.
   std::optional<Site> steps_apart;
+  /// B's last launch that handed the host a value that A's host is not handed.
+  std::optional<Site> lone_reduction;
   bool has_used_counts = false;
   /// Whether B changed an array whose earlier values had not been kept.
   bool lacked_values = false;

@@ -42,9 +42,12 @@ void Plan::add_side(const Side& side, int number, const Rules& rules) {
     by_allocation_[number].push_back(allocation.array);
   for (const trace::TracedKernel& kernel : trace.kernels) {
     by_key_[number][{kernel.action, kernel.label, kernel.symbol}] = kernels[number].size();
-    kernels[number].push_back({kernel.name, kernel.action, 0, {}, {}});
-    kernels[number].back().is_kokkos_own = kernel.is_kokkos_own();
-    kernels[number].back().reduces = kernel.reduces;
+    Kernel& own = kernels[number].emplace_back();
+    own.name = kernel.name;
+    own.action = kernel.action;
+    own.is_kokkos_own = kernel.is_kokkos_own();
+    own.reduces = kernel.reduces;
+    own.inputs = kernel.reach.empty() ? kernel.reads : kernel.reach;
   }
   for (const trace::Step& step : trace.steps) ++kernels[number][step.kernel].launches;
   on_gpu[number] = trace.on_gpu();
@@ -131,7 +134,10 @@ Index Plan::array_for(int side, Index allocation, const LiveArray& live) {
 Index Plan::kernel_for(int side, const trace::TracedKernel& live) {
   const auto [entry, is_new] =
       by_key_[side].try_emplace({live.action, live.label, live.symbol}, kernels[side].size());
-  if (is_new) kernels[side].push_back({name_of(live), live.action, 0, {}, {}});
+  if (is_new) {
+    kernels[side].emplace_back().name = name_of(live);
+    kernels[side].back().action = live.action;
+  }
   return entry->second;
 }
 

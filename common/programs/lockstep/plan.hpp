@@ -35,6 +35,7 @@ class Plan {
     bool is_in_pieces = false;
     bool is_kokkos_own = false;
     bool reduces = false;
+    std::vector<Index> inputs;  ///< that it can reach or, on a host, was seen to read
 
     bool is_launch() const { return action <= trace::Action::host_kernel; }
   };
