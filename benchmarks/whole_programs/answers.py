@@ -26,13 +26,15 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
                 return {}, {"name": name, "a": a, "b": b, "exit": None, "seconds": given.limit}
             plain_seconds = [timed(["sh", "-c", f"{one} || :"], folder)[1] for one in (a, b)]
         found = record["results"][0]
-        divergence = found["divergence"]
-        for culprit in divergence["culprits"]:
+        divergence = found.get("divergence", {})
+        for culprit in divergence.setdefault("culprits", []):
             culprit.pop("elements", None)
         row = {"name": name, "a": a, "b": b, "exit": code, "seconds": seconds}
-        row |= {key: found[key] for key in ("verdict", "coverage", "runs")}
-        row |= {key: divergence[key] for key in ("rounding_only", "culprits")}
-        largest = max(divergence["own_errors"], key=lambda one: one["distance"], default=None)
+        row |= {key: found.get(key) for key in ("verdict", "coverage", "runs")}
+        row |= {key: divergence.get(key) for key in ("rounding_only", "culprits")}
+        largest = max(
+            divergence.get("own_errors", []), key=lambda one: one["distance"], default=None
+        )
         return record, row | {"largest_own_error": largest, "plain_seconds": plain_seconds}
 
     with ThreadPoolExecutor(given.jobs) as pool:

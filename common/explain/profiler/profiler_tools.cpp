@@ -148,7 +148,7 @@ Listings read_source_page(const std::string& text) {
     const std::vector<std::string> fields = quoted_fields(line);
     if (fields.size() < 2 || line.front() != '"') continue;
     if (fields[0] == "Kernel Name") {
-      // A kernel comes again for each other shape of launch, and for each other process.
+      // A kernel comes again for each other process.
       symbol = listings.count(fields[1]) == 0 ? fields[1] : "";
     } else if (fields[0] == "Address") {
       columns = fields;
@@ -185,12 +185,14 @@ Listings count_instructions(const std::string& command, const std::set<std::stri
                             std::string& why_not, int seconds, SharedInput* input) {
   std::string names = join(few_enough(symbols), "|");
   std::replace(names.begin(), names.end(), '$', '.');
+  // The launch's number is a pattern too, and a bare 1 would take 10, 21 and every other with a 1.
   const std::string arguments = concat(
       "--log-file /dev/fd/3 --clock-control none --target-processes all --apply-rules no "
       "--section SourceCounters "
       "--kernel-name-base mangled --kernel-id ",
-      shell_word("::regex:^(" + names + ")$:1"),
-      " --print-kernel-base mangled --page source --csv /bin/sh -c ", shell_word(command));
+      shell_word("::regex:^(" + names + ")$:^1$"), " --kill yes --launch-count ",
+      few_enough(symbols).size(), " --print-kernel-base mangled --page source --csv /bin/sh -c ",
+      shell_word(command));
   const ToolOutput output = run_tool("ncu", arguments, seconds, input);
   Listings listings = read_source_page(output.text);
   const auto seen = [&](const std::string& symbol) { return listings.count(symbol) > 0; };

@@ -1,5 +1,7 @@
 #include "programs/lineup/column.hpp"
 
+#include "parity/error.hpp"
+
 namespace parity::programs {
 
 Column::Column(const Contents& contents, const trace::Form& form, const trace::Field& field)
@@ -17,6 +19,13 @@ std::uint64_t Column::bits_without_padding(std::int64_t index) const {
     word &= (std::uint64_t{1} << 8 * byte) - 1;
   }
   return word;
+}
+
+std::size_t Column::hash() const {
+  const std::string_view bytes(data_, size_ * stride_);
+  return std::hash<std::string_view>()(bytes) ^
+         std::hash<std::string>()(
+             concat(offset_, ' ', stride_, ' ', static_cast<int>(type_), ' ', unset_));
 }
 
 double Column::scale() const {

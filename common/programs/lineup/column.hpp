@@ -45,6 +45,9 @@ class Column {
     return static_cast<double>(static_cast<std::int64_t>(word << spare_bits) >> spare_bits);
   }
 
+  /// Of its type and values.
+  std::size_t hash() const;
+
   /// The largest finite magnitude, but for the like of FLT_MAX, which stands for "none".
   double scale() const;
 

@@ -2,6 +2,8 @@
 // it fails join those few, until no candidate does better.
 #include "programs/lineup/overlay.hpp"
 
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "programs/lineup/distance.hpp"
@@ -241,7 +243,14 @@ Type common_type(const Both<Column>& columns) {
 }
 
 std::optional<Overlay> find_overlay(const Both<Column>& columns) {
-  return OverlayFinder(columns, true).find();
+  // One comparison meets the same values in each of its passes and runs.
+  static std::mutex mutex;
+  static std::map<Both<std::size_t>, std::optional<Overlay>> found;
+  const Both<std::size_t> key = {columns[0].hash(), columns[1].hash()};
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = found.try_emplace(key);
+  if (is_new) entry->second = OverlayFinder(columns, true).find();
+  return entry->second;
 }
 
 std::optional<Overlay> find_part(const Both<Column>& columns) {

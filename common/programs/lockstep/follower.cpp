@@ -88,6 +88,18 @@ OutputPointer Follower::expected_output(Index allocation, const Move& move) {
   return current;
 }
 
+/// What A writes to its counterpart next, if it does so before anything else that B has to do.
+OutputPointer Follower::next_output(Index allocation) {
+  const Index mark = bench_.alignment.next_mark(bench_.alignment.next());
+  for (const OutputPointer& output : near_outputs(planned(allocation))) {
+    const Followed& own = arrays_[allocation];
+    if (!output->is_done && output->allocation == own.counterpart &&
+        output->position > own.agreed_at && output->position <= mark)
+      return output;
+  }
+  return nullptr;
+}
+
 // A program that keeps a pool of temporaries may give each another use at every step. Places count,
 // since the arrays of a symmetric problem are one another's mirror images.
 OutputPointer Follower::closer_output(Index allocation, const Move& move,
@@ -157,10 +169,22 @@ bool Follower::is_step_forward(Index allocation, const std::optional<Meeting>& m
   return meeting && meeting->agrees() && !(is_past && meeting->gap.excused > 0);
 }
 
-void Follower::apply(Index allocation, const Meeting& meeting, bool repairs) {
-  if (meeting.gap.near == 0 && !(repairs && meeting.gap.fresh > 0)) return;
+// A kernel that leaves one array half done does so with the others that it is given in turn.
+bool Follower::may_be_unfinished(Index allocation, const Move& move) {
+  const std::set<Index>& unfinished = bench_.plan.kernels[1][move.kernel].unfinished;
+  const std::vector<Plan::Array>& all = bench_.plan.arrays[1];
+  return std::any_of(unfinished.begin(), unfinished.end(), [&](Index array) {
+    return array == planned(allocation) ||
+           (bench_.b.changed().size() == 1 && all[array].bytes == all[planned(allocation)].bytes);
+  });
+}
+
+// In mid-step the loose elements may be other numbers that are only small, so they wait for the
+// end.
+void Follower::apply(Index allocation, const Meeting& meeting, Mark furthest) {
+  if (meeting.gap.near == 0 && !(furthest == Mark::fresh && meeting.gap.fresh > 0)) return;
   const Contents contents = bench_.b.contents({window_, bench_.b.arrays()[allocation].bytes});
-  for (const Snap& snap : meeting.snaps) snap.apply(contents, window_, repairs);
+  for (const Snap& snap : meeting.snaps) snap.apply(contents, window_, furthest);
   bench_.b.write_back(allocation);
 }
 
@@ -185,7 +209,7 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
     }
     if (own.miss.was_first) bench_.seen.differences.erase(own.miss.site);
   }
-  if (meeting != nullptr) apply(allocation, *meeting, false);
+  if (meeting != nullptr) apply(allocation, *meeting, Mark::loose);
   plan.pair_arrays({output->array, planned(allocation)});
   output->is_taken = output->is_done = output->has_agreed = true;
   own.start_afresh(true, output->allocation, meeting != nullptr ? meeting->far_off : FarOff{});
@@ -205,7 +229,7 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   const bool is_new = counts && earlier == bench_.seen.differences.end();
   if (is_new || (counts && earlier->second.is_gap && !own.authors.empty())) {
     // What is left to describe is the mistake.
-    apply(allocation, meeting, false);
+    apply(allocation, meeting, Mark::excused);
     Observations more;
     more.differences[key] = describe(allocation, *output, meeting);
     bench_.seen.add(more);
@@ -224,7 +248,7 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   const bool repairs = counts && bench_.repairs.cover(key) &&
                        (bench_.repairs.fills_gaps || !is_gap) &&
                        (bench_.repairs.mends_tables || !is_table(bench_.seen.differences[key]));
-  apply(allocation, meeting, repairs);
+  apply(allocation, meeting, repairs ? Mark::fresh : Mark::excused);
   if (repairs) {
     may_be_scrambled_ = may_be_scrambled_ || !is_laid_right;
     FarOff left;
@@ -314,16 +338,23 @@ Stretch Follower::follow(Index allocation, const Move& move) {
                found.exists() ? std::max(found.last, output->position) : output->position};
     meeting != nullptr ? agree(allocation, output, meeting) : judge(allocation, output);
   };
-  const OutputPointer expected =
+  OutputPointer expected =
       has_partner ? closer_output(allocation, move, expected_output(allocation, move)) : nullptr;
   std::optional<Meeting> meeting;
   std::set<const Output*> tried = {expected.get()};
+  bool is_on_its_way = may_be_unfinished(allocation, move);
   if (expected && expected->print.ordered == bench_.b.arrays()[allocation].print.ordered) {
     take(expected, nullptr);
   } else if (meeting = expected ? meet(allocation, *expected) : std::nullopt;
-             meeting && is_step_forward(allocation, meeting, *expected)) {
+             meeting && is_step_forward(allocation, meeting, *expected) &&
+             !(meeting->gap.excused > 0 && is_on_its_way)) {
     take(expected, &*meeting);
   } else {
+    if (const OutputPointer next =
+            meeting && meeting->agrees() && expected->is_done ? next_output(allocation) : nullptr) {
+      expected = next;
+      is_on_its_way = true;
+    }
     meeting.reset();
     OutputPointer other = find_agreeing(allocation, near_outputs(array), tried);
     std::int64_t& failures = failures_[{move.kernel, array}];
@@ -356,10 +387,8 @@ Stretch Follower::follow(Index allocation, const Move& move) {
       last_fed_step_ = none;
       add_move(feeders_, move);
     }
-  } else if (bench_.plan.kernels[1][move.kernel].unfinished.count(array) > 0 &&
-             !expected->is_done) {
-    if (const std::optional<Meeting> so_far = meet(allocation, *expected))
-      apply(allocation, *so_far, false);
+  } else if (is_on_its_way && !expected->is_done) {
+    // A snap now could give small elements their final values, which B would then add to again.
     expected->is_taken = true;
     own.awaited = expected;
     awaiting_.insert(allocation);

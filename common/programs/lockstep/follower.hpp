@@ -64,6 +64,7 @@ class Follower {
 
   std::vector<OutputPointer> near_outputs(Index array);
   OutputPointer expected_output(Index allocation, const Move& move);
+  OutputPointer next_output(Index allocation);
   OutputPointer closer_output(Index allocation, const Move& move, const OutputPointer& expected);
   std::vector<OutputPointer> strangers(Index allocation, const Move& move);
   OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
@@ -74,7 +75,8 @@ class Follower {
                        const Output& output);
   void agree(Index allocation, const OutputPointer& output, const Meeting* meeting);
   void differ(Index allocation, const OutputPointer& output, Meeting& meeting);
-  void apply(Index allocation, const Meeting& meeting, bool repairs);
+  void apply(Index allocation, const Meeting& meeting, Mark furthest);
+  bool may_be_unfinished(Index allocation, const Move& move);
   void judge(Index allocation, const OutputPointer& output);
   void judge_unanswered(const OutputPointer& output);
   Index allocation_for(const Output& output);

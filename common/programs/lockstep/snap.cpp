@@ -293,22 +293,21 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
                                     (excess > least_excess && 4 * tipped < gap_.fresh));
 }
 
-void Snap::apply(const Contents& b, char* bytes, bool repairs) const {
+void Snap::apply(const Contents& b, char* bytes, Mark furthest) const {
   const Column& from = laid_.columns[0];
   const Column& to = laid_.columns[1];
-  for_each_marked(laid_.overlay, marks_, Mark::near,
-                  [&](std::size_t place, const Both<std::int64_t>& at) {
-                    const std::size_t offset = to.offset_of(at[1]);
-                    if (marks_[place] == Mark::loose && gap_.fresh > 0 && !repairs) return;
-                    if (marks_[place] >= Mark::known &&
-                        (marks_[place] == Mark::known || !repairs || is_in_address(b, offset)))
-                      return;
-                    if (from.type() == to.type()) {
-                      std::memcpy(bytes + offset, from.address_of(at[0]), to.width());
-                    } else {
-                      store(from.value(at[0]), to.type(), bytes + offset);
-                    }
-                  });
+  for_each_marked(
+      laid_.overlay, marks_, Mark::near, [&](std::size_t place, const Both<std::int64_t>& at) {
+        const std::size_t offset = to.offset_of(at[1]);
+        if (marks_[place] > furthest || marks_[place] == Mark::known ||
+            ((marks_[place] == Mark::fresh || !to.is_dense()) && is_in_address(b, offset)))
+          return;
+        if (from.type() == to.type()) {
+          std::memcpy(bytes + offset, from.address_of(at[0]), to.width());
+        } else {
+          store(from.value(at[0]), to.type(), bytes + offset);
+        }
+      });
 }
 
 }  // namespace parity::programs

@@ -59,9 +59,8 @@ class Snap {
 
   const Laid& laid() const { return laid_; }
   const Gap& gap() const { return gap_; }
-  /// Gives A's values to the near elements and, if it `repairs`, to the fresh ones. Where some are
-  /// far off, B may be in mid-step, and then the loose ones are other numbers that are only small.
-  void apply(const Contents& b, char* bytes, bool repairs) const;
+  /// Gives A's values to the elements with that mark or a nearer one, but never to the known.
+  void apply(const Contents& b, char* bytes, Mark furthest) const;
 
  private:
   Laid laid_;

@@ -13,7 +13,8 @@ bool is_exact(Bits bits) {
 }
 
 template <class Real>
-Terms follow_reals(const Column& own, const Column& twin, char* twin_bytes, std::uint64_t& random) {
+Terms follow_reals(const Contents& contents, const Column& own, const Column& twin,
+                   char* twin_bytes, std::uint64_t& random) {
   using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
   const double disturbance = disturbance_of(own.type());
   Terms terms(own.size());
@@ -25,6 +26,7 @@ Terms follow_reals(const Column& own, const Column& twin, char* twin_bytes, std:
     const Real twin_value = trace::same_bits<Real>(twin_bits);
     // An address among reals reads as a subnormal.
     if (std::fpclassify(value) == FP_SUBNORMAL) continue;
+    if (!own.is_dense() && is_in_address(contents, own.offset_of(index))) continue;
     const double moved = std::abs(static_cast<double>(twin_value) - value) / disturbance;
     terms.note(index, moved, bits);
     if (!is_exact<Real>(bits) && std::abs(value) < std::numeric_limits<Real>::max() / 2) {
@@ -77,9 +79,9 @@ std::vector<Terms> measure_and_disturb(const Contents& own, const Contents& twin
   std::uint64_t random = seed * 0x9e3779b97f4a7c15U;
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (columns[column].type() == Scalar::f64) {
-      terms[column] = follow_reals<double>(columns[column], twins[column], twin_bytes, random);
+      terms[column] = follow_reals<double>(own, columns[column], twins[column], twin_bytes, random);
     } else if (columns[column].type() == Scalar::f32) {
-      terms[column] = follow_reals<float>(columns[column], twins[column], twin_bytes, random);
+      terms[column] = follow_reals<float>(own, columns[column], twins[column], twin_bytes, random);
     } else {
       follow_integers(own, columns[column], twin_bytes);
     }

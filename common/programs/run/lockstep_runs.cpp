@@ -159,6 +159,13 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   const double patience = runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
   const std::optional<int> silent =
       trio.watch(is_over, patience, concat("run ", ++runs_, " in lockstep"), steps);
+  // Where A's own runs upload other values, as a list in any order, a repair may help by chance.
+  const Finding* scatter = free_.found.judgement.find(FindingKind::not_repeatable);
+  for (auto& [key, difference] : trial.seen.differences) {
+    if (scatter != nullptr && difference.site.misstep == Misstep::upload &&
+        scatter->names.count("array") > 0 && scatter->names.at("array") == difference.site.array[0])
+      difference.is_sure = false;
+  }
   keeps_all_ = keeps_all_ || trial.seen.lacked_values;
 
   const Both<std::string> folders = {trio.recordings[0].folder, trio.recordings[1].folder};
