@@ -26,7 +26,7 @@ def main() -> None:
     command.set_defaults(measure=answers.verdicts)
 
     command = commands.add_parser("times", help="the main loop's ratio beside the programs' own")
-    command.add_argument("table", type=Path, help="of a name, A, B, and the timer of each")
+    command.add_argument("table", type=Path, help="of a name, A, B, their timers, and any options")
     command.add_argument("--runs", type=int, default=3, help="for the programs' own timers")
     command.add_argument("--seconds", type=float, default=10, help="of Parity's timed runs")
     command.add_argument("--explain", dest="options", action="append_const", const="--explain")

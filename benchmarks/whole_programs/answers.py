@@ -43,9 +43,9 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
 
 def times(given: argparse.Namespace, _work: Path) -> Row:
     def measure(line: list[str]) -> tuple[Row, Row]:
-        name, a, b, *timers = line
+        name, a, b, *timers = line[:5]
         # Any finite results pass, so that no time goes to lockstep.
-        options = ["--tolerance", "1e300", "--max-seconds", str(given.seconds)]
+        options = ["--tolerance", "1e300", "--max-seconds", str(given.seconds), *line[5:]]
         own: list[list[float]] = [[], []]
         with working_folder() as folder:
             record = compare(given.parity, [a, b, *options, *given.options], folder)[0]

@@ -11,8 +11,8 @@ class CudaWays : public WholePrograms {
 };
 
 TEST_F(CudaWays, EachWayToLaunchIsFollowed) {
-  for (const std::string way :
-       {"plain", "pool", "pitched", "table", "hidden", "constant", "streams", "threads", "reset"}) {
+  for (const std::string way : {"plain", "pool", "pitched", "table", "hidden", "constant",
+                                "streams", "threads", "reset", "mapped"}) {
     SCOPED_TRACE(way);
     EXPECT_EQ(programs("cuda_ways plain", "cuda_ways " + way + " wrong"), 1);
     EXPECT_EQ(suspect(), "advance");
@@ -21,12 +21,9 @@ TEST_F(CudaWays, EachWayToLaunchIsFollowed) {
   }
 }
 
-TEST_F(CudaWays, WhatCannotBeTracedIsNamed) {
+TEST_F(CudaWays, AGraphIsOneLaunch) {
   EXPECT_EQ(programs("cuda_ways plain", "cuda_ways graph wrong"), 1);
   EXPECT_EQ(suspect(), "(graph)");
-  EXPECT_THAT(out, HasSubstr("CUDA graphs"));
-  EXPECT_EQ(programs("cuda_ways plain", "cuda_ways mapped", "--strict"), 5);
-  EXPECT_THAT(out, HasSubstr("mapped host memory"));
 }
 
 TEST_F(CudaWays, AFaultOrAKillLeavesATrace) {

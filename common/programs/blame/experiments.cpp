@@ -26,6 +26,13 @@ bool agrees(const Trial& trial) {
   return !trial.failure && trial.judgement.coverage.differing == 0;
 }
 
+bool is_nearly_rounding(const Trial& trial) {
+  const Judgement& found = trial.judgement;
+  return !trial.failure && found.coverage.differing > 0 && found.differing_by_host == 0 &&
+         found.furthest && found.furthest->distance > 0 &&
+         found.furthest->distance < beyond_doubt * rounding_limit(double_digits, 1);
+}
+
 /// Whether the same results differ, by as much.
 bool end_alike(const Trial& a, const Trial& b) {
   const auto faults = [](const Trial& trial) {
@@ -106,6 +113,8 @@ class Search {
       return !trial.failure && passes(trial.judgement.verdict());
     };
     Trial snapped = attempt({});
+    // Where runs scatter, a snap may be missed by chance, and then any repair would seem to help.
+    if (is_nearly_rounding(snapped)) snapped = attempt({});
     const Trial repaired = is_rounding(snapped) ? snapped : repair_everything(snapped);
     if (repairs_.replans)
       snapped = repaired.seen.differences.empty() ? repaired : attempt(only({}));
@@ -316,6 +325,8 @@ class Search {
     for (Difference& culprit : culprits) {
       Site& site = culprit.site;
       for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
+      // A write that B lacks may be needless, and have nothing to do with so faint a difference.
+      if (is_nearly_rounding(snapped) && culprit.is_gap) culprit.is_sure = false;
       site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
     }
     std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
@@ -345,7 +356,11 @@ class Search {
     }
     if (!culprits.empty() || agrees(snapped)) return;
     if (!suspects_.empty()) {
-      culprits = {*std::min_element(suspects_.begin(), suspects_.end(), is_earlier)};
+      // A table of indices often differs on purpose.
+      const auto is_likelier = [](const Difference& a, const Difference& b) {
+        return is_table(a) == is_table(b) ? a.is_before(b) : is_table(b);
+      };
+      culprits = {*std::min_element(suspects_.begin(), suspects_.end(), is_likelier)};
     } else if (const Finding* moved = snapped.judgement.find(FindingKind::reordered)) {
       // Lockstep took the wrong places for a layout.
       Difference& suspect = culprits.emplace_back();
