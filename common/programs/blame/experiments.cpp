@@ -276,6 +276,7 @@ class Search {
     if (trial.failure) return false;
     const Finding* stale = trial.judgement.find(FindingKind::copied_by_one_side);
     const bool is_all_seen = trial.judgement.coverage.in_doubt == 0 &&
+                             trial.judgement.find(FindingKind::untraced) == nullptr &&
                              trial.judgement.find(FindingKind::judged_by_sequel) == nullptr;
     Site site;
     site.launch = {-1, -1};

@@ -124,6 +124,14 @@ class ArrayJudge {
         }
       }
     }
+    // Where A makes an array anew at each step and B keeps one, B has written over this state.
+    const Index write = evidence_.opposite_write(item.own->write);
+    if (!partners.empty() && write != none && opposite == by_write_.end() &&
+        item.own->write != evidence_.lineup.series(0, item.pair).writes.back()) {
+      item.other = partners.front();
+      item.assessment = evidence_.assess_writes({item.own->write, write}, item.pair);
+      if (item.assessment.standing != Standing::differs) return;
+    }
     for (const Kept* other : partners) {
       // Where A copies one array to another, both end as one of B's does.
       const bool may_share =

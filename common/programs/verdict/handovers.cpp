@@ -31,6 +31,7 @@ class HandoverJudge {
       if (!judge_as_array(own) && !judge_as_numbers(own, misses)) judge_by_state(own);
     }
     for (const Miss& miss : misses) judge_miss(miss);
+    check_unchanged_values();
     check_unseen_values();
   }
 
@@ -151,6 +152,13 @@ class HandoverJudge {
     return none;
   }
 
+  /// B may also fetch the whole array, whose right sum does not make up for a wrong reduction.
+  bool is_beside_reduction(const Number& own, const Number& other) const {
+    const Index kernel = evidence_.trace(0).steps[lists_[0].all[own.handover].step].kernel;
+    return other.fold && !kernel_of(1, lists_[1].all[other.handover]).reduces &&
+           evidence_.trace(0).kernels[kernel].reduces && has_reducing_partner(kernel);
+  }
+
   /// A series keeps to the partners that it has found, so that a chance likeness leads it nowhere.
   Index find_agreeing(const Number& own) const {
     const Index usual = find_near(cursor_, [&](const Number& other) {
@@ -158,7 +166,7 @@ class HandoverJudge {
     });
     if (usual != none && agree(own, lists_[1].numbers[usual])) return usual;
     return find_near(cursor_, [&](const Number& other) {
-      return agree(own, other) &&
+      return agree(own, other) && !is_beside_reduction(own, other) &&
              (own.value != 0 || (!own.fold && !other.fold) || own.fold == Fold::sum);
     });
   }
@@ -225,6 +233,7 @@ class HandoverJudge {
         const Number& a = lists_[0].numbers[number];
         const Index found = find_near(miss.cursor, [&](const Number& b) {
           const Handover& other = lists_[1].all[b.handover];
+          if (is_beside_reduction(a, b)) return false;
           if (clue == 0) return partners_.count({a.series, b.series}) > 0;
           if (clue == 1)
             return a.value != 0 &&
@@ -313,6 +322,51 @@ class HandoverJudge {
     return false;
   }
 
+  /// On a host a value is seen only as a change. So where B's changes and A's does not, they
+  /// differ.
+  void check_unchanged_values() {
+    if (evidence_.trace(0).on_gpu()) return;
+    const Both<std::vector<Index>> turns = {turns_of(evidence_.trace(0)),
+                                            turns_of(evidence_.trace(1))};
+    std::map<Index, std::map<Index, const Number*>> by_series;
+    for (const Number& own : lists_[0].numbers) {
+      const Handover& handover = lists_[0].all[own.handover];
+      if (handover.array == none && is_wanted(handover))
+        by_series[own.series][turns[0][handover.step]] = &own;
+    }
+    for (const auto& [series, other_series] : std::set(partners_)) {
+      const std::map<Index, const Number*>& values = by_series[series];
+      for (Index number = 0; number < claimed_.size() && !values.empty(); ++number) {
+        const Number& other = lists_[1].numbers[number];
+        if (claimed_[number] || other.series != other_series) continue;
+        const Index step = lists_[1].all[other.handover].step;
+        const auto later = values.upper_bound(turns[1][step]);
+        if (later == values.begin()) continue;
+        const Number& own = *std::prev(later)->second;
+        if (launches_of(0, lists_[0].all[own.handover].step) == launches_of(1, step) &&
+            !agree(own, other))
+          differ(own, number);
+      }
+    }
+  }
+
+  /// For each step, how often its kernel had run before.
+  static std::vector<Index> turns_of(const Trace& trace) {
+    std::vector<Index> launches(trace.kernels.size());
+    std::vector<Index> turns;
+    turns.reserve(trace.steps.size());
+    for (const trace::Step& step : trace.steps) turns.push_back(launches[step.kernel]++);
+    return turns;
+  }
+
+  std::int64_t launches_of(int side, Index step) {
+    const std::vector<trace::Step>& steps = evidence_.trace(side).steps;
+    const auto [entry, is_new] = launches_[side].try_emplace(steps[step].kernel);
+    const auto is_same = [&](const trace::Step& one) { return one.kernel == steps[step].kernel; };
+    if (is_new) entry->second = std::count_if(steps.begin(), steps.end(), is_same);
+    return entry->second;
+  }
+
   /// A's own reductions on a host whose values were never seen.
   void check_unseen_values() {
     const Trace& trace = evidence_.trace(0);
@@ -346,7 +400,8 @@ class HandoverJudge {
   std::map<Index, std::list<Index>> copies_;  ///< B's that are not yet claimed, by pair
   std::vector<bool> claimed_;                 ///< B's numbers
   Index cursor_ = 0;
-  std::set<std::pair<Index, Index>> partners_;  ///< series of A and of B
+  Both<std::map<Index, std::int64_t>> launches_;  ///< by kernel
+  std::set<std::pair<Index, Index>> partners_;    ///< series of A and of B
 };
 
 }  // namespace

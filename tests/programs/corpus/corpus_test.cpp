@@ -52,6 +52,10 @@ class Corpus : public HostPrograms, public ::testing::WithParamInterface<CorpusC
 
 TEST_P(Corpus, Holds) {
   const CorpusCase& given = GetParam();
+#ifdef __SANITIZE_ADDRESS__
+  if (given.a.find("type=vector") != std::string::npos)
+    GTEST_SKIP() << "AddressSanitizer has a malloc of its own";
+#endif
   // A gate takes the runs that it needs, however busy the machine is.
   const bool is_timed = given.group == "time";
   const int exit =

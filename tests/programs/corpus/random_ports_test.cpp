@@ -70,5 +70,16 @@ TEST_F(RandomPorts, NoWrongOnePasses) {
   expect_mostly(differs);
 }
 
+TEST_F(RandomPorts, AWrongReductionIsNotHiddenByOtherValues) {
+  // One whose original never changes, and one whose array is also copied to the host.
+  for (const int seed : {5120, 5069}) judge(seed, port_of(seed) + " bug=1", differs);
+  EXPECT_EQ(exits[differs], 2);
+}
+
+TEST_F(RandomPorts, ATemporaryMayLastForAStepOrForTheRun) {
+  judge(5424, port_of(5424), passes);
+  EXPECT_EQ(exits[passes], 1);
+}
+
 }  // namespace
 }  // namespace parity::testing

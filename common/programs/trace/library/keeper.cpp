@@ -102,6 +102,8 @@ void Keeper::note_regions() {
   char dash = 0;
   for (std::string rest;
        maps >> std::hex >> region.start >> dash >> region.end && std::getline(maps, rest);) {
+    // So vast a one is a sanitizer's, and would make any two small integers pass for an address.
+    if ((region.end - region.start) >> 40 != 0) continue;
     if (regions_.emplace(region.start, region.end).second) log_.add(region);
   }
 }
