@@ -38,6 +38,7 @@ Catalogue make_catalogue() {
   catalogue.commit = built_from_commit;
   catalogue.recorded_digests = built_in_digests;
   catalogue.fast_math = PARITY_FAST_MATH != 0;
+  catalogue.tuned_for_kokkos = "4.7";
   add_built_in_kokkos_backends(catalogue);
 
   catalogue.add(particles::scenario(), steps(PARITY_BOTH_VARIANTS(particles)));

@@ -202,5 +202,15 @@ TEST_F(FakeTiming, ABareBufferNeverTouchesTheNext) {
   EXPECT_THAT(device.allocations, ::testing::ElementsAre(400, 400, 768, 768));
 }
 
+TEST(Timing, SaysWhenTheKernelsWereTunedForAnotherKokkos) {
+  Catalogue catalogue = fake_catalogue(twice_pair(twice));
+  catalogue.tuned_for_kokkos = "4.7";
+  EXPECT_THAT(compare(catalogue, fake_request()).notes,
+              ::testing::Contains(HasSubstr("tuned for Kokkos 4.7, and this is 1,")));
+  EXPECT_THAT(check(catalogue, fake_request()).notes, ::testing::IsEmpty());
+  catalogue.tuned_for_kokkos = "1";
+  EXPECT_THAT(compare(catalogue, fake_request()).notes, ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace parity::testing

@@ -59,6 +59,8 @@ class Catalogue {
   std::string commit = "unknown";
   /// Whether the kernels were built with contraction and fast maths, and so cannot be identical.
   bool fast_math = false;
+  /// The release of Kokkos that the kernels were tuned for, such as "4.7". Times on another say so.
+  std::string tuned_for_kokkos;
 
  private:
   std::deque<Entry> entries_;

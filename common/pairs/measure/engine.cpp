@@ -42,6 +42,13 @@ void look_for_host_copies(std::deque<Run>& runs, Result& row, std::vector<std::s
   }
 }
 
+void note_other_kokkos(const std::string& tuned_for, Record& record) {
+  const std::string& used = record.environment.kokkos;
+  if (tuned_for.empty() || used.empty() || (used + '.').rfind(tuned_for + '.', 0) == 0) return;
+  record.notes.push_back(concat("The kernels were tuned for Kokkos ", tuned_for, ", and this is ",
+                                used, ", so these times may not be Kokkos's best"));
+}
+
 class Comparison {
  public:
   Comparison(const Catalogue& catalogue, const Request& request, Purpose purpose,
@@ -55,6 +62,7 @@ class Comparison {
     record_.environment = describe_environment(catalogue, plan_);
     record_.max_ratio = request.max_ratio;
     record_.notes = plan_.notes;
+    if (timed_) note_other_kokkos(catalogue.tuned_for_kokkos, record_);
     for (const Job& job : plan_.jobs) rows_ += job.variants.size();
   }
 
