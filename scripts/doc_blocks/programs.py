@@ -1,78 +1,116 @@
 """The tables of docs/evidence.md."""
 
-from collections import Counter
 from statistics import median
 
-from .results import Row, figure, interval, load, table
+from .results import Row, figure, load, source, table
 
-PUBLIC = {
-    "cloverleaf": "CloverLeaf, 960², 20 steps",
-    "cloverleaf-exact": "the same order of addition, no contraction, 10 steps",
-    "cloverleaf-960": "960², 87 steps",
-    "cloverleaf-960-tiled": "with tiles of 128 x 2",
-    "cloverleaf-3840": "3840², 87 steps",
-    "cloverleaf-3840-tiled": "with tiles of 128 x 2",
-    "tealeaf": "TeaLeaf, 512²",
-    "babelstream": "BabelStream",
-    "minibude": "miniBUDE, bm1",
+# The change to each port that follows the first advice of --explain.
+CHANGES = {
+    "stencil-2d": "a tile of 128 x 2",
+    "Himeno": "reduce into a View",
+    "transpose": "`LayoutLeft`",
+    "CloverLeaf": "tiles of 128 x 2",
 }
 
 
+def cases(name: str) -> list[Row]:
+    return list(load(f"programs/{name}")["rows"])
+
+
 def origin(*names: str) -> str:
-    settings = [load(f"programs/{name}")["environment"] for name in names]
-    machines = " and ".join(dict.fromkeys(one["gpu"] or one["cpu"] for one in settings))
-    commits = " or ".join(dict.fromkeys(one["commit"] for one in settings))
-    files = names[0] if len(names) == 1 else "*"
-    return f"\n{machines}, commit {commits}; from `docs/results/programs/{files}.json`.\n"
+    return "".join(source(f"programs/{name}") for name in names)
 
 
-def site(found: Row | None) -> str:
-    if found is None:
-        return "none"
-    return f"`{found['array'][1]}` in `{found['kernel'][1]}`, by {found['distance']:.0e}"
+def answer(row: Row) -> str:
+    if row["exit"] == 0 and row["rounding_only"]:
+        return f"rounding alone, up to {row['largest_own_error']['distance']:.0e} from one kernel"
+    if row["exit"] == 0:
+        return "the same bits"
+    verdict = "differ" if row["exit"] == 1 else "**cannot tell**"
+    if not row["culprits"]:
+        return verdict
+    first = row["culprits"][0]
+    standing = "confirmed" if first["confirmed"] else "unconfirmed"
+    return f"{verdict}; `{first['kernel'][1]}`, {standing}"
 
 
 def public_programs() -> str:
     body = []
-    for name, title in PUBLIC.items():
-        row = load(f"programs/{name}")["results"][0]
-        sites = [site(row["divergence"][which]) for which in ("first", "suspect")]
-        a, b = (figure(sum(share["ms"][side] for share in row["kernels"])) for side in (0, 1))
-        ratio = interval(row["ratio"]) if row.get("ratio") else "too few runs"
-        body.append([title, *sites, f"`{row['kernels'][0]['names'][1][0]}`", a, b, ratio])
-    heading = ["program", "first difference", "suspect", "loses most", "CUDA's kernels, ms"]
-    heading += ["Kokkos's", "whole run, Kokkos over CUDA"]
-    return table(heading, body, text_columns=4) + origin(*PUBLIC)
+    for row in cases("verdicts"):
+        results = sum(row["coverage"][key] for key in ("arrays", "handovers", "printed"))
+        results += row["coverage"]["exit_codes"]
+        body.append([row["name"], answer(row), row["exit"], f"{results:,}", f"{row['seconds']:.0f}"])
+    heading = ["port", "Parity says", "exit", "results compared", "seconds"]
+    return table(heading, body, text_columns=2) + origin("verdicts")
 
 
 def planted_in_programs() -> str:
-    counts: dict[str, Counter[str]] = {}
-    names = {"./clover": "CloverLeaf", "./tea": "TeaLeaf", "./flame": "the example"}
-    for row in load("programs/planted")["rows"]:
-        program = "harmless controls" if row["in"] == "-" else names[row["a"].split("_")[0]]
-        counts.setdefault(program, Counter())[row["outcome"]] += 1
+    def counts(rows: list[Row]) -> list[int]:
+        return [
+            len(rows),
+            sum(row["exit"] == 0 for row in rows),
+            sum(row["exit"] == 5 for row in rows),
+            sum(row["first_right"] for row in rows),
+            sum(row["confirmed_wrong"] for row in rows),
+        ]
+
+    counted = [row for row in cases("planted") if row["outcome"] == "counted"]
     body = [
-        [program, count.total(), count["right"], count["missed"], count["wrong"]]
-        for program, count in sorted(counts.items(), key=lambda item: -item[1].total())
+        [name, *counts([row for row in counted if row["program"] == name])]
+        for name in dict.fromkeys(row["program"] for row in counted)
     ]
-    heading = ["planted in", "cases", "right", "no suspect", "wrong kernel"]
-    return table(heading, body) + origin("planted")
+    heading = ["planted in", "mistakes", "passed", "cannot tell", "right kernel first"]
+    heading.append("wrong kernel confirmed")
+    return table(heading, [*body, ["all", *counts(counted)]]) + origin("planted")
+
+
+def main_loops() -> str:
+    body = [
+        [row["name"], *(figure(row[key]) for key in ("own_ratio", "loop_ratio", "whole_ratio"))]
+        for row in cases("times")
+    ]
+    heading = ["Kokkos over CUDA", "by its own timer", "Parity's main loop", "Parity's whole run"]
+    return table(heading, body) + origin("times")
+
+
+def advised_programs() -> str:
+    advised = {row["name"]: figure(row["own_ratio"]) for row in cases("advised")}
+    body = []
+    for row in cases("explained"):
+        first = next(cause for cause in row["causes"] if "of the gap" in cause)
+        name, cause = row["name"], first.split(": ")[0].split(", in ")[0]
+        body.append(
+            [name, cause, CHANGES.get(name, ""), figure(row["own_ratio"]), advised.get(name, "")]
+        )
+    heading = ["port", "first cause", "the change", "Kokkos over CUDA", "after it"]
+    return table(heading, body, text_columns=3) + origin("explained", "advised")
 
 
 def tracing_cost() -> str:
-    body = []
-    for row in load("programs/overhead")["rows"]:
-        times = [figure(1000 * median(row[way]["solver_s"])) for way in ("plain", "traced")]
-        body.append([f"`{row['command']}`", *times, figure(row["ratio"]), row["extra_gpu_mib"]])
-    heading = ["command", "its own timer, ms", "traced", "ratio", "more GPU memory, MiB"]
+    body = [
+        [row["name"], figure(1000 * median(row["plain"]["own_timer"]))]
+        + [figure(row[key]) for key in ("ratio", "process_ratio")]
+        for row in cases("overhead")
+    ]
+    heading = ["on a GPU", "its own timer, ms", "traced over that", "the whole process, traced over plain"]
     return table(heading, body) + origin("overhead")
+
+
+def host_tracing_cost() -> str:
+    body = [
+        [row["name"], figure(1000 * median(row["plain"]["own_timer"])), figure(row["ratio"])]
+        + [figure(median(row["traced"]["process_s"])), figure(row["diff_cpu_s"])]
+        for row in cases("host-overhead")
+    ]
+    heading = ["on a host", "its own timer, ms", "traced over that", "`trace`, seconds"]
+    return table([*heading, "`diff`, CPU seconds"], body) + origin("host-overhead")
 
 
 def trace_scaling() -> str:
     columns = ("trace_mib", "cpu_seconds", "peak_mib")
     body = [
         [f"{row['launches']:,}", *(figure(row[column]) for column in columns)]
-        for row in load("programs/scaling")["rows"]
+        for row in cases("scaling")
     ]
     heading = ["launches on each side", "each trace, MiB", "`diff`, CPU seconds", "peak MiB"]
     return table(heading, body, text_columns=0) + origin("scaling")

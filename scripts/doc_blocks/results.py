@@ -62,9 +62,11 @@ def card_of(name: str) -> str:
 def source(name: str = HEADLINE) -> str:
     """One sentence on where a table's figures come from."""
     setting = load(name)["environment"]
-    where = f"{setting['cpu']}, {setting['host_threads']} threads"
+    where = setting.get("gpu") or setting["cpu"]
     if setting.get("gpu"):
-        where = f"{setting['gpu']}, CUDA {setting['cuda']}"
+        where += f", CUDA {setting['cuda'] or setting['driver']}"
+    elif setting["host_threads"]:
+        where += f", {setting['host_threads']} threads"
     kokkos = f", Kokkos {setting['kokkos']}" if setting.get("kokkos") else ""
     return f"\n{where}{kokkos}, commit {setting['commit']}; from `docs/results/{name}.json`.\n"
 
