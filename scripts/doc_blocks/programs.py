@@ -39,7 +39,9 @@ def public_programs() -> str:
     for row in cases("verdicts"):
         results = sum(row["coverage"][key] for key in ("arrays", "handovers", "printed"))
         results += row["coverage"]["exit_codes"]
-        body.append([row["name"], answer(row), row["exit"], f"{results:,}", f"{row['seconds']:.0f}"])
+        body.append(
+            [row["name"], answer(row), row["exit"], f"{results:,}", f"{row['seconds']:.0f}"]
+        )
     heading = ["port", "Parity says", "exit", "results compared", "seconds"]
     return table(heading, body, text_columns=2) + origin("verdicts")
 
@@ -92,7 +94,12 @@ def tracing_cost() -> str:
         + [figure(row[key]) for key in ("ratio", "process_ratio")]
         for row in cases("overhead")
     ]
-    heading = ["on a GPU", "its own timer, ms", "traced over that", "the whole process, traced over plain"]
+    heading = [
+        "on a GPU",
+        "its own timer, ms",
+        "traced over that",
+        "the whole process, traced over plain",
+    ]
     return table(heading, body) + origin("overhead")
 
 
