@@ -63,6 +63,7 @@ std::string name_of(Effect effect);
   KIND(values_not_kept, "values not kept")                     \
   KIND(only_nans, "only nans")                                 \
   KIND(printed_nan, "printed nan")                             \
+  KIND(perhaps_a_time, "perhaps a time")                       \
   KIND(printed_residual, "printed residual")                   \
   KIND(complaint, "complaint")                                 \
   KIND(reordered, "reordered")                                 \

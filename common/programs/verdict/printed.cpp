@@ -103,12 +103,16 @@ class PrintJudge {
     return a.value == b.value ? 0 : std::isnan(gap) ? HUGE_VAL : gap;
   }
 
+  const std::vector<Printout>& free_runs_of_a() const {
+    return earlier_.empty() ? runs_[0] : earlier_;
+  }
+
   /// How far it moves between A's own runs; nothing if it is a time, or noise.
   std::optional<double> scatter_of(const Wording& wording, std::size_t line,
                                    std::size_t place) const {
     constexpr double most_scatter = 1e-4;
     const PrintedNumber& own = runs_[0].front().at(wording)[line].numbers[place];
-    const std::vector<Printout>& runs = earlier_.empty() ? runs_[0] : earlier_;
+    const std::vector<Printout>& runs = free_runs_of_a();
     const PrintedNumber* first = number_at(runs.front(), wording, line, place);
     double scatter = 0;
     for (const Printout& run : runs) {
@@ -193,6 +197,11 @@ class PrintJudge {
       if (standing == Standing::in_doubt)
         remark(FindingKind::printed_residual, Effect::doubt, own, &other);
       if (standing != Standing::differs) continue;
+      if (own.may_hold_times && free_runs_of_a().size() == 1) {
+        worst = Standing::in_doubt;
+        remark(FindingKind::perhaps_a_time, Effect::doubt, own, &other);
+        break;
+      }
       remark(&run == &runs_[1].front() ? FindingKind::line_differs : FindingKind::line_unsteady,
              Effect::fault, own, &other,
              {{"distance", gap_between(a, *b) / std::max(std::abs(a.value), std::abs(b->value))}});

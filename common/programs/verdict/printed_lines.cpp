@@ -124,6 +124,8 @@ PrintedLine line_of(const std::string& text) {
         std::any_of(line.words.begin() + label_start, line.words.begin() + end, is_about_run) ||
         (has_word_after && (is_last ? is_about_run(line.words[end]) : is_unit(line.words[end])));
   }
+  line.may_hold_times =
+      line.words.empty() || std::any_of(line.words.begin(), line.words.end(), is_about_run);
   return line;
 }
 

@@ -20,6 +20,8 @@ struct PrintedLine {
   std::string text;
   std::vector<std::string> words;  ///< in lower case
   std::vector<PrintedNumber> numbers;
+  /// Whether any of its words is about the run, or it has none, as in a table.
+  bool may_hold_times = false;
 };
 
 /// Leaves out empty lines, and those that hold any of `ignored`. Dates, times of day and versions

@@ -38,6 +38,19 @@ TEST_F(Scripts, BothProgramsOfAPythonDriverAreCompared) {
   expect_both_compared(shell_word(out) + " job.py");
 }
 
+TEST_F(Scripts, WhatMayBeATimeNeedsASecondRunToBeJudged) {
+  folder.write("job.sh", "kinds res; echo \"$1 at a rate of $2 cells/second\"\n");
+  ASSERT_EQ(shell("parity trace --out a -- sh job.sh 76 596.7 && "
+                  "parity trace --out b -- sh job.sh 76 660.9 && "
+                  "parity trace --out wrong -- sh job.sh 77 660.9"),
+            0);
+  EXPECT_EQ(compare("diff a b"), 5);
+  EXPECT_THAT(out, HasSubstr("add trace --again"));
+  ASSERT_EQ(shell("parity trace --again --out a -- sh job.sh 76 612.3"), 0);
+  EXPECT_EQ(compare("diff a b"), 0) << out;
+  EXPECT_EQ(compare("diff a wrong"), 1);
+}
+
 TEST_F(Scripts, AScriptThatLeavesOutAProgramDoesNotPass) {
   EXPECT_THAT(programs("kinds res; kinds heat >/dev/null", "kinds res"), ::testing::AnyOf(1, 5));
   EXPECT_NE(row.find(FindingKind::process_counts), nullptr) << out;
