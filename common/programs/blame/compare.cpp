@@ -1,7 +1,6 @@
 #include "programs/blame/compare.hpp"
 
 #include "parity/error.hpp"
-#include "programs/blame/noise.hpp"
 #include "programs/lineup/layouts.hpp"
 #include "programs/lineup/lineup.hpp"
 #include "programs/verdict/process.hpp"
@@ -229,22 +228,12 @@ class Comparer {
     const Suspicion suspicion = find_suspect(lineup_, scatter_);
     if (suspicion.suspect == none) return;
     note_late_writes(lineup_.checkpoints[suspicion.suspect]);
-    if (const Index input = tipping_input(lineup_, suspicion.suspect); input != none) {
-      const Site site = blame(lineup_, suspicion.suspect).site;
-      add({FindingKind::threshold,
-           Effect::note,
-           {{"kernel", site.kernel[1]}, {"array", site.array[1]}},
-           {{"launch", site.launch[1]},
-            {"distance", lineup_.distance_at(lineup_.checkpoints[input])}}});
-      return;
-    }
-    if (suspicion.rival == none) {
+    if (suspicion.other_origin == none) {
       result_.suspect = blame_suspect(lineup_, suspicion.suspect, result_.about_suspect);
-      result_.suspect->site.distance = suspicion.distance;
       return;
     }
     const Site early = blame(lineup_, suspicion.suspect).site;
-    const Site late = blame(lineup_, suspicion.rival).site;
+    const Site late = blame(lineup_, suspicion.other_origin).site;
     add({FindingKind::two_origins,
          Effect::note,
          {{"kernel", early.kernel[1]},

@@ -10,11 +10,6 @@ Noise::Noise(const Lineup& lineup)
   for (const Checkpoint& at : lineup.checkpoints) {
     peak_norm_[at.pair] = std::max(peak_norm_[at.pair], norm_at(at));
   }
-  for (const int side : both_sides) {
-    const std::vector<trace::Step>& steps = lineup.trace(side).steps;
-    const auto reports = [](const trace::Step& step) { return step.reports; };
-    first_report_[side] = std::find_if(steps.begin(), steps.end(), reports) - steps.begin();
-  }
 }
 
 bool Noise::has_vanished(const Checkpoint& at) const {
@@ -39,15 +34,9 @@ double Noise::level(const Checkpoint& at) {
   return level;
 }
 
-double Noise::floor(const Checkpoint& at) {
+double Noise::floor(const Checkpoint& at) const {
   const Element element = lineup_.pairs[at.pair].element;
-  const double epsilon = epsilon_of(element);
-  const double one_kernel = (element == Element::f32 ? 100 : 1000) * epsilon;
-  // A sum of n terms in another order can be out by about n roundings, and reaches the kernel as an
-  // argument. Later its size is known from the site's own past.
-  const bool follows_sum = at.step[1] != none && at.step[1] > first_report_[1];
-  if (!follows_sum || site(at).mark > 0) return one_kernel;
-  return std::max(one_kernel, std::min(lineup_.state(0, at).count * epsilon / 4, 1e-3));
+  return (element == Element::f32 ? 100 : 1000) * epsilon_of(element);
 }
 
 std::map<Index, double> Noise::cancelling_inputs(const Checkpoint& at, double distance) {
@@ -89,31 +78,6 @@ void Noise::accept(Index checkpoint, double distance, bool cancels) {
   if (cancels) return;
   while (!rises_.empty() && rises_.back().second <= distance) rises_.pop_back();
   rises_.emplace_back(checkpoint, distance);
-}
-
-Index tipping_input(const Lineup& lineup, Index checkpoint) {
-  constexpr double least_chance = 0.01;
-  constexpr double few = 0.01;
-  const Checkpoint& at = lineup.checkpoints[checkpoint];
-  const State& integers = lineup.state(0, at);
-  if (lineup.pairs[at.pair].element != Element::integer ||
-      unplaced_distance(integers, lineup.state(1, at)) > few) {
-    return none;
-  }
-  // An integer near m, from a real that is out by a share d, is another with a chance of m d.
-  double largest = least_chance / integers.sums.absolute;
-  Index found = none;
-  std::set<Index> seen;
-  for (Index earlier = checkpoint; earlier-- > 0;) {
-    const Checkpoint& input = lineup.checkpoints[earlier];
-    if (!seen.insert(input.pair).second || lineup.pairs[input.pair].element == Element::integer ||
-        !lineup.can_read(at, input.pair) || lineup.distance_at(input) <= largest) {
-      continue;
-    }
-    largest = lineup.distance_at(input);
-    found = earlier;
-  }
-  return found;
 }
 
 }  // namespace parity::programs

@@ -28,14 +28,14 @@ class Noise {
   /// The distance to expect: the site's own lately, or what has grown since it last ran.
   double level(const Checkpoint& at);
   /// What one kernel's rounding can make from equal inputs.
-  double floor(const Checkpoint& at);
+  double floor(const Checkpoint& at) const;
   /// The inputs whose rounding, laid bare by a subtraction, would explain a new site's distance.
   /// Each comes with the size of that rounding.
   std::map<Index, double> cancelling_inputs(const Checkpoint& at, double distance);
   /// Whether the array is all but zero beside its own size at other times, as a converged residual
   /// is, or the forces in a perfect lattice.
   bool has_vanished(const Checkpoint& at) const;
-  /// Puts a distance down to rounding. One that `cancels` excuses only the kernels that can read
+  /// Puts a distance down to rounding. One that `cancels` counts only for the kernels that can read
   /// it.
   void accept(Index checkpoint, double distance, bool cancels);
 
@@ -55,11 +55,6 @@ class Noise {
   std::vector<double> peak_norm_;
   std::set<Index> cancelled_;  ///< pairs
   std::set<Index> vanished_;   ///< of them, those of which nothing but rounding is left
-  Both<Index> first_report_{none, none};
 };
-
-/// Integers made from reals, such as a particle's cell, jump when rounding tips one over a
-/// threshold. Gives the earlier checkpoint whose small distance could have done that, or `none`.
-Index tipping_input(const Lineup& lineup, Index checkpoint);
 
 }  // namespace parity::programs

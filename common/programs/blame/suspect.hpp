@@ -10,9 +10,8 @@ using Scatter = Both<std::vector<float>>;
 /// Checkpoints, by number.
 struct Suspicion {
   Index suspect = none;
-  double distance = 0;  ///< what it added
   /// If this is set too, the data cannot tell which of the two is the origin.
-  Index rival = none;
+  Index other_origin = none;
 };
 
 Suspicion find_suspect(const Lineup& lineup, const Scatter& scatter);

@@ -104,8 +104,6 @@ struct Lineup {
   }
   /// Whether either kernel's arguments lead to the pair. True if that is not known.
   bool can_read(const Checkpoint& at, Index pair) const;
-  /// Whether either trace says which arrays its launches can reach. One from the host does not.
-  bool knows_reach() const { return trace(0).on_gpu() || trace(1).on_gpu(); }
   /// Whether both programs have freed the pair for good by then.
   bool is_freed(const Checkpoint& at, Index pair) const;
   /// The same for every checkpoint of one pair that the same two kernels write.
