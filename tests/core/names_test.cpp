@@ -24,5 +24,11 @@ TEST(ExplainNames, KokkosKernelsAreNamedByTheirFunctor) {
             "dot::{lambda#2}");
 }
 
+TEST(TracedNames, AReductionWithNoLabelIsNamedByItsFunctorAndTag) {
+  const std::string wrapper = "CombinedFunctorReducer<app::Sum<1, 2>, Analysis<P, int>::R, void>";
+  EXPECT_EQ(traced_kernel_name(wrapper, ""), "app::Sum<1, 2>");
+  EXPECT_EQ(traced_kernel_name(wrapper + "/app::Tag<0>", ""), "app::Sum<1, 2>/app::Tag<0>");
+}
+
 }  // namespace
 }  // namespace parity

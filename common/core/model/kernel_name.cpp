@@ -128,9 +128,17 @@ std::string lambda_name(const std::string& name) {
   return last_identifier(arguments[1]) + '#' + number_at(arguments[2]);
 }
 
+/// Newer Kokkos labels an unlabelled reduction with a wrapper's type, and then "/" and any tag.
+std::string reducing_functor(const std::string& label) {
+  if (!begins_with(label, "CombinedFunctorReducer<") || !lambda_name(label).empty()) return "";
+  return std::string(first_template_argument(label)) +
+         label.substr(std::min(label.rfind('/'), label.size()));
+}
+
 }  // namespace
 
 std::string traced_kernel_name(const std::string& label, const std::string& symbol) {
+  if (const std::string functor = reducing_functor(label); !functor.empty()) return functor;
   // Kokkos labels an unlabelled kernel with its functor's type, and GCC marks a local one with '*'.
   const std::string type = label.substr(begins_with(label, "*") ? 1 : 0);
   const bool may_be_mangled = type.size() > 3 && type.find_first_of("0123456789NZ") == 0;

@@ -43,9 +43,11 @@ class Trio {
     }
   }
 
-  /// Until `is_over`. Gives the side that fell silent for so many seconds, if one did.
+  /// Until `is_over`. Gives the side that fell silent for so many seconds, if one did. Disturbed
+  /// values can hang the twin, which is then stopped, and gets less `twin_patience` from there on.
   std::optional<int> watch(const std::function<bool()>& is_over, double patience,
-                           const std::string& step, double steps) {
+                           std::optional<double>& twin_patience, const std::string& step,
+                           double steps) {
     std::optional<int> silent;
     std::int64_t pauses = 0;
     Stopwatch since_pause;
@@ -63,10 +65,13 @@ class Trio {
            ""});
       const bool is_waiting = door(0).waiters + door(1).waiters + door(twin).waiters > 0;
       if (std::exchange(pauses, now) != now || !is_waiting) since_pause = {};
-      if (since_pause.milliseconds() < 1000 * patience) continue;
+      const bool is_for_twin = door(twin).waiters > 0 && !door(twin).is_closed;
+      const double seconds = is_for_twin ? twin_patience.value_or(patience) : patience;
+      if (since_pause.milliseconds() < 1000 * seconds) continue;
       since_pause = {};
-      if (door(twin).waiters > 0 && !door(twin).is_closed) {
+      if (is_for_twin) {
         stop(twin);
+        twin_patience = patience / 10;
       } else {
         silent = silent.value_or(door(0).waiters > 0 ? 0 : 1);
         stop_all();
@@ -158,7 +163,7 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   // Three programs share what one had.
   const double patience = runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
   const std::optional<int> silent =
-      trio.watch(is_over, patience, concat("run ", ++runs_, " in lockstep"), steps);
+      trio.watch(is_over, patience, twin_patience_, concat("run ", ++runs_, " in lockstep"), steps);
   // Where A's own runs upload other values, as a list in any order, a repair may help by chance.
   const Finding* scatter = free_.found.judgement.find(FindingKind::not_repeatable);
   for (auto& [key, difference] : trial.seen.differences) {

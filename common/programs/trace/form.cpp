@@ -209,6 +209,14 @@ std::optional<Scalar> word_type(const Lane& lower, const Lane& upper,
   return are_floats.value_or(lower.is_like(upper)) ? std::nullopt : std::optional(Scalar::f64);
 }
 
+/// Kokkos rounds an allocation up to whole words, and leaves the rest of the last one unset.
+bool ends_in_half(const Contents& array) {
+  std::array<std::uint32_t, 2> last{};
+  if (array.bytes.size() >= sizeof(last))
+    std::memcpy(last.data(), array.bytes.data() + array.bytes.size() - sizeof(last), sizeof(last));
+  return last[0] != last[1] && last[1] == unset_half(array.fill) && array.fill != 0;
+}
+
 }  // namespace
 
 void Regions::sort() {
@@ -234,7 +242,11 @@ Form infer_form(const std::vector<Contents>& arrays) {
   const std::size_t bytes = arrays.front().bytes.size();
   if (bytes % 4 != 0) return plain_form(bytes % 2 == 0 ? Scalar::i16 : Scalar::i8);
   const std::vector<Sample> samples = sample_halves(arrays);
-  if (samples.empty()) return plain_form(bytes % 8 == 0 ? Scalar::f64 : Scalar::f32);
+  if (samples.empty()) {
+    const bool has_words =
+        bytes % 8 == 0 && std::none_of(arrays.begin(), arrays.end(), ends_in_half);
+    return plain_form(has_words ? Scalar::f64 : Scalar::f32);
+  }
   const std::size_t step = bytes % 8 == 0 ? 2 : 1;
   std::size_t count = step;
   double least = cost_of_lanes(samples, count);

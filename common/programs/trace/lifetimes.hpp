@@ -26,7 +26,7 @@ struct Lifetime {
   std::uint32_t last_download = none;
   std::uint32_t last_look_before = none;  ///< the step before which a change was last found
   std::string callers;
-  std::map<std::uint64_t, std::uint32_t> addresses;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> addresses;
   TypeVotes votes;
   Contents contents;  ///< the last that were kept
   std::uint32_t array = none;

@@ -255,7 +255,10 @@ class Reader {
       case Tag::place: return add_place(file);
       case Tag::address: {
         const auto address = file.record<AddressRecord>();
-        lifetime(file, address.array).addresses[address.offset] = address.times;
+        auto& given = lifetime(file, address.array).addresses;
+        const auto is_same = [&](const auto& old) { return old.first == address.offset; };
+        given.erase(std::remove_if(given.begin(), given.end(), is_same), given.end());
+        given.emplace_back(address.offset, address.times);
         return;
       }
       case Tag::contents:

@@ -40,9 +40,10 @@ struct TracedArray {
   std::string label;
   std::uint64_t bytes = 0;
   Element element = Element::f64;
-  std::string callers;                               ///< where it was allocated
-  std::map<std::uint64_t, std::uint32_t> addresses;  ///< inside it, and how often each was given
-  std::optional<Form> form;                          ///< if the trace has values that show it
+  std::string callers;  ///< where it was allocated
+  /// Inside it, and how often each was given, in the order in which they reached that count.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> addresses;
+  std::optional<Form> form;            ///< if the trace has values that show it
   bool holds_addresses = false;        ///< what look like pointers, that no kernel writes
   std::uint32_t last_download = none;  ///< the step before it
   std::uint32_t released = none;       ///< the file's step that follows its last free

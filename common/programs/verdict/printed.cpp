@@ -181,9 +181,33 @@ class PrintJudge {
     }
   }
 
+  /// A time with few digits, or a share of one, is often the same twice by chance.
+  bool is_short_among_times(const Wording& wording, std::size_t line, std::size_t place) const {
+    const std::vector<PrintedNumber>& numbers = runs_[0].front().at(wording)[line].numbers;
+    const PrintedNumber& own = numbers[place];
+    if (wording.first.empty() || own.digits >= telling_digits || (own.is_whole && own.value != 0))
+      return false;
+    for (std::size_t other = 0; other < numbers.size(); ++other) {
+      if (numbers[other].words_before == own.words_before && !scatter_of(wording, line, other))
+        return true;
+    }
+    return false;
+  }
+
+  bool moves_in_b(const Wording& wording, std::size_t line, std::size_t place) const {
+    const PrintedNumber& first = runs_[1].front().at(wording)[line].numbers[place];
+    return std::any_of(runs_[1].begin(), runs_[1].end(), [&](const Printout& run) {
+      const PrintedNumber* again = number_at(run, wording, line, place);
+      return again != nullptr && gap_between(first, *again) > 0;
+    });
+  }
+
   void judge_number(const Wording& wording, std::size_t line, std::size_t place, double scatter) {
     const PrintedLine& own = runs_[0].front().at(wording)[line];
     const PrintedNumber& a = own.numbers[place];
+    const bool is_among_times = is_short_among_times(wording, line, place);
+    // Runs in lockstep take other times altogether.
+    if (is_among_times && (rules_.snapped || moves_in_b(wording, line, place))) return;
     const PrintedNumber* twin = number_at(disturbed_, wording, line, place);
     const double moved = twin != nullptr ? gap_between(a, *twin) : 0;
     const double terms = moved < HUGE_VAL ? moved / disturbance(digits_) : 0;
@@ -197,7 +221,7 @@ class PrintJudge {
       if (standing == Standing::in_doubt)
         remark(FindingKind::printed_residual, Effect::doubt, own, &other);
       if (standing != Standing::differs) continue;
-      if (own.may_hold_times && free_runs_of_a().size() == 1) {
+      if (is_among_times || (own.may_hold_times && free_runs_of_a().size() == 1)) {
         worst = Standing::in_doubt;
         remark(FindingKind::perhaps_a_time, Effect::doubt, own, &other);
         break;

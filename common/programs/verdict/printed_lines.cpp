@@ -27,9 +27,9 @@ bool is_unit(const std::string& word) {
 
 bool is_about_run(const std::string& word) {
   for (const std::string_view stem :
-       {"time",      "wall",       "clock", "elapsed", "took",    "duration", "flop",
-        "bandwidth", "throughput", "perf",  "grind",   "speedup", "overhead", "thread",
-        "block",     "device",     "gpu",   "cuda",    "kokkos",  "version",  "memory"}) {
+       {"time",       "wall", "clock", "elapsed", "took",     "duration", "flop",  "bandwidth",
+        "throughput", "perf", "grind", "speedup", "overhead", "thread",   "block", "device",
+        "gpu",        "cpu",  "cuda",  "kokkos",  "version",  "memory"}) {
     const std::size_t place = word.find(stem);
     if (place != std::string::npos && word.find("step", place) == std::string::npos) return true;
   }
@@ -112,7 +112,7 @@ PrintedLine line_of(const std::string& text) {
   // A number is described by the words since the last one that had any, and by a unit after it.
   std::size_t label_start = 0;
   for (std::size_t number = 0; number < line.numbers.size(); ++number) {
-    const std::size_t end = words_before[number];
+    const std::size_t end = line.numbers[number].words_before = words_before[number];
     if (number > 0 && end > words_before[number - 1]) {
       label_start = words_before[number - 1];
       if (is_unit(line.words[label_start]) && label_start + 1 < end) ++label_start;
@@ -124,8 +124,10 @@ PrintedLine line_of(const std::string& text) {
         std::any_of(line.words.begin() + label_start, line.words.begin() + end, is_about_run) ||
         (has_word_after && (is_last ? is_about_run(line.words[end]) : is_unit(line.words[end])));
   }
-  line.may_hold_times =
-      line.words.empty() || std::any_of(line.words.begin(), line.words.end(), is_about_run);
+  const bool is_row =
+      line.words.empty() ||
+      std::adjacent_find(words_before.begin(), words_before.end()) != words_before.end();
+  line.may_hold_times = is_row || std::any_of(line.words.begin(), line.words.end(), is_about_run);
   return line;
 }
 

@@ -14,13 +14,14 @@ struct PrintedNumber {
   double last_digit = 0;  ///< what one in that place is worth
   /// Whether the words beside it make it a time, a rate or a fact about the machine.
   bool describes_run = false;
+  std::size_t words_before = 0;
 };
 
 struct PrintedLine {
   std::string text;
   std::vector<std::string> words;  ///< in lower case
   std::vector<PrintedNumber> numbers;
-  /// Whether any of its words is about the run, or it has none, as in a table.
+  /// Whether any of its words is about the run, or it has numbers in a row, as a table has.
   bool may_hold_times = false;
 };
 

@@ -93,6 +93,10 @@ std::string brief_name(const std::string& name) {
   if (split != std::string::npos)
     return brief_name(name.substr(0, split)) + joint +
            brief_name(name.substr(split + joint.size()));
+  // A functor's type may be followed by a tag, which says more.
+  const std::size_t scope = name.rfind("::", name.find('<', name.rfind('/')));
+  if (name.size() > longest_name && scope != std::string::npos && scope > name.rfind('/'))
+    return start_of(name.substr(scope + 2), longest_name);
   // Kokkos's own kernels have long labels, whose end names the View.
   const std::string own = "Kokkos::";
   return name.rfind(own, 0) == 0 ? shortened(name.substr(own.size()), longest_name)

@@ -90,8 +90,8 @@ const std::map<Kind, const char*>& program_wordings() {
       {Kind::printed_nan,
        "Both print a NaN, which shows nothing: \"{line}\". --ignore-line leaves it out."},
       {Kind::perhaps_a_time,
-       "A prints \"{line}\" and B \"{other_line}\", which may be times. A second run of A shows "
-       "that: add trace --again."},
+       "A prints \"{line}\" and B \"{other_line}\", which may be times. If so, --ignore-line "
+       "leaves it out. More runs show it too: add trace --again."},
       {Kind::printed_residual,
        "A prints \"{line}\" and B \"{other_line}\", which may both be only the host's own "
        "rounding. If so, --ignore-line leaves it out."},

@@ -242,6 +242,37 @@ void pool(const Arguments& given, int n) {
   std::printf("answer %.17g\n", u[5]);
 }
 
+struct Counters {
+  int tried = 0;
+  int taken = 0;
+
+  // Kokkos 3 joins through volatile.
+  void operator+=(const volatile Counters& more) volatile {
+    tried = tried + more.tried;
+    taken = taken + more.taken;
+  }
+};
+
+/// As particle codes are written: parameters in a struct that is not all set, a flag, counters.
+void tally(const Arguments& given, int n) {
+  const Field x = wavy_field("x", n);
+  const Field parameters("parameters", 2);
+  parameters(0) = 1.5;
+  parameters(1) = getpid();
+  const Kokkos::View<int> flag("flag");
+  launch("raise", 1, [=](int) { flag() = 19; });
+  launch("lower", 1, [=](int) { flag() = 0; });
+  const int least = given.bug("wrong") ? 1 : 0;
+  for (int step = 0; step < usual_steps; ++step) {
+    Counters counters;
+    const auto count = [=](int i, Counters& own) {
+      ++own.tried;
+      own.taken += i >= least && x(i) > parameters(0) - 0.1 * step ? 1 : 0;
+    };
+    Kokkos::parallel_reduce("count", n, count, counters);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -256,6 +287,7 @@ int main(int argc, char** argv) {
                                                                         {"sort", sort},
                                                                         {"batch", batch},
                                                                         {"phases", phases},
+                                                                        {"tally", tally},
                                                                         {"pool", pool}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);

@@ -105,7 +105,8 @@ void HostSteps::begin_kernel(const KokkosKernel& kernel, const void* frame) {
     surroundings.emplace(frame, views_.all(),
                          goes_deep        ? through_a_wrapper
                          : kernel.reduces ? 1
-                                          : 0);
+                                          : 0,
+                         kernel.reduces);
     for (const auto& [address, view] : surroundings->addresses()) {
       if (is_own) note_address(recorder_, *view, address);
     }
@@ -164,8 +165,13 @@ void HostSteps::watch_reads(std::uint32_t kernel) {
   std::vector<AllocationPointer>& watched = running_->watched;
   for (auto look = running_->due.rbegin();
        look != running_->due.rend() && watched.size() < most_watched; ++look) {
-    if (unread_.count(look->array->number) == 0) continue;
-    Readers& readers = readers_[look->array->number];
+    const Allocation& array = *look->array;
+    Readers& readers = readers_[array.number];
+    if (!array.launched_on && std::exchange(readers.hash, array.hash) != array.hash) {
+      readers.writer = none;
+      if (readers.writers_read.count(none) == 0) unread_.insert(array.number);
+    }
+    if (unread_.count(array.number) == 0) continue;
     if (readers.writer != kernel && readers.tried.size() < most_tries &&
         readers.tried.emplace(readers.writer, kernel).second) {
       watched.push_back(look->array);
@@ -200,6 +206,7 @@ bool HostSteps::look_after_step(std::uint32_t kernel) {
     array.launched_on = array.launched_on || running_->is_own_kernel;
     Readers& readers = readers_[array.number];
     readers.writer = kernel;
+    readers.hash = array.hash;
     if (readers.writers_read.count(kernel) == 0 && array.memory != &own_memory_ &&
         recorder_.keeper().generation_of(array) < generations_watched) {
       unread_.insert(array.number);

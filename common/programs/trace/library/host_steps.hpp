@@ -34,7 +34,8 @@ class HostSteps {
   };
   /// Who reads an array, as far as has been tried.
   struct Readers {
-    std::uint32_t writer = none;
+    std::uint32_t writer = none;  ///< `none` for the host
+    std::uint64_t hash = 0;       ///< of what that wrote
     std::set<std::uint32_t> writers_read;
     std::set<std::pair<std::uint32_t, std::uint32_t>> tried;  ///< a writer and a reader
   };

@@ -1,5 +1,6 @@
 // The Kokkos Tools interface, as Kokkos 3.4 to 5 call it. It is declared here so that the library
 // is built without Kokkos and serves any of them.
+#include <cstring>
 #include <utility>
 
 #include "programs/trace/library/host_steps.hpp"
@@ -28,12 +29,20 @@ HostSteps& host_steps(Recorder& recorder) {
   return *steps;
 }
 
+/// The tracer's own pointers would stay in unset slots of the program's next frames, and pass for
+/// addresses that its kernels are given.
+__attribute__((noinline)) void wipe_dead_stack() {
+  std::array<char, 16 << 10> dead;
+  explicit_bzero(dead.data(), dead.size());
+}
+
 template <class Work>
 void record(const Work& work) {
   Recorder* recorder = Recorder::get();
   if (recorder == nullptr) return;
   const std::lock_guard lock(recorder->mutex);
   work(*recorder);
+  if (recorder->wants_values()) wipe_dead_stack();
 }
 
 bool is_host(const SpaceHandle& space) { return std::string_view(space.name) == "Host"; }

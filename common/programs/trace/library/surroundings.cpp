@@ -11,7 +11,6 @@
 namespace parity::trace {
 namespace {
 
-constexpr std::size_t frame_words = 1024;
 constexpr std::size_t piece_words = 32;
 constexpr std::size_t dead_stack_bytes = 1 << 20;  ///< below the frames, where old pointers lead
 constexpr std::size_t most_pieces = 512;
@@ -25,6 +24,12 @@ bool may_be_address(std::uint64_t word) {
 }
 
 bool is_high_address(std::uint64_t word) { return word >> 44 != 0 && word >> 48 == 0; }
+
+/// Two counters side by side can look like an address, but lead nowhere.
+bool leads_somewhere(std::uint64_t word) {
+  char byte = 0;
+  return is_high_address(word) && read_safely(word, &byte, 1) == 1;
+}
 
 std::vector<std::uint64_t> words_from(std::uintptr_t address, std::size_t most) {
   std::vector<std::uint64_t> words(most);
@@ -56,10 +61,11 @@ std::size_t bytes_of_value(const std::vector<std::uint64_t>& before,
     return before[word] != after[word] && is_likely_double(after[word]);
   };
   const std::uint64_t change = before[first] ^ after[first];
-  if (change == 0 || is_high_address(after[first])) return 0;
+  if (change == 0) return 0;
   if (offset % 8 != 0) return change << 32 == 0 ? 4 : 0;
   if (change >> 32 == 0) return 4;
-  if (after[first] >> 32 == 0) return 8;
+  const bool are_counters = before[first] == 0 && after[first] >> 52 == 0;
+  if (after[first] >> 32 == 0 || are_counters) return 8;
   // What is long, or goes on before its start, is an array of the kernel's own.
   if (!is_new_double(first) || (first > 1 && is_new_double(first - 1) && is_new_double(first - 2)))
     return 0;
@@ -71,6 +77,22 @@ std::size_t bytes_of_value(const std::vector<std::uint64_t>& before,
   }
   return words <= most_words ? 8 * words : 0;
 }
+
+bool is_number(std::uint64_t word) {
+  return word >> 32 == 0 || (is_likely_double(word) && ~word != 0);
+}
+
+/// A place that may hold a reduction's value.
+struct Candidate {
+  std::size_t bytes = 0;
+  /// A variable mostly does, while a slot that the kernel uses for its own held anything.
+  bool held_number = false;
+  int pointers = 0;
+
+  bool is_likelier_than(const Candidate& other) const {
+    return std::pair(held_number, pointers) > std::pair(other.held_number, other.pointers);
+  }
+};
 
 }  // namespace
 
@@ -119,7 +141,9 @@ std::optional<Stretch> heap_block_at(std::uintptr_t address) {
   return Stretch{address, size - (is_mapped ? 16 : 8)};
 }
 
-Surroundings::Surroundings(const void* frame, const Allocations& views, int depth) {
+Surroundings::Surroundings(const void* frame, const Allocations& views, int depth, bool reduces) {
+  // A reduction's value lies beyond several copies of its functor, which may be a large class.
+  const std::size_t frame_words = reduces ? 8192 : 1024;
   const auto start = reinterpret_cast<std::uintptr_t>(frame);
   pieces_.reserve(depth > 0 ? most_pieces : 1);
   pieces_.push_back({start, words_from(start, frame_words), 0});
@@ -216,42 +240,49 @@ std::optional<Stretch> Surroundings::reduction_value(const void* frame,
                                      saved_registers + 2);
   std::map<std::uintptr_t, int> pointers;
   for (const Words* words : {&frames.words, &now[0], &registers}) {
-    for (const std::uint64_t word : *words) pointers[word] += may_be_address(word) ? 1 : 0;
+    for (const std::uint64_t word : *words) {
+      if (may_be_address(word)) ++pointers[word];
+    }
   }
   // The launch copies its functor, whose numbers were in the frames already.
   const std::set<std::uint64_t> earlier(frames.words.begin(), frames.words.end());
-  const auto measure = [&](std::size_t piece, std::size_t offset) {
-    const Words& before = pieces_[piece].words;
-    const std::size_t word = offset / 8;
-    // One such number alone is no copy of a functor, but a value that has stayed at its start.
-    const bool is_alone = word + 1 < before.size() && before[word + 1] == now[piece][word + 1] &&
-                          is_likely_double(now[piece][word]);
-    return earlier.count(now[piece][word]) > 0 && !is_alone
-               ? 0
-               : bytes_of_value(before, now[piece], offset);
-  };
-
-  if (known && pointers[frames.start + known->start] > 0) {
-    known->bytes = std::max(known->bytes, measure(0, known->start));
-    return Stretch{frames.start + known->start, known->bytes};
-  }
-  std::optional<Stretch> best;
-  int most = 0;
-  for (const auto& [address, count] : pointers) {
-    if (count <= most) continue;
+  const auto candidate_at = [&](std::uintptr_t address) -> Candidate {
+    const auto count = pointers.find(address);
+    if (count == pointers.end()) return {};
     const bool in_frames = address - frames.start < 8 * frames.words.size();
     const auto piece = std::find_if(pieces_.begin(), pieces_.end(),
                                     [start = in_frames ? frames.start : address](const Piece& one) {
                                       return one.start == start;
                                     });
-    if (piece == pieces_.end()) continue;
-    const std::size_t bytes = measure(piece - pieces_.begin(), address - piece->start);
-    if (bytes == 0) continue;
-    best = {address, bytes};
-    most = count;
-    known = in_frames ? std::optional(Stretch{address - frames.start, bytes}) : std::nullopt;
+    if (piece == pieces_.end()) return {};
+    const Words& before = piece->words;
+    const Words& after = now[piece - pieces_.begin()];
+    const std::size_t word = (address - piece->start) / 8;
+    if (leads_somewhere(after[word])) return {};
+    // One such number alone is no copy of a functor, but a value that has stayed at its start.
+    const bool is_alone = word + 1 < before.size() && before[word + 1] == after[word + 1] &&
+                          is_likely_double(after[word]);
+    const bool is_copy = earlier.count(after[word]) > 0 && !is_alone;
+    return {is_copy ? 0 : bytes_of_value(before, after, address - piece->start),
+            is_number(before[word]), count->second};
+  };
+
+  if (known) {
+    if (const Candidate again = candidate_at(frames.start + known->start); again.pointers > 0) {
+      known->bytes = std::max(known->bytes, again.bytes);
+      return Stretch{frames.start + known->start, known->bytes};
+    }
   }
-  return best;
+  std::optional<Stretch> value;
+  Candidate best;
+  for (const auto& [address, count] : pointers) {
+    const Candidate found = candidate_at(address);
+    if (found.bytes == 0 || !found.is_likelier_than(best)) continue;
+    best = found;
+    value = {address, found.bytes};
+    known = {address - frames.start, found.bytes};
+  }
+  return value;
 }
 
 }  // namespace parity::trace

@@ -26,7 +26,7 @@ std::optional<Stretch> heap_block_at(std::uintptr_t address);
 class Surroundings {
  public:
   /// Follows pointers `depth` times, but not into `views`.
-  Surroundings(const void* frame, const Allocations& views, int depth);
+  Surroundings(const void* frame, const Allocations& views, int depth, bool reduces);
 
   /// The Views that were pointed to, from anywhere or from the frames themselves.
   const std::set<AllocationPointer>& views() const { return views_; }
