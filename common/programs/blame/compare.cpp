@@ -116,7 +116,11 @@ class Comparer {
         judge_process(lineup_, result_.groups, rules_, repeats, has_printed_results);
     for (const int side : both_sides) {
       std::set<Index> results;
-      for (const auto& [array, standing] : judgement.arrays[side]) results.insert(array);
+      // A table of the host's may have fields that are never set, and never read.
+      const History history(lineup_.trace(side));
+      for (const auto& [array, standing] : judgement.arrays[side]) {
+        if (history.writers_of(array) > 0) results.insert(array);
+      }
       Unsteadiness found = explain_repeats(side, lineup_.trace(side), own_runs[side], repeats[side],
                                            results, rules_);
       scatter_[side] = std::move(found.scatter);
