@@ -217,6 +217,7 @@ void Leader::read(Output& output, bool with_twin) {
   }
   values.form = *known.form;
   if (!with_twin || !twin_has(output.allocation)) return;
+  if (settings_.spares_tables && known.writer == none) return;
   try {
     char* bytes = twin_.link->read(output.allocation);
     std::vector<Terms> terms =

@@ -58,7 +58,8 @@ class Leader {
   };
   struct Settings {
     double room_bytes;
-    bool keeps_all;  ///< even what B has agreed with
+    bool keeps_all;      ///< even what B has agreed with
+    bool spares_tables;  ///< of the twin's: those that no kernel has written
     Onlooker onlooker;
     Index process = 0;
   };

@@ -138,13 +138,16 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   std::filesystem::remove_all(folder);
   Plans& plans = plans_[repairs.replans ? 1 : 0];
   has_replanned_ = has_replanned_ || repairs.replans;
+  // A disturbed mesh has cracks, in which a particle may never find its cell.
+  const bool spares_tables = twin_patience_.has_value();
   Trio trio(runner_, folder);
   std::vector<std::future<Observations>> ranks;
   double steps = 1;
   for (Index rank = 0; rank < plans.size(); ++rank) {
     for (const Plan& plan : plans[rank]) steps += plan.steps;
     const Leader::Settings settings{ahead_mib_ * (1 << 20) / static_cast<double>(plans.size()),
-                                    keeps_all_, rank == rank_watched ? onlooker : Onlooker()};
+                                    keeps_all_, spares_tables,
+                                    rank == rank_watched ? onlooker : Onlooker()};
     ranks.push_back(std::async(std::launch::async, [&, rank, settings] {
       return referee(trio.doors, rank, plans[rank], repairs, settings);
     }));
@@ -164,6 +167,10 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   const double patience = runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
   const std::optional<int> silent =
       trio.watch(is_over, patience, twin_patience_, concat("run ", ++runs_, " in lockstep"), steps);
+  if (twin_patience_ && !spares_tables) {
+    trio.stop_all();
+    return run(repairs, onlooker, rank_watched);
+  }
   // Where A's own runs upload other values, as a list in any order, a repair may help by chance.
   const Finding* scatter = free_.found.judgement.find(FindingKind::not_repeatable);
   for (auto& [key, difference] : trial.seen.differences) {
@@ -182,7 +189,7 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   }
   if (trial.seen.has_derailed) trial.failure = failure(1, "lost its way");
   if (silent) trial.failure = failure(*silent, "hung");
-  if (!trial.failure && runs_ == 1) trial.failure = check_a(folders[0]);
+  if (!trial.failure && !std::exchange(has_checked_a_, true)) trial.failure = check_a(folders[0]);
   if (trial.failure || onlooker) return trial;
   if (repairs.everywhere)
     repaired_folders_ = {folders[0], folders[1], trio.recordings[twin].folder};

@@ -29,6 +29,7 @@ class LockstepRuns {
   bool has_replanned_ = false;
   double ahead_mib_;
   bool keeps_all_ = false;
+  bool has_checked_a_ = false;
   std::optional<double> twin_patience_;
   int runs_ = 0;
   std::vector<std::string> repaired_folders_;
