@@ -6,12 +6,17 @@ namespace parity::programs {
 
 Column::Column(const Contents& contents, const trace::Form& form, const trace::Field& field)
     : data_(contents.bytes.data()),
+      regions_(contents.regions),
       offset_(field.offset),
       stride_(form.stride),
       width_(trace::size_of(field.type)),
       size_(static_cast<std::int64_t>(contents.bytes.size() / form.stride)),
       type_(field.type),
       unset_(contents.fill * 0x0101010101010101U >> (64 - 8 * width_)) {}
+
+bool Column::is_address(std::int64_t index) const {
+  return is_in_address({{data_, size_ * stride_}, 0, regions_}, offset_of(index));
+}
 
 std::uint64_t Column::bits_without_padding(std::int64_t index) const {
   std::uint64_t word = bits(index);
@@ -57,7 +62,8 @@ void store(double value, Scalar type, char* into) {
 bool is_in_address(const Contents& contents, std::size_t offset) {
   std::uint64_t word = 0;
   contents.bytes.copy(reinterpret_cast<char*>(&word), sizeof(word), offset / 8 * 8);
-  return contents.regions != nullptr && word >> 32 != 0 && contents.regions->holds(word);
+  return contents.regions != nullptr && word >> 32 != 0 && word >> 48 == 0 &&
+         contents.regions->holds(word);
 }
 
 std::vector<Column> columns_of(const Contents& contents, const trace::Form& form) {

@@ -34,6 +34,8 @@ class Column {
     const std::uint64_t word = stored(index);
     return word == unset_ ? 0 : word;
   }
+  /// Whether it is part of a pointer, in a struct whose fields were not told apart.
+  bool is_address(std::int64_t index) const;
   /// Without the unset bytes that end it, as a struct's padding does.
   std::uint64_t bits_without_padding(std::int64_t index) const;
 
@@ -65,6 +67,7 @@ class Column {
   }
 
   const char* data_ = nullptr;
+  const trace::Regions* regions_ = nullptr;
   std::size_t offset_ = 0;
   std::size_t stride_ = 1;
   std::size_t width_ = 1;

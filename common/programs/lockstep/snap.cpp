@@ -58,6 +58,7 @@ class Marker {
   Mark mark(const Both<std::int64_t>& at) {
     if (a_.is_unset(at[0]) || (a_.type() == b_.type() && a_.bits(at[0]) == b_.bits(at[1])))
       return Mark::same;
+    if (a_.is_address(at[0]) && b_.is_address(at[1])) return Mark::same;
     const double a = a_.value(at[0]);
     const double b = b_.value(at[1]);
     if (!are_reals_) {

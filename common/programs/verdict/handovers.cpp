@@ -236,7 +236,7 @@ class HandoverJudge {
           if (is_beside_reduction(a, b)) return false;
           if (clue == 0) return partners_.count({a.series, b.series}) > 0;
           if (clue == 1)
-            return a.value != 0 &&
+            return a.value != 0 && trace::is_real(a.type) == trace::is_real(b.type) &&
                    std::abs(a.value - b.value) < surely_the_same * std::abs(a.value);
           return !a.fold && !b.fold && trace::is_real(a.type) == trace::is_real(b.type) &&
                  other.end_number - other.first_number == own.end_number - own.first_number &&

@@ -45,7 +45,8 @@ class Tallier {
 
  private:
   bool is_same(const Both<std::int64_t>& at, double a, double b) const {
-    if (std::isnan(a) && std::isnan(b)) return true;
+    if ((std::isnan(a) && std::isnan(b)) || (a_.is_address(at[0]) && b_.is_address(at[1])))
+      return true;
     if (same_type_) {
       return !are_reals_ && a_.bits_without_padding(at[0]) == b_.bits_without_padding(at[1]);
     }

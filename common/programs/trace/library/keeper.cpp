@@ -1,5 +1,7 @@
 #include "programs/trace/library/keeper.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -94,6 +96,12 @@ void Keeper::keep_handover(const Allocation* array, Occasion occasion, std::size
   log_.add(KeptRecord{array != nullptr ? array->number : none, occasion, offset, values.size(),
                       hash, place});
   if (array != nullptr) ++occasions_[{array->number, occasion}];
+}
+
+void Keeper::note_heap_growth() {
+  const auto end = reinterpret_cast<std::uint64_t>(sbrk(0));
+  if (heap_end_ != 0 && end > heap_end_) log_.add(RegionRecord{heap_end_, end});
+  heap_end_ = std::max(heap_end_, end);
 }
 
 void Keeper::note_regions() {

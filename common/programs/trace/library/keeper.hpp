@@ -29,6 +29,8 @@ class Keeper {
   int generation_of(const Allocation& array) const;
   /// Records the addresses that the process has mapped.
   void note_regions();
+  /// The heap may shrink again before the regions are next noted.
+  void note_heap_growth();
 
  private:
   using Role = std::pair<std::string, std::size_t>;
@@ -38,6 +40,7 @@ class Keeper {
   std::uint64_t add_contents(std::size_t bytes, bool repeats, const Log::Fetch& fetch);
 
   Log& log_;
+  std::uint64_t heap_end_ = 0;
   double room_;
   bool keeps_early_;
   double used_ = 0;

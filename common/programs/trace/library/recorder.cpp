@@ -196,6 +196,7 @@ void Recorder::step_unseen(std::uint32_t kernel, const std::vector<Target>& targ
     array->skipped_since = std::min(array->skipped_since, steps_);
     array->is_unseen = orders_streams_;
   }
+  if (wants_values_) keeper_.note_heap_growth();
   log_.add(StepRecord{kernel});
   if (wants_values_) log_.flush();
   ++steps_;
