@@ -115,6 +115,7 @@ class Search {
     Trial snapped = attempt({});
     // Where runs scatter, a snap may be missed by chance, and then any repair would seem to help.
     if (is_nearly_rounding(snapped)) snapped = attempt({});
+    unrepaired_ = snapped.seen.differences;
     const Trial repaired = is_rounding(snapped) ? snapped : repair_everything(snapped);
     if (repairs_.replans)
       snapped = repaired.seen.differences.empty() ? repaired : attempt(only({}));
@@ -130,8 +131,7 @@ class Search {
     if (has_helped) {
       narrow_down(snapped, repaired);
     } else {
-      for (const auto& [key, difference] : repaired.seen.differences)
-        suspects_.push_back(difference);
+      suspects_ = repaired.seen.differences;
     }
     const Trial& best = has_helped ? repaired : snapped;
     const bool is_explained = agrees(best) || explain_rest(snapped, best);
@@ -232,7 +232,7 @@ class Search {
     }
     if (!is_enough(trial)) {
       for (const SiteKey& key : order.empty() ? std::vector(tried.begin(), tried.end()) : order)
-        suspects_.push_back(repaired.seen.differences.at(key));
+        suspects_[key] = repaired.seen.differences.at(key);
       return;
     }
     std::set<SiteKey> needed;
@@ -319,6 +319,23 @@ class Search {
                      [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
   }
 
+  /// Repairs that settle nothing may have made differences of their own, so those of the first run
+  /// come first. A table of indices often differs on purpose.
+  Difference likeliest_suspect() const {
+    std::vector<Difference> likely;
+    for (const auto& [key, difference] : suspects_) {
+      const auto first = unrepaired_.find(key);
+      if (first != unrepaired_.end() && !is_table(difference)) likely.push_back(first->second);
+    }
+    if (likely.empty()) {
+      for (const auto& [key, difference] : suspects_) likely.push_back(difference);
+    }
+    return *std::min_element(likely.begin(), likely.end(), [](const auto& a, const auto& b) {
+      return std::tuple(is_table(a), a.where.process, a.since) <
+             std::tuple(is_table(b), b.where.process, b.since);
+    });
+  }
+
   void conclude(const Trial& snapped, const Trial& best) {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
@@ -357,11 +374,7 @@ class Search {
     }
     if (!culprits.empty() || agrees(snapped)) return;
     if (!suspects_.empty()) {
-      // A table of indices often differs on purpose.
-      const auto is_likelier = [](const Difference& a, const Difference& b) {
-        return is_table(a) == is_table(b) ? a.is_before(b) : is_table(b);
-      };
-      culprits = {*std::min_element(suspects_.begin(), suspects_.end(), is_likelier)};
+      culprits = {likeliest_suspect()};
     } else if (const Finding* moved = snapped.judgement.find(FindingKind::reordered)) {
       // Lockstep took the wrong places for a layout.
       Difference& suspect = culprits.emplace_back();
@@ -375,7 +388,8 @@ class Search {
   const Experiment& experiment_;
   int runs_ = 0;
   Repairs repairs_;
-  std::vector<Difference> suspects_;
+  std::map<SiteKey, Difference> unrepaired_;
+  std::map<SiteKey, Difference> suspects_;
   Conclusion conclusion_;
 };
 

@@ -52,6 +52,9 @@ struct Difference {
   /// What may be to blame in its place, and is never repaired.
   std::vector<std::string> ignored_inputs;
 
+  /// The position at which its site first differed, if only by a write that B lacks.
+  Index since = none;
+
   bool is_before(const Difference& other) const {
     return std::tie(where.process, where.position) <
            std::tie(other.where.process, other.where.position);
