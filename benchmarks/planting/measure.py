@@ -122,8 +122,8 @@ class Program:
             if not output:
                 raise SystemExit(f"parity diff failed on PLANTED={switch} {self.b}: {errors}")
             result = json.loads(output)["results"][0]
-            faults = {found["kind"] for found in result["findings"] if found["effect"] == "fault"}
-            if code != 0 and faults != {"line differs"}:
+            kinds = {found["kind"] for found in result["findings"] if found["effect"] != "note"}
+            if code != 0 and kinds - {"line differs", "perhaps a time"}:
                 return "changed", first_change(result)
             # Printed lines are judged here, without Parity. A time can be the same twice by
             # chance, so a lost line has to stay lost.
@@ -152,7 +152,8 @@ class Program:
             return row | {"outcome": "same name"}
         code, record = self.compare(switch)
         culprits = (record["results"][0].get("divergence") or {}).get("culprits", [])
-        right = [not set(names(culprit)).isdisjoint(kernels) for culprit in culprits]
+        guilty = [set(str(kernel).split(" + ")) for kernel in kernels]
+        right = [any(one.intersection(names(culprit)) for one in guilty) for culprit in culprits]
         listed = {name for culprit in culprits for name in names(culprit)}
         return row | {
             "outcome": "counted",
@@ -161,7 +162,7 @@ class Program:
             "exit": code,
             "culprits": [" + ".join(names(culprit)) for culprit in culprits],
             "first_right": right[:1] == [True],
-            "all_listed": listed.issuperset(kernels),
+            "all_listed": all(one & listed for one in guilty),
             "confirmed_wrong": any(
                 culprit["confirmed"] and not is_right
                 for culprit, is_right in zip(culprits, right, strict=True)

@@ -86,7 +86,7 @@ void doubt_consequences(std::vector<Difference>& culprits) {
       continue;
     }
     const auto may_cause_it = [&](const Difference& earlier) {
-      return earlier.reaches_host ||
+      return earlier.may_leave_more ||
              (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
              earlier.is_gap;
     };

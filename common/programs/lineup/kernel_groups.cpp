@@ -38,6 +38,7 @@ class KernelGrouper {
   }
 
   void link_by_data() {
+    link_if_one_source();
     link_namesakes(false);
     const std::vector<bool> has_twin = linked_;
     const std::map<Both<Index>, Meetings> meetings = count_meetings();
@@ -82,6 +83,27 @@ class KernelGrouper {
   }
   Index node(int side, Index step) const {
     return offset_[side] + lineup_.trace(side).steps[step].kernel;
+  }
+
+  /// Two builds of one source name all their kernels alike. A mistake may then change how often a
+  /// solver launches them, but not which is which.
+  void link_if_one_source() {
+    Both<std::map<std::string, Index>> named;
+    for (const int side : both_sides) {
+      const std::vector<trace::TracedKernel>& kernels = lineup_.trace(side).kernels;
+      for (Index kernel = 0; kernel < kernels.size(); ++kernel) {
+        if (kernels[kernel].is_launch() && !kernels[kernel].is_kokkos_own())
+          named[side][kernels[kernel].name] = kernel;
+      }
+    }
+    const auto is_same_name = [](const auto& a, const auto& b) { return a.first == b.first; };
+    if (!std::equal(named[0].begin(), named[0].end(), named[1].begin(), named[1].end(),
+                    is_same_name))
+      return;
+    for (const auto& [name, a] : named[0]) {
+      const Index b = offset_[1] + named[1][name];
+      if (!settled_[a] && !settled_[b] && may_write_alike(a, b)) link({a, named[1][name]});
+    }
   }
 
   /// Kernels of like names that are launched equally often need no more evidence, unless they write

@@ -371,7 +371,10 @@ Stretch Follower::follow(Index allocation, const Move& move) {
       own.agrees && 2 * (expected ? expected->bytes : 0) > bench_.b.arrays()[allocation].bytes;
   for (const OutputPointer& output :
        is_whole ? std::vector<OutputPointer>() : strangers(allocation, move)) {
-    if (own.agrees && 2 * output->bytes > bench_.b.arrays()[allocation].bytes) continue;
+    const std::size_t bytes = bench_.b.arrays()[allocation].bytes;
+    const bool is_part = 2 * output->bytes <= bytes;
+    // That a part of it is like another array says nothing, if A has one for all of it.
+    if (is_part ? expected && expected->bytes == bytes : own.agrees) continue;
     const std::optional<Meeting> first_meeting = meet(allocation, *output);
     if (first_meeting && first_meeting->agrees() && first_meeting->far_off.empty())
       take(output, &*first_meeting);

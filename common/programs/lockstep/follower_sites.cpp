@@ -153,8 +153,14 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
     site.other_inputs = other_inputs(allocation);
   difference.ignored_inputs = ignored_inputs();
   difference.is_gap = authors.empty();
-  difference.reaches_host =
-      !authors.empty() && bench_.plan.kernels[1][authors.back().kernel].reduces;
+  const auto is_unjudged = [&](Index other) {
+    return !bench_.plan.arrays[1][planned(other)].partners.empty() &&
+           near_outputs(planned(other)).empty();
+  };
+  difference.may_leave_more =
+      !authors.empty() &&
+      (bench_.plan.kernels[1][authors.back().kernel].reduces ||
+       std::any_of(bench_.b.changed().begin(), bench_.b.changed().end(), is_unjudged));
   const Scalar type = laid.columns[0].type();
   difference.element = type == Scalar::f64   ? Element::f64
                        : type == Scalar::f32 ? Element::f32

@@ -47,8 +47,9 @@ struct Difference {
   std::uint64_t signature = 0;  ///< of the values
   bool is_sure = false;         ///< at any of its launches
 
-  bool is_gap = false;        ///< whether B had written nothing there, perhaps only not yet
-  bool reaches_host = false;  ///< whether its kernel hands the host a value too
+  bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
+  /// Whether its kernel also hands the host a value, or writes what A has not written yet.
+  bool may_leave_more = false;
   /// What may be to blame in its place, and is never repaired.
   std::vector<std::string> ignored_inputs;
 

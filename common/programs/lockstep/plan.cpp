@@ -22,7 +22,19 @@ Plan::Plan(const Lineup& lineup, const KernelGroups& groups, const Rules& rules)
   }
   mixes_precisions = balance > 0;
   add_groups(lineup, groups);
-  find_unfinished(lineup);
+  if (!are_one_source()) find_unfinished(lineup);
+}
+
+// No kernel is then a half of another, though a wrong one's values may look like it.
+bool Plan::are_one_source() const {
+  for (const int side : both_sides) {
+    for (const Kernel& own : kernels[side]) {
+      if (own.is_launch() && !own.is_kokkos_own &&
+          (own.partners.size() != 1 || kernels[1 - side][*own.partners.begin()].name != own.name))
+        return false;
+    }
+  }
+  return true;
 }
 
 void Plan::add_side(const Side& side, int number, const Rules& rules) {

@@ -70,6 +70,7 @@ class Plan {
 
   void add_side(const Side& side, int number, const Rules& rules);
   void add_groups(const Lineup& lineup, const KernelGroups& groups);
+  bool are_one_source() const;
   void find_unfinished(const Lineup& lineup);
 
   Both<std::vector<Index>> by_allocation_;
