@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "programs/trace/library/own_heap.hpp"
 #include "programs/trace/library/sweep.hpp"
@@ -87,10 +88,13 @@ struct Candidate {
   std::size_t bytes = 0;
   /// A variable mostly does, while a slot that the kernel uses for its own held anything.
   bool held_number = false;
+  /// Two small integers are as often a loop's.
+  bool is_single = false;
   int pointers = 0;
 
   bool is_likelier_than(const Candidate& other) const {
-    return std::pair(held_number, pointers) > std::pair(other.held_number, other.pointers);
+    return std::tie(held_number, is_single, pointers) >
+           std::tie(other.held_number, other.is_single, other.pointers);
   }
 };
 
@@ -264,7 +268,7 @@ std::optional<Stretch> Surroundings::reduction_value(const void* frame,
                           is_likely_double(after[word]);
     const bool is_copy = earlier.count(after[word]) > 0 && !is_alone;
     return {is_copy ? 0 : bytes_of_value(before, after, address - piece->start),
-            is_number(before[word]), count->second};
+            is_number(before[word]), is_number(after[word]), count->second};
   };
 
   if (known) {
