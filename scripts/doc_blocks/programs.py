@@ -31,19 +31,27 @@ def answer(row: Row) -> str:
         return verdict
     first = row["culprits"][0]
     standing = "confirmed" if first["confirmed"] else "unconfirmed"
-    return f"{verdict}; `{first['kernel'][1]}`, {standing}"
+    return f"{verdict}; `{first['kernel'][1].split('::')[-1]}`, {standing}"
 
 
-def public_programs() -> str:
+def verdicts(name: str) -> str:
     body = []
-    for row in cases("verdicts"):
+    for row in cases(name):
         results = sum(row["coverage"][key] for key in ("arrays", "handovers", "printed"))
         results += row["coverage"]["exit_codes"]
         body.append(
             [row["name"], answer(row), row["exit"], f"{results:,}", f"{row['seconds']:.0f}"]
         )
     heading = ["port", "Parity says", "exit", "results compared", "seconds"]
-    return table(heading, body, text_columns=2) + origin("verdicts")
+    return table(heading, body, text_columns=2) + origin(name)
+
+
+def public_programs() -> str:
+    return verdicts("verdicts")
+
+
+def large_program() -> str:
+    return verdicts("sparta")
 
 
 def planted_in_programs() -> str:

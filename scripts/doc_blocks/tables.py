@@ -196,7 +196,7 @@ TABLES: dict[str, Callable[[], str]] = {
         *(overheads, gate_power, porting_steps, undone_steps, mutants),
         *(causes.explained_tile, causes.planted_causes, causes.followed_advice),
         *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
-        *(programs.public_programs, programs.planted_in_programs),
+        *(programs.public_programs, programs.large_program, programs.planted_in_programs),
         *(programs.main_loops, programs.advised_programs),
         *(programs.tracing_cost, programs.host_tracing_cost, programs.trace_scaling),
     )

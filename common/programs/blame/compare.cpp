@@ -12,7 +12,7 @@ bool is_named(const trace::TracedArray& array, const std::string& name) {
   return array.name == name;
 }
 bool is_named(const trace::TracedKernel& kernel, const std::string& name) {
-  return kernel.name == name || kernel.shared_name == name;
+  return kernel.name == name || kernel.shared_name == name || kernel.label == name;
 }
 
 /// The things of that name, or just `none` for an empty name.
@@ -140,7 +140,7 @@ class Comparer {
         if (names.count(array.name) > 0) result_.rules_used.insert(array.name);
       }
       for (const trace::TracedKernel& kernel : lineup_.trace(side).kernels) {
-        for (const std::string& name : {kernel.name, kernel.shared_name}) {
+        for (const std::string& name : {kernel.name, kernel.shared_name, kernel.label}) {
           if (names.count(name) > 0) result_.rules_used.insert(name);
         }
         if (!kernel.callers.empty()) result_.launch_places[side][kernel.name] = kernel.callers;

@@ -52,12 +52,14 @@ class HandoverJudge {
   }
 
   bool is_wanted(const Handover& own) const {
-    std::vector<std::string> names = {kernel_of(0, own).name, kernel_of(0, own).shared_name};
+    const trace::TracedKernel& maker = kernel_of(0, own);
+    std::vector<std::string> names = {maker.name, maker.shared_name, maker.label};
     const Trace& other = evidence_.trace(1);
     const bool has_rules = !evidence_.rules.ignored.empty() || !evidence_.rules.only.empty();
     for (Index kernel = 0; has_rules && kernel < other.kernels.size(); ++kernel) {
       if (evidence_.are_partners({evidence_.trace(0).steps[own.step].kernel, kernel})) {
-        names.insert(names.end(), {other.kernels[kernel].name, other.kernels[kernel].shared_name});
+        const trace::TracedKernel& partner = other.kernels[kernel];
+        names.insert(names.end(), {partner.name, partner.shared_name, partner.label});
       }
     }
     if (own.array == none) return evidence_.is_wanted(names);
