@@ -205,6 +205,7 @@ class ArrayJudge {
   /// Whether it is a means to other results, for which B has no array, or uses one otherwise.
   bool is_temporary(const Item& item) const {
     if (!history(0).is_intermediate(*item.own)) return false;
+    if (item.pair == none && has_spoilt_likeness(*item.own)) return false;
     if (item.other == nullptr) return true;
     if (evidence_.is_given({item.own->array, item.other->array})) return false;
     if (!is_plain_pair(item.pair == none ? 0 : item.pair) || item.pair == none) return true;
@@ -217,6 +218,23 @@ class ArrayJudge {
     return has_other_uses(item) ||
            (!evidence_.has_ever_agreed(item.pair) &&
             (!are_namesakes(item) || history(0).is_out_of_sight(item.own->array)));
+  }
+
+  /// Whether an array of B's that nothing explains has most of its values, and lacks the rest.
+  bool has_spoilt_likeness(const Kept& own) const {
+    Rules loose;
+    loose.tolerance = rounding_limit(double_digits);
+    Matcher matcher(loose);
+    return own.place != 0 && std::any_of(others_.begin(), others_.end(), [&](const Kept* other) {
+             if (other->place == 0 || claimed_.count(other) > 0 || other->bytes != own.bytes ||
+                 evidence_.pair_of(1, *other) != none || !evidence_.is_wanted(1, other->array))
+               return false;
+             const Tally tally = matcher
+                                     .compare_in_place(evidence_.trace(0).contents(own),
+                                                       evidence_.trace(1).contents(*other))
+                                     .tally;
+             return tally.beyond > 0 && 2 * tally.beyond < tally.filled;
+           });
   }
 
   /// Whether one of the two is a piece of a pool, which more kernels write than write the other.

@@ -76,6 +76,11 @@ TEST_F(RandomPorts, AWrongReductionIsNotHiddenByOtherValues) {
   EXPECT_EQ(exits[differs], 2);
 }
 
+TEST_F(RandomPorts, AnArrayThatIsPartlyRightIsNoTemporary) {
+  judge(9551, port_of(9551) + " bug=1", differs);
+  EXPECT_EQ(exits[passes], 0);
+}
+
 TEST_F(RandomPorts, ATemporaryMayLastForAStepOrForTheRun) {
   judge(5424, port_of(5424), passes);
   EXPECT_EQ(exits[passes], 1);
