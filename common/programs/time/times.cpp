@@ -252,9 +252,12 @@ std::vector<TimeShare> outside_kernels(const Both<Times>& times) {
 }
 
 std::int64_t steps_of(const std::vector<TimeShare>& kernels) {
+  // Many small kernels may run only now and then, as when arrays grow.
+  double least_ms = 0;
+  for (const TimeShare& share : kernels) least_ms += share.ms[0] / 100;
   std::map<std::int64_t, int> votes;
   for (const TimeShare& share : kernels) {
-    if (share.names[0].empty() || share.names[1].empty()) continue;
+    if (share.names[0].empty() || share.names[1].empty() || share.ms[0] < least_ms) continue;
     const Both<std::int64_t> each = {
         share.launches[0] / static_cast<std::int64_t>(share.names[0].size()),
         share.launches[1] / static_cast<std::int64_t>(share.names[1].size())};
