@@ -206,8 +206,7 @@ class PrintJudge {
     const PrintedLine& own = runs_[0].front().at(wording)[line];
     const PrintedNumber& a = own.numbers[place];
     const bool is_among_times = is_short_among_times(wording, line, place);
-    // Runs in lockstep take other times altogether.
-    if (is_among_times && (rules_.snapped || moves_in_b(wording, line, place))) return;
+    if (is_among_times && moves_in_b(wording, line, place)) return;
     const PrintedNumber* twin = number_at(disturbed_, wording, line, place);
     const double moved = twin != nullptr ? gap_between(a, *twin) : 0;
     const double terms = moved < HUGE_VAL ? moved / disturbance(digits_) : 0;

@@ -51,6 +51,12 @@ TEST_F(Scripts, WhatMayBeATimeNeedsASecondRunToBeJudged) {
   EXPECT_EQ(compare("diff a wrong"), 1);
 }
 
+TEST_F(Scripts, RoundingDoesNotExcuseAShortNumberBesideATime) {
+  folder.write("job.sh", "chaos $2 >/dev/null; echo \"mass $1 0.$(date +%N)\"\n");
+  EXPECT_EQ(programs("sh job.sh 1.25", "sh job.sh 1.25 port", "--accept-rounding"), 0) << out;
+  EXPECT_EQ(programs("sh job.sh 1.25", "sh job.sh 1.50 port", "--accept-rounding"), 5) << out;
+}
+
 TEST_F(Scripts, AScriptThatLeavesOutAProgramDoesNotPass) {
   EXPECT_THAT(programs("kinds res; kinds heat >/dev/null", "kinds res"), ::testing::AnyOf(1, 5));
   EXPECT_NE(row.find(FindingKind::process_counts), nullptr) << out;
