@@ -20,7 +20,7 @@ def main() -> None:
     commands = parser.add_subparsers(required=True)
 
     command = commands.add_parser("verdicts", help="under --accept-rounding, and how soon")
-    command.add_argument("table", type=Path, help="of a name, A and B")
+    command.add_argument("table", type=Path, help="of a name, A, B, and any options in its place")
     command.add_argument("--jobs", type=int, default=1)
     command.add_argument("--limit", type=float, help="seconds, after which a case has no verdict")
     command.set_defaults(measure=answers.verdicts)

@@ -152,6 +152,12 @@ class Program:
             return row | {"outcome": "same name"}
         code, record = self.compare(switch)
         culprits = (record["results"][0].get("divergence") or {}).get("culprits", [])
+        # A read of unset memory is named without lockstep.
+        culprits = culprits or [
+            {"kernel": ["", found["names"]["kernel"]], "confirmed": False}
+            for found in record["results"][0].get("findings", [])
+            if found["kind"] == "reads unset" and "kernel" in found["names"]
+        ]
         guilty = [set(str(kernel).split(" + ")) for kernel in kernels]
         right = [any(one.intersection(names(culprit)) for one in guilty) for culprit in culprits]
         listed = {name for culprit in culprits for name in names(culprit)}

@@ -19,7 +19,7 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
     def judge(line: list[str]) -> tuple[Row, Row]:
         name, a, b = line[:3]
         with working_folder() as folder:
-            options = ["--accept-rounding", "--max-seconds", "0"]
+            options = [*(line[3:] or ["--accept-rounding"]), "--max-seconds", "0"]
             try:
                 record, code, seconds = compare(given.parity, [a, b, *options], folder, given.limit)
             except subprocess.TimeoutExpired:
@@ -29,7 +29,7 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
         divergence = found.get("divergence", {})
         for culprit in divergence.setdefault("culprits", []):
             culprit.pop("elements", None)
-        row = {"name": name, "a": a, "b": b, "exit": code, "seconds": seconds}
+        row = {"name": name, "a": a, "b": b, "options": options, "exit": code, "seconds": seconds}
         row |= {key: found.get(key) for key in ("verdict", "coverage", "runs")}
         row |= {key: divergence.get(key) for key in ("rounding_only", "culprits")}
         largest = max(

@@ -8,7 +8,8 @@ from .results import Row, figure, load, source, table
 CHANGES = {
     "stencil-2d": "a tile of 128 x 2",
     "Himeno": "reduce into a View",
-    "transpose": "`LayoutLeft`",
+    "transpose": "a tile in scratch",
+    "miniBUDE": "`--use_fast_math`",
     "CloverLeaf": "tiles of 128 x 2",
 }
 

@@ -75,6 +75,27 @@ TEST_F(ExplainCauses, ASpillIsBlamedOnlyIfItCanCostThatMuch) {
               HasSubstr("Spills, in Scale: up to 100% of the gap (1.00 ms)"));
 }
 
+TEST_F(ExplainCauses, NoLayoutIsAdvisedWhereHalfOfTheAccessesCoalesce) {
+  kernel("kokkos").device_ms = 2;
+  kernel("kokkos").counters->sectors *= 4.5;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "uncoalesced"));
+  kernel("cuda").counters->by_warps.insert({{"shared 4", 1e7}, {"barrier", 1e6}});
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "crosswise"));
+  kernel("kokkos").counters->sectors = 8 * kernel("kokkos").counters->ideal_sectors;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "uncoalesced"));
+}
+
+TEST_F(ExplainCauses, FastMathsOnOneSideIsBlamedEvenWithFewWarpsToIssue) {
+  kernel("kokkos").device_ms = 2;
+  Counters& exact = *kernel("kokkos").counters;
+  exact.stalls = {{"instructions", 0.9}};
+  exact.by_warps.insert({{"special function", 1e6}, {"f32 fma", 1e7}});
+  kernel("cuda").counters->by_warps["special function"] = 1e6;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown in kernel"));
+  kernel("cuda").counters->by_warps["approximation"] = 1e6;
+  EXPECT_THAT(causes_at(2), ElementsAre("gap", "exact maths"));
+}
+
 /// Both sides run many warps, each with little to do.
 class ExplainSetUp : public ExplainCauses {
  protected:

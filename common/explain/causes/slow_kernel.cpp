@@ -59,7 +59,7 @@ class KernelRules {
       narrower(FindingKind::narrow_scratch, {"shared"}, 0.75, wavefront_cycles);
     }
     if (!waits_for_blocks && slow_.block_threads() <= 2 * warp_size) small_blocks();
-    if (counted_) more_instructions();
+    if (counted_ && !exact_maths()) more_instructions();
     occupancy();
     if (counted_) crowded_cache();
     return suspects_;
@@ -161,8 +161,18 @@ class KernelRules {
     const auto per_request = [](const Work& work) {
       return quotient(work.total.sectors, work.warps({"load", "store", "atomic", "system load"}));
     };
-    suspect(FindingKind::uncoalesced, ms, per_request(slow_), per_request(fast_)).figures["waste"] =
-        slow;
+    suspect(is_crosswise(slow) ? FindingKind::crosswise : FindingKind::uncoalesced, ms,
+            per_request(slow_), per_request(fast_))
+        .figures["waste"] = slow;
+  }
+
+  /// Whether some accesses do coalesce, which another layout would spoil, and the other side turns
+  /// its data in shared memory.
+  bool is_crosswise(double waste) const {
+    constexpr double sector_bytes = 32;
+    const double waste_if_all = quotient(sector_bytes, access_bytes(slow_, {"load", "store"}));
+    return waste < 0.75 * waste_if_all && slow_.warps({"shared"}) == 0 &&
+           fast_.warps({"shared"}) > 0 && fast_.warps({"barrier"}) > 0;
   }
 
   void local_memory() {
@@ -260,6 +270,21 @@ class KernelRules {
       return std::nullopt;
     }
     return SetUp{FindingKind::thin_teams, "each_thread", warps};
+  }
+
+  /// An exact root or quotient is a chain, which costs time however few warps there are to issue.
+  bool exact_maths() {
+    const auto approximate = [](const Work& work) {
+      return work.warps({"approximation", "f32 flushing"});
+    };
+    const double more = extra({""});
+    if (approximate(slow_) > 0 || approximate(fast_) == 0 || more <= 0 ||
+        fast_.warps({"approximation", "special function"}) < 0.01 * fast_.warps() ||
+        waits_for_memory())
+      return false;
+    suspect(FindingKind::exact_maths, slow_.ms * std::min(1.0, 2 * more / slow_.warps()),
+            slow_.warps(), fast_.warps());
+    return true;
   }
 
   void more_instructions() {

@@ -68,6 +68,7 @@ std::string name_of(Effect effect);
   KIND(complaint, "complaint")                                 \
   KIND(reordered, "reordered")                                 \
   KIND(crossed_labels, "crossed labels")                       \
+  KIND(unlike_partner, "unlike partner")                       \
   KIND(margin_in_doubt, "margin in doubt")                     \
   KIND(left_unset, "left unset")                               \
   KIND(copied_by_one_side, "copied by one side")               \
@@ -110,6 +111,7 @@ std::string name_of(Effect effect);
   KIND(unknown_in_kernel, "unknown in kernel")                 \
   KIND(unknown_outside_kernels, "unknown outside kernels")     \
   KIND(uncoalesced, "uncoalesced")                             \
+  KIND(crosswise, "crosswise")                                 \
   KIND(tile, "tile")                                           \
   KIND(reduction_tile, "reduction tile")                       \
   KIND(small_blocks, "small blocks")                           \
@@ -131,6 +133,7 @@ std::string name_of(Effect effect);
   KIND(vector_ranges, "vector ranges")                         \
   KIND(mdrange_overhead, "mdrange overhead")                   \
   KIND(more_instructions, "more instructions")                 \
+  KIND(exact_maths, "exact maths")                             \
   KIND(register_limit, "register limit")                       \
   KIND(scratch_limit, "scratch limit")                         \
   KIND(crowded_cache, "crowded cache")                         \

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/model/add_once.hpp"
+#include "programs/blame/likeliest.hpp"
 
 namespace parity::programs {
 namespace {
@@ -86,7 +87,11 @@ void doubt_consequences(std::vector<Difference>& culprits) {
       continue;
     }
     const auto may_cause_it = [&](const Difference& earlier) {
-      return earlier.may_leave_more ||
+      const std::vector<std::string>& unlike = culprits[later].unlike_inputs;
+      const auto has_spoilt = [&](const std::string& array) {
+        return earlier.spoilt.count(array) > 0;
+      };
+      return earlier.may_leave_more || std::any_of(unlike.begin(), unlike.end(), has_spoilt) ||
              (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
              earlier.is_gap;
     };
@@ -131,7 +136,7 @@ class Search {
     if (has_helped) {
       narrow_down(snapped, repaired);
     } else {
-      suspects_ = repaired.seen.differences;
+      has_suspects_ = !repaired.seen.differences.empty();
     }
     const Trial& best = has_helped ? repaired : snapped;
     const bool is_explained = agrees(best) || explain_rest(snapped, best);
@@ -169,6 +174,7 @@ class Search {
   Trial repair_everything(const Trial& snapped) {
     repairs_.everywhere = true;
     Trial best = snapped.seen.differences.empty() ? snapped : attempt(repairs_);
+    first_repaired_ = best.seen.differences;
     const auto consider = [&](bool Repairs::*change) {
       if (agrees(best) || (score_of(best).first == 0 && best.seen.differences.empty())) return;
       Repairs other = repairs_;
@@ -231,8 +237,7 @@ class Search {
       std::tie(some, trial) = std::pair(std::move(more), std::move(with_it));
     }
     if (!is_enough(trial)) {
-      for (const SiteKey& key : order.empty() ? std::vector(tried.begin(), tried.end()) : order)
-        suspects_[key] = repaired.seen.differences.at(key);
+      has_suspects_ = !tried.empty();
       return;
     }
     std::set<SiteKey> needed;
@@ -255,7 +260,9 @@ class Search {
       // With no needless repair to disturb it.
       const Trial& clearest = trial.seen.differences.count(key) > 0 ? trial : repaired;
       Difference culprit = clearest.seen.differences.at(key);
-      culprit.site.confirmed = needed.count(key) > 0;
+      // If other repairs change what it makes, it was not given A's inputs.
+      const auto in_all = repaired.seen.differences.find(key);
+      culprit.site.confirmed = needed.count(key) > 0 && is_repeated(culprit, in_all->second);
       conclusion_.culprits.push_back(culprit);
     }
     conclusion_.repairs = some;
@@ -280,9 +287,9 @@ class Search {
                              trial.judgement.find(FindingKind::judged_by_sequel) == nullptr;
     Site site;
     site.launch = {-1, -1};
-    if (!suspects_.empty() && score_of(trial) < score_of(snapped)) return false;
+    if (has_suspects_ && score_of(trial) < score_of(snapped)) return false;
     const std::optional<Site>& apart = trial.seen.steps_apart;
-    if (apart && suspects_.empty() && apart->values[0] != apart->values[1]) {
+    if (apart && !has_suspects_ && apart->values[0] != apart->values[1]) {
       site = *apart;
     } else if (score_of(trial).first == 0 && stale != nullptr) {
       site.misstep = Misstep::stale_copy;
@@ -319,21 +326,16 @@ class Search {
                      [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
   }
 
-  /// Repairs that settle nothing may have made differences of their own, so those of the first run
-  /// come first. A table of indices often differs on purpose.
-  Difference likeliest_suspect() const {
-    std::vector<Difference> likely;
-    for (const auto& [key, difference] : suspects_) {
-      const auto first = unrepaired_.find(key);
-      if (first != unrepaired_.end() && !is_table(difference)) likely.push_back(first->second);
+  /// If only a value of A's is missing, the suspects are those that B's host is handed instead.
+  Differences suspects_in(const Trial& snapped) const {
+    if (!agrees(snapped) ||
+        snapped.judgement.find(FindingKind::value_without_counterpart) == nullptr)
+      return unrepaired_.empty() ? first_repaired_ : unrepaired_;
+    Differences values;
+    for (const auto& entry : unrepaired_) {
+      if (entry.second.site.misstep == Misstep::reduction) values.insert(entry);
     }
-    if (likely.empty()) {
-      for (const auto& [key, difference] : suspects_) likely.push_back(difference);
-    }
-    return *std::min_element(likely.begin(), likely.end(), [](const auto& a, const auto& b) {
-      return std::tuple(is_table(a), a.where.process, a.since) <
-             std::tuple(is_table(b), b.where.process, b.since);
-    });
+    return values;
   }
 
   void conclude(const Trial& snapped, const Trial& best) {
@@ -349,6 +351,9 @@ class Search {
     }
     std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
     doubt_consequences(culprits);
+    std::stable_partition(culprits.begin(), culprits.end(), [](const Difference& one) {
+      return one.site.confirmed || (one.is_sure && !is_table(one));
+    });
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;
       return list_own_errors(best);
@@ -363,6 +368,7 @@ class Search {
       conclusion_.doubts.push_back(*snapped.failure);
     } else if (agrees(snapped)) {
       culprits.clear();
+      conclusion_.nothing_differs = true;
       const std::vector<Finding>& all = snapped.judgement.findings;
       std::copy_if(all.begin(), all.end(), std::back_inserter(conclusion_.doubts),
                    [](const Finding& one) { return one.effect == Effect::doubt; });
@@ -372,10 +378,11 @@ class Search {
                                     {},
                                     {{"count", best.judgement.coverage.differing}}});
     }
-    if (!culprits.empty() || agrees(snapped)) return;
-    if (!suspects_.empty()) {
-      culprits = {likeliest_suspect()};
-    } else if (const Finding* moved = snapped.judgement.find(FindingKind::reordered)) {
+    if (!culprits.empty()) return;
+    if (const Differences suspects = suspects_in(snapped); has_suspects_ && !suspects.empty()) {
+      culprits = {likeliest_suspect(suspects, first_repaired_)};
+    } else if (const Finding* moved = snapped.judgement.find(FindingKind::reordered);
+               moved != nullptr && !agrees(snapped)) {
       // Lockstep took the wrong places for a layout.
       Difference& suspect = culprits.emplace_back();
       suspect.where.process = none;
@@ -388,8 +395,10 @@ class Search {
   const Experiment& experiment_;
   int runs_ = 0;
   Repairs repairs_;
-  std::map<SiteKey, Difference> unrepaired_;
-  std::map<SiteKey, Difference> suspects_;
+  /// Of the first two runs, since later repairs and plans may make differences of their own.
+  Differences unrepaired_;
+  Differences first_repaired_;
+  bool has_suspects_ = false;  ///< sites that differ, and that repairs did not settle
   Conclusion conclusion_;
 };
 

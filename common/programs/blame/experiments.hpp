@@ -29,6 +29,7 @@ struct Conclusion {
   /// Of the run that only snapped.
   Judgement judgement;
   std::vector<Finding> doubts;
+  bool nothing_differs = false;  ///< though some result is in doubt
 };
 
 Conclusion find_culprits(const Experiment& experiment);

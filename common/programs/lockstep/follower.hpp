@@ -88,6 +88,8 @@ class Follower {
   Difference describe(Index allocation, const Output& output, const Meeting& meeting);
   bool has_served(Index allocation);
   std::vector<std::string> other_inputs(Index allocation);
+  template <class Test>
+  std::vector<std::string> inputs_that(const Test& test);
 
   Bench& bench_;
   Fitter fitter_;

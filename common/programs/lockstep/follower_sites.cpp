@@ -94,17 +94,24 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
   return names;
 }
 
-std::vector<std::string> Follower::ignored_inputs() {
+template <class Test>
+std::vector<std::string> Follower::inputs_that(const Test& test) {
   const Link& b = bench_.b;
   const std::vector<Index>& reach = b.kernels()[b.kernel()].reach;
   std::vector<std::string> names;
   for (const Index other : b.live()) {
     const Plan::Array& array = bench_.plan.arrays[1][planned(other)];
-    if (array.is_ignored && !arrays_[other].agrees && b.arrays()[other].print.ordered != 0 &&
+    if (test(other, array) && b.arrays()[other].print.ordered != 0 &&
         (reach.empty() || std::count(reach.begin(), reach.end(), other) > 0))
       add_once(names, array.name);
   }
   return names;
+}
+
+std::vector<std::string> Follower::ignored_inputs() {
+  return inputs_that([&](Index other, const Plan::Array& array) {
+    return array.is_ignored && !arrays_[other].agrees;
+  });
 }
 
 Difference Follower::describe(Index allocation, const Output& output, const Meeting& meeting) {
@@ -152,6 +159,9 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   if (site.misstep == Misstep::kernel && !meeting.agrees())
     site.other_inputs = other_inputs(allocation);
   difference.ignored_inputs = ignored_inputs();
+  difference.unlike_inputs = inputs_that([&](Index other, const Plan::Array& /*array*/) {
+    return other != allocation && (!arrays_[other].agrees || !arrays_[other].far_off.empty());
+  });
   difference.is_gap = authors.empty();
   const auto is_unjudged = [&](Index other) {
     return !bench_.plan.arrays[1][planned(other)].partners.empty() &&

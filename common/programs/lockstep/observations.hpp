@@ -44,14 +44,17 @@ struct Difference {
   Whereabouts where;
   Element element = Element::f64;
   double rounding = 0;
-  std::uint64_t signature = 0;  ///< of the values
-  bool is_sure = false;         ///< at any of its launches
+  std::uint64_t signature = 0;   ///< of the values
+  bool is_sure = false;          ///< at any of its launches
+  std::set<std::string> spoilt;  ///< B's arrays, likewise
 
   bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
   /// Whether its kernel also hands the host a value, or writes what A has not written yet.
   bool may_leave_more = false;
   /// What may be to blame in its place, and is never repaired.
   std::vector<std::string> ignored_inputs;
+  /// What it can read that was not A's in every element.
+  std::vector<std::string> unlike_inputs;
 
   /// The position at which its site first differed, if only by a write that B lacks.
   Index since = none;

@@ -5,7 +5,10 @@
 namespace parity::programs {
 
 Plan::Plan(const Lineup& lineup, const KernelGroups& groups, const Rules& rules) {
-  for (const int side : both_sides) add_side(lineup.sides[side], side, rules);
+  for (const int side : both_sides) {
+    add_side(lineup.sides[side], side, rules);
+    count_launches(lineup, side);
+  }
   double balance = 0;
   for (Index pair = 0; pair < lineup.pairs.size(); ++pair) {
     for (const Index a : lineup.series(0, pair).arrays) {
@@ -61,9 +64,20 @@ void Plan::add_side(const Side& side, int number, const Rules& rules) {
     own.reduces = kernel.reduces;
     own.inputs = kernel.reach.empty() ? kernel.reads : kernel.reach;
   }
-  for (const trace::Step& step : trace.steps) ++kernels[number][step.kernel].launches;
   on_gpu[number] = trace.on_gpu();
   steps = std::max(steps, static_cast<double>(trace.steps.size()));
+}
+
+// A mistake may keep one side's solver going long after the other's has ended. Given A's values it
+// will not, so only the stretch that lines up counts, unless a kernel has no launch there.
+void Plan::count_launches(const Lineup& lineup, int side) {
+  const std::vector<trace::Step>& all = lineup.trace(side).steps;
+  std::vector<bool> is_lined_up(kernels[side].size());
+  for (Index step = 0; step < all.size(); ++step) {
+    const bool is_within = lineup.matches.empty() || step <= lineup.matches.back()[side];
+    if (is_within) is_lined_up[all[step].kernel] = true;
+    if (is_within || !is_lined_up[all[step].kernel]) ++kernels[side][all[step].kernel].launches;
+  }
 }
 
 void Plan::add_groups(const Lineup& lineup, const KernelGroups& groups) {
@@ -91,7 +105,8 @@ void Plan::add_groups(const Lineup& lineup, const KernelGroups& groups) {
   };
   std::vector<double> repeats(kernels[1].size());
   std::set<Index> since_other_group;
-  for (const trace::Step& step : lineup.trace(1).steps) {
+  for (Index at = 0; !lineup.matches.empty() && at <= lineup.matches.back()[1]; ++at) {
+    const trace::Step& step = lineup.trace(1).steps[at];
     const std::set<Index>& partners = kernels[1][step.kernel].partners;
     if (partners.empty()) continue;
     if (!since_other_group.empty() && kernels[1][*since_other_group.begin()].partners != partners)

@@ -69,6 +69,7 @@ class Plan {
   using KernelKey = std::tuple<trace::Action, std::string, std::string>;
 
   void add_side(const Side& side, int number, const Rules& rules);
+  void count_launches(const Lineup& lineup, int side);
   void add_groups(const Lineup& lineup, const KernelGroups& groups);
   bool are_one_source() const;
   void find_unfinished(const Lineup& lineup);

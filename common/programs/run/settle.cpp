@@ -77,7 +77,7 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
                    Result& row) {
   Divergence& divergence = row.programs->divergence;
   const bool is_settled = conclusion.answer == Conclusion::Answer::differs;
-  if (is_settled || !conclusion.culprits.empty()) {
+  if (conclusion.nothing_differs || !conclusion.culprits.empty()) {
     const std::vector<Finding>& guesses = comparison.found.about_suspect;
     erase_findings(row, [&](const Finding& finding) {
       return std::any_of(guesses.begin(), guesses.end(),
@@ -86,7 +86,8 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
     divergence.culprits.clear();
     for (const Difference& culprit : conclusion.culprits)
       divergence.culprits.push_back(culprit.site);
-    divergence.suspect = divergence.culprits.front();
+    divergence.suspect.reset();
+    if (!divergence.culprits.empty()) divergence.suspect = divergence.culprits.front();
   }
   erase_findings(row, [&](const Finding& finding) {
     return std::any_of(conclusion.doubts.begin(), conclusion.doubts.end(),

@@ -216,8 +216,14 @@ class ArrayJudge {
     }
     if (!history(1).is_intermediate(*item.other)) return false;
     return has_other_uses(item) ||
-           (!evidence_.has_ever_agreed(item.pair) &&
-            (!are_namesakes(item) || history(0).is_out_of_sight(item.own->array)));
+           (!evidence_.has_ever_agreed(item.pair) && history(0).is_out_of_sight(item.own->array));
+  }
+
+  /// Whether its partner may be either a temporary of another meaning, or wrong throughout.
+  bool is_unlike_partner(const Item& item) const {
+    return item.other != nullptr && history(0).is_intermediate(*item.own) &&
+           history(1).is_intermediate(*item.other) && !evidence_.has_ever_agreed(item.pair) &&
+           !are_namesakes(item) && !evidence_.is_given({item.own->array, item.other->array});
   }
 
   /// Whether an array of B's that nothing explains has most of its values, and lacks the rest.
@@ -286,7 +292,10 @@ class ArrayJudge {
       if (is_temporary(item)) {
         return evidence_.judgement.list(FindingKind::temporaries, array(0, own).name);
       }
-      if (item.other == nullptr) {
+      if (is_unlike_partner(item)) {
+        item.assessment.standing = Standing::in_doubt;
+        item.assessment.reason = FindingKind::unlike_partner;
+      } else if (item.other == nullptr) {
         if (const Kept* leftover = leftover_for(own)) try_one(item, *leftover);
       }
     }

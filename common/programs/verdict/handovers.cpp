@@ -249,8 +249,14 @@ class HandoverJudge {
     }
     // On a host, a value is seen only as a change, and only the first of a struct for certain.
     const bool is_from_stack = !evidence_.trace(0).on_gpu() && own.array == none;
-    const bool may_be_unseen =
-        (is_from_stack || !evidence_.trace(1).on_gpu()) && has_reducing_partner(own_kernel);
+    const auto is_partners = [&](const Number& b) {
+      const Index step = lists_[1].all[b.handover].step;
+      return trace::is_real(b.type) && evidence_.trace(1).kernel_of(step).reduces &&
+             evidence_.are_partners({own_kernel, evidence_.trace(1).steps[step].kernel});
+    };
+    const bool may_be_unseen = (is_from_stack || !evidence_.trace(1).on_gpu()) &&
+                               has_reducing_partner(own_kernel) &&
+                               find_near(miss.cursor, is_partners) == none;
     if (is_from_stack && miss.number > own.first_number) return;
     if (may_be_unseen &&
         (evidence_.has_printed_results || lists_[0].numbers[miss.number].value == 0)) {

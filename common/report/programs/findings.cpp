@@ -105,6 +105,11 @@ const std::map<Kind, const char*>& program_wordings() {
        "B's {array}[, last written by {kernel},] holds what A has under another label that B uses "
        "too. If only the labels are "
        "mixed up, --pair says so."},
+      {Kind::unlike_partner,
+       "B's {array}[, last written by {kernel},] is never like the array of A's that it stands in "
+       "for. Either it is wrong throughout, or the two are temporaries of different meanings, "
+       "which "
+       "--ignore leaves out."},
       {Kind::margin_in_doubt,
        "{count} elements of {array} are filled on one side only, and may be a margin or a result. "
        "If no one reads them, --ignore "

@@ -34,6 +34,13 @@ constexpr CausePhrases cause_phrases[] = {
      "1: declare the View with Kokkos::LayoutLeft if that is its first index, and "
      "Kokkos::LayoutRight if its last.",
      "Let threadIdx.x run along the array's stride of 1."},
+    {FindingKind::crosswise, "Reads along one index and writes along the other",
+     "A request touches {~value} sectors against {~against}, and no layout serves both ways. "
+     "{faster} turns its data in shared memory.",
+     "Give each team a tile in scratch, Kokkos::View<T[32][33], Kokkos::LayoutRight, "
+     "ScratchSpace>: fill it along one View's stride of 1, call team.team_barrier(), and empty it "
+     "along the other's.",
+     "Fill a tile of shared memory along one array's stride of 1, and empty it along the other's."},
     {FindingKind::tile, "MDRangePolicy's tile",
      "Blocks have {#value} threads against {#against}, and just starting so many takes about "
      "{%starting} of the time.",
@@ -133,6 +140,10 @@ constexpr CausePhrases cause_phrases[] = {
      "Compare the inner loops. A nested range has a run-time stride, so it is not unrolled like a "
      "loop of fixed length.",
      "Compare the inner loops."},
+    {FindingKind::exact_maths, "Exact maths against fast maths",
+     "Warps execute {#value} instructions against {#against}, and only {faster} has the hardware's "
+     "approximate roots, quotients and functions.",
+     "Build both with --use_fast_math, or neither. It changes the answers too."},
     {FindingKind::register_limit, "Registers limit the resident threads",
      "With {#value} against {#against}, occupancy is {%occupancy} against {%other_occupancy}.",
      "Add Kokkos::LaunchBounds<{#block}, {#resident}> to the policy.",

@@ -70,6 +70,10 @@ TEST_F(RandomPorts, NoWrongOnePasses) {
   expect_mostly(differs);
 }
 
+TEST_F(RandomPorts, ARenamedArrayThatIsWrongThroughoutIsNotTakenForATemporary) {
+  judge(12432, port_of(12432) + " bug=5", differs);
+}
+
 TEST_F(RandomPorts, AWrongReductionIsNotHiddenByOtherValues) {
   // One whose original never changes, and one whose array is also copied to the host.
   for (const int seed : {5120, 5069}) judge(seed, port_of(seed) + " bug=1", differs);

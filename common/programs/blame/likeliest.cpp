@@ -1,0 +1,45 @@
+// A site that differs alike in both runs makes its difference itself. One that differs only without
+// repairs is a consequence. Harmless sites have few of those, and a mistake many.
+#include "programs/blame/likeliest.hpp"
+
+namespace parity::programs {
+
+bool is_repeated(const Difference& a, const Difference& b) {
+  constexpr double scatter = 1.0 / 16;
+  const double gap = std::abs(a.site.distance - b.site.distance);
+  return !a.is_before(b) && !b.is_before(a) &&
+         (a.site.distance == b.site.distance || gap <= scatter * a.site.distance);
+}
+
+Difference likeliest_suspect(const Differences& snapped, const Differences& repaired) {
+  struct Candidate {
+    const Difference* difference;
+    bool is_own;
+    int consequences = 0;
+  };
+  std::vector<Candidate> all;
+  for (const auto& [key, difference] : snapped) {
+    const auto other = repaired.find(key);
+    all.push_back({&difference, other != repaired.end() && is_repeated(difference, other->second)});
+  }
+  std::sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) {
+    return a.difference->is_before(*b.difference);
+  });
+  for (auto own = all.begin(); own != all.end(); ++own) {
+    // What B has not written yet looks the same whatever came before.
+    for (auto later = own + 1; later != all.end() && (!later->is_own || later->difference->is_gap);
+         ++later) {
+      own->consequences += later->is_own ? 0 : 1;
+    }
+  }
+  // A table of indices often differs on purpose.
+  const auto rank = [](const Candidate& one) {
+    return std::tuple(!is_table(*one.difference), one.is_own, one.consequences);
+  };
+  const auto is_less_likely = [&](const Candidate& a, const Candidate& b) {
+    return rank(a) < rank(b);
+  };
+  return *std::max_element(all.begin(), all.end(), is_less_likely)->difference;
+}
+
+}  // namespace parity::programs
