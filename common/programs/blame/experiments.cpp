@@ -87,11 +87,7 @@ void doubt_consequences(std::vector<Difference>& culprits) {
       continue;
     }
     const auto may_cause_it = [&](const Difference& earlier) {
-      const std::vector<std::string>& unlike = culprits[later].unlike_inputs;
-      const auto has_spoilt = [&](const std::string& array) {
-        return earlier.spoilt.count(array) > 0;
-      };
-      return earlier.may_leave_more || std::any_of(unlike.begin(), unlike.end(), has_spoilt) ||
+      return earlier.may_leave_more || culprits[later].has_unlike_inputs ||
              (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
              earlier.is_gap;
     };
@@ -338,6 +334,18 @@ class Search {
     return values;
   }
 
+  /// Nothing is repaired before the first mistake, so the first run must have shown it too.
+  /// Gives whether it did not.
+  bool replace_artefacts() {
+    const Difference& first = conclusion_.culprits.front();
+    const auto shows_it = [&](const auto& entry) { return is_repeated(first, entry.second); };
+    if (first.site.confirmed || first.where.process == none || unrepaired_.empty() ||
+        std::any_of(unrepaired_.begin(), unrepaired_.end(), shows_it))
+      return false;
+    conclusion_.culprits = {likeliest_suspect(unrepaired_, first_repaired_)};
+    return true;
+  }
+
   void conclude(const Trial& snapped, const Trial& best) {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
@@ -347,18 +355,26 @@ class Search {
       for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
       // A write that B lacks may be needless, and have nothing to do with so faint a difference.
       if (is_nearly_rounding(snapped) && culprit.is_gap) culprit.is_sure = false;
+      // That B leaves a launch out shows in the run itself, whatever its tables are.
+      if (site.confirmed && site.misstep == Misstep::missing_launch)
+        site.other_inputs = culprit.ignored_inputs;
       site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
     }
     std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
     doubt_consequences(culprits);
-    std::stable_partition(culprits.begin(), culprits.end(), [](const Difference& one) {
-      return one.site.confirmed || (one.is_sure && !is_table(one));
-    });
+    // A table of indices often differs on purpose.
+    const auto rank = [](const Difference& one) {
+      return std::pair(!one.site.confirmed && is_table(one), !one.is_sure);
+    };
+    std::stable_sort(culprits.begin(), culprits.end(),
+                     [&](const Difference& a, const Difference& b) { return rank(a) < rank(b); });
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;
+      replace_artefacts();
       return list_own_errors(best);
     }
-    if (!culprits.empty() && !agrees(snapped)) {
+    const bool is_unchanged = culprits.empty() || !replace_artefacts();
+    if (!culprits.empty() && is_unchanged && !agrees(snapped)) {
       const Site& site = culprits.front().site;
       conclusion_.doubts.push_back({FindingKind::near_rounding,
                                     Effect::doubt,

@@ -1,5 +1,6 @@
 #include "programs/lineup/column.hpp"
 
+#include "core/system/parallel.hpp"
 #include "parity/error.hpp"
 
 namespace parity::programs {
@@ -34,21 +35,35 @@ std::size_t Column::hash() const {
 }
 
 double Column::scale() const {
-  constexpr double stands_for_none = 1e20;
-  double largest = 0;
-  double largest_ordinary = 0;
-  double least_large = HUGE_VAL;
-  for (std::int64_t index = 0; index < size_; ++index) {
-    const double size = std::abs(value(index));
-    if (!std::isfinite(size)) continue;
-    largest = std::max(largest, size);
-    if (size < stands_for_none) {
-      largest_ordinary = std::max(largest_ordinary, size);
-    } else {
-      least_large = std::min(least_large, size);
+  static constexpr double stands_for_none = 1e20;
+  struct Extremes {
+    double largest = 0;
+    double largest_ordinary = 0;
+    double least_large = HUGE_VAL;
+
+    void add(double size) {
+      if (!std::isfinite(size)) return;
+      largest = std::max(largest, size);
+      if (size < stands_for_none) {
+        largest_ordinary = std::max(largest_ordinary, size);
+      } else {
+        least_large = std::min(least_large, size);
+      }
     }
+  };
+  const Pieces pieces(size_);
+  std::vector<Extremes> parts(pieces.count());
+  pieces.for_each([&](std::int64_t piece, std::int64_t first, std::int64_t end) {
+    Extremes found;
+    for (std::int64_t index = first; index < end; ++index) found.add(std::abs(value(index)));
+    parts[piece] = found;
+  });
+  Extremes all;
+  for (const Extremes& part : parts) {
+    for (const double size : {part.largest, part.largest_ordinary, part.least_large}) all.add(size);
   }
-  return least_large == largest && largest_ordinary > 0 ? largest_ordinary : largest;
+  return all.least_large == all.largest && all.largest_ordinary > 0 ? all.largest_ordinary
+                                                                    : all.largest;
 }
 
 void store(double value, Scalar type, char* into) {

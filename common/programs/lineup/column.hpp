@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <mutex>
 
 #include "core/model/rounding.hpp"
 #include "programs/trace/fingerprint.hpp"
@@ -74,6 +75,22 @@ class Column {
   std::int64_t size_ = 0;
   Scalar type_ = Scalar::i8;
   std::uint64_t unset_ = 0;
+};
+
+/// A column's scale, found when it is first needed, by whichever thread needs it.
+class LazyScale {
+ public:
+  explicit LazyScale(const Column& column) : column_(column) {}
+
+  double get() {
+    std::call_once(once_, [this] { scale_ = column_.scale(); });
+    return scale_;
+  }
+
+ private:
+  const Column& column_;
+  std::once_flag once_;
+  double scale_ = 0;
 };
 
 void store(double value, Scalar type, char* into);

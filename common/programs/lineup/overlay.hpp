@@ -42,15 +42,22 @@ struct Overlay {
   /// In the grid's order, until `visit` gives false.
   template <class Visit>
   void for_each_row(const Visit& visit) const {
+    for_rows_between(0, size(), visit);
+  }
+
+  /// The same for the elements from `first` to before `end`, with the rows cut to fit.
+  template <class Visit>
+  void for_rows_between(std::int64_t first, std::int64_t end, const Visit& visit) const {
     const std::size_t last = shape.size() - 1;
-    const std::int64_t rows = shape[last] > 0 ? size() / shape[last] : 0;
-    for (std::int64_t number = 0; number < rows; ++number) {
-      Row row{offset, {strides[0][last], strides[1][last]}, shape[last]};
-      std::int64_t rest = number;
-      for (std::size_t axis = last; axis-- > 0; rest /= shape[axis]) {
+    while (first < end) {
+      const std::int64_t length = std::min(shape[last] - first % shape[last], end - first);
+      Row row{offset, {strides[0][last], strides[1][last]}, length};
+      std::int64_t rest = first;
+      for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
         for (const int side : {0, 1}) row.start[side] += rest % shape[axis] * strides[side][axis];
       }
       if (!visit(row)) return;
+      first += length;
     }
   }
 };

@@ -243,11 +243,8 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   const double unplaced = distance_from(allocation, *output);
   const bool shows = is_laid_right || (is_same_size && unplaced > meeting.gap.rounding) ||
                      (!is_gap && unplaced > far_apart);
-  if (counts) {
-    Difference& site = bench_.seen.differences[key];
-    site.is_sure = site.is_sure || (meeting.gap.is_sure && shows && !may_be_scrambled_);
-    site.spoilt.insert(bench_.plan.arrays[1][planned(allocation)].name);
-  }
+  if (counts)
+    bench_.seen.differences[key].is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
   const bool repairs = counts && bench_.repairs.cover(key) &&
                        (bench_.repairs.fills_gaps || !is_gap) &&
                        (bench_.repairs.mends_tables || !is_table(bench_.seen.differences[key]));

@@ -72,7 +72,8 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
   for (const bool tables : {true, false}) {
     for (const Index other : b.live()) {
       const Followed& followed = arrays_[other];
-      const bool is_reached = reach.empty() || std::count(reach.begin(), reach.end(), other) > 0;
+      // A write that B lacks is found only at a later launch.
+      const bool is_reached = reach.empty() || authors.empty() || std::count(reach.begin(), reach.end(), other) > 0;
       const Plan::Array& array = bench_.plan.arrays[1][planned(other)];
       // What a kernel wrote is put down to that kernel, if it is one of the authors or has a
       // partner.
@@ -156,12 +157,16 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   site.rank = static_cast<int>(bench_.rank);
   site.elements = mismatch_of(laid, 0);
   if (site.elements) site.elements->output = array_name(site.array);
-  if (site.misstep == Misstep::kernel && !meeting.agrees())
+  if ((site.misstep == Misstep::kernel || site.misstep == Misstep::missing_launch) &&
+      !meeting.agrees())
     site.other_inputs = other_inputs(allocation);
   difference.ignored_inputs = ignored_inputs();
-  difference.unlike_inputs = inputs_that([&](Index other, const Plan::Array& /*array*/) {
-    return other != allocation && (!arrays_[other].agrees || !arrays_[other].far_off.empty());
-  });
+  const auto is_unlike = [&](Index other, const Plan::Array& array) {
+    return other != allocation && !array.partners.empty() &&
+           std::count(bench_.b.changed().begin(), bench_.b.changed().end(), other) == 0 &&
+           (!arrays_[other].agrees || !arrays_[other].far_off.empty());
+  };
+  difference.has_unlike_inputs = !inputs_that(is_unlike).empty();
   difference.is_gap = authors.empty();
   const auto is_unjudged = [&](Index other) {
     return !bench_.plan.arrays[1][planned(other)].partners.empty() &&

@@ -11,14 +11,12 @@ void Observations::add(const Observations& more) {
   for (const auto& [key, difference] : more.differences) {
     Difference& kept = differences.try_emplace(key, difference).first->second;
     const bool is_sure = kept.is_sure || difference.is_sure;
-    const Index since = std::min({kept.since, difference.since, difference.where.position});
-    std::set<std::string> spoilt = kept.spoilt;
-    spoilt.insert(difference.spoilt.begin(), difference.spoilt.end());
-    if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap)
+    if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap) {
+      const auto gap = kept.is_before(difference) ? std::make_shared<Difference>(kept) : nullptr;
       kept = difference;
+      if (gap) kept.earlier_gap = gap;
+    }
     kept.is_sure = is_sure;
-    kept.since = since;
-    kept.spoilt = std::move(spoilt);
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;
   for (const auto& [kernel, error] : more.own_errors) add_own_error(error);

@@ -1,6 +1,8 @@
 // What one run in lockstep is to repair, and what it finds.
 #pragma once
 
+#include <memory>
+
 #include "programs/lockstep/fitter.hpp"
 
 namespace parity::programs {
@@ -46,19 +48,19 @@ struct Difference {
   double rounding = 0;
   std::uint64_t signature = 0;   ///< of the values
   bool is_sure = false;          ///< at any of its launches
-  std::set<std::string> spoilt;  ///< B's arrays, likewise
 
   bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
   /// Whether its kernel also hands the host a value, or writes what A has not written yet.
   bool may_leave_more = false;
   /// What may be to blame in its place, and is never repaired.
   std::vector<std::string> ignored_inputs;
-  /// What it can read that was not A's in every element.
-  std::vector<std::string> unlike_inputs;
+  /// Whether it can read an array that both have, and that was not A's in every element.
+  bool has_unlike_inputs = false;
 
-  /// The position at which its site first differed, if only by a write that B lacks.
-  Index since = none;
+  /// Where its site had differed before, but only by a write that B lacks.
+  std::shared_ptr<const Difference> earlier_gap;
 
+  const Difference& earliest() const { return earlier_gap ? *earlier_gap : *this; }
   bool is_before(const Difference& other) const {
     return std::tie(where.process, where.position) <
            std::tie(other.where.process, other.where.position);

@@ -3,6 +3,10 @@
 // are, and those that need the excuse must show no pattern.
 #include "programs/lockstep/snap.hpp"
 
+#include <utility>
+
+#include "core/system/parallel.hpp"
+
 namespace parity::programs {
 namespace {
 
@@ -24,6 +28,12 @@ class Errors {
     last_error_ = error;
   }
 
+  void add(const Errors& more) {
+    distinct_ += more.distinct_;
+    alike_ += more.alike_;
+    narrowed_ += more.narrowed_;
+  }
+
   /// As a wrong factor leaves them, or a pass through a float.
   bool show_pattern() const {
     return distinct_ >= beyond_chance && 10 * std::max(alike_, narrowed_) >= 9 * distinct_;
@@ -39,10 +49,11 @@ class Errors {
 
 class Marker {
  public:
-  Marker(const Both<Column>& columns, const Making& making)
+  Marker(const Both<Column>& columns, const Making& making, LazyScale& scale)
       : a_(columns[0]),
         b_(columns[1]),
         making_(making),
+        shared_scale_(scale),
         terms_(making.terms != nullptr ? *making.terms : unknown_) {
     are_reals_ = trace::is_real(a_.type()) && trace::is_real(b_.type());
     const int digits = making.mixes_precisions ? float_digits : digits_of(a_.type());
@@ -89,6 +100,13 @@ class Marker {
                                       : making_.peak);
   }
 
+  /// Takes in what another found in other elements.
+  void add(const Marker& more) {
+    excuses_.add(more.excuses_);
+    beyond_twin_ += more.beyond_twin_;
+    largest_near = std::max(largest_near, more.largest_near);
+  }
+
   double allowed_at(std::int64_t index, double gap) {
     const double plain = limit_ * size_beside(a_.value(index));
     return gap <= plain ? plain : std::max(plain, limit_for_terms_ * terms_.around(index));
@@ -114,7 +132,7 @@ class Marker {
   }
 
   double size_beside(double value) {
-    if (scale_ < 0) scale_ = a_.scale();
+    if (scale_ < 0) scale_ = shared_scale_.get();
     return std::max(scale_, std::abs(value));
   }
   double relative(double gap) {
@@ -155,7 +173,8 @@ class Marker {
   const Column& a_;
   const Column& b_;
   const Making& making_;
-  const Terms unknown_;
+  LazyScale& shared_scale_;
+  inline static const Terms unknown_;
   const Terms& terms_;
   Errors excuses_;  ///< of the elements that are near only by an excuse
   std::int64_t beyond_twin_ = 0;
@@ -168,11 +187,11 @@ class Marker {
 
 /// Calls `visit` with each element's place in the overlay's order, and in the two columns.
 template <class Visit>
-void for_each_marked(const Overlay& overlay, const std::vector<Mark>& marks, Mark least,
-                     const Visit& visit) {
-  std::size_t first = 0;
-  overlay.for_each_row([&](const Row& row) {
-    for (std::int64_t place = 0; place < row.length && !marks.empty(); ++place) {
+void for_each_marked(const Overlay& overlay, const Both<std::int64_t>& range,
+                     const std::vector<Mark>& marks, Mark least, const Visit& visit) {
+  std::size_t first = range[0];
+  overlay.for_rows_between(range[0], range[1], [&](const Row& row) {
+    for (std::int64_t place = 0; place < row.length; ++place) {
       if (marks[first + place] >= least) visit(first + place, row.at(place));
     }
     first += row.length;
@@ -201,6 +220,32 @@ bool is_in_stretch(const Column& column, std::int64_t index) {
 
 bool is_excused(Mark mark) { return mark == Mark::excused || mark == Mark::loose; }
 
+/// Marks the elements of the range, and counts the near and the fresh ones.
+Gap mark_piece(const Laid& laid, const Both<std::int64_t>& range, Marker& marker,
+               std::vector<Mark>& marks) {
+  const Both<Column>& columns = laid.columns;
+  Gap gap;
+  std::size_t first = range[0];
+  laid.overlay.for_rows_between(range[0], range[1], [&](const Row& row) {
+    for (std::int64_t place = 0; place < row.length; ++place) {
+      if (const std::int64_t run = run_of_same(columns, row, place); run > 0) {
+        gap.blank += is_in_stretch(columns[0], row.at(place + run / 2)[0]) ? run : 0;
+        place += run - 1;
+      } else if (const Mark mark = marker.mark(row.at(place)); mark == Mark::same) {
+        gap.blank += is_in_stretch(columns[0], row.at(place)[0]) ? 1 : 0;
+      } else {
+        marks[first + place] = mark;
+        ++(mark == Mark::fresh ? gap.fresh : gap.near);
+        gap.excused += is_excused(mark) ? 1 : 0;
+        gap.loose += mark == Mark::loose ? 1 : 0;
+      }
+    }
+    first += row.length;
+    return true;
+  });
+  return gap;
+}
+
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
   hash = (hash ^ more) * 0x9e3779b97f4a7c15U;
   return hash ^ hash >> 29;
@@ -226,30 +271,25 @@ void Gap::add(const Gap& more) {
 Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
     : laid_(std::move(laid)) {
   const Both<Column>& columns = laid_.columns;
-  Marker marker(columns, making);
-  gap_.compared = laid_.overlay.size();
-  std::size_t first = 0;
-  bool has_far = false;
-  laid_.overlay.for_each_row([&](const Row& row) {
-    for (std::int64_t place = 0; place < row.length; ++place) {
-      if (const std::int64_t run = run_of_same(columns, row, place); run > 0) {
-        gap_.blank += is_in_stretch(columns[0], row.at(place + run / 2)[0]) ? run : 0;
-        place += run - 1;
-      } else if (const Mark mark = marker.mark(row.at(place)); mark == Mark::same) {
-        gap_.blank += is_in_stretch(columns[0], row.at(place)[0]) ? 1 : 0;
-      } else {
-        marks_.resize(gap_.compared);
-        marks_[first + place] = mark;
-        has_far = has_far || mark == Mark::fresh;
-        gap_.near += mark != Mark::fresh ? 1 : 0;
-        gap_.excused += is_excused(mark) ? 1 : 0;
-        gap_.loose += mark == Mark::loose ? 1 : 0;
-      }
-    }
-    first += row.length;
-    return true;
+  LazyScale scale(columns[0]);
+  Marker marker(columns, making, scale);
+  marks_.resize(laid_.overlay.size());
+  const Pieces pieces(laid_.overlay.size());
+  std::mutex totals;
+  pieces.for_each([&](std::int64_t /*piece*/, std::int64_t first, std::int64_t end) {
+    Marker own(columns, making, scale);
+    const Gap found = mark_piece(laid_, {first, end}, own, marks_);
+    const std::lock_guard lock(totals);
+    marker.add(own);
+    gap_.add(found);
   });
-  if (marks_.empty()) return;
+  gap_.compared = laid_.overlay.size();
+  // Which of those were far off already is found below.
+  const bool has_far = std::exchange(gap_.fresh, 0) > 0;
+  if (gap_.near == 0 && !has_far) {
+    marks_.clear();
+    return;
+  }
   gap_.near_distance = marker.largest_near;
   gap_.rounding = marker.limit();
 
@@ -260,7 +300,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   auto known = before.begin();
   double excess = 0;
   for_each_marked(
-      laid_.overlay, marks_, shows_pattern ? Mark::excused : Mark::fresh,
+      laid_.overlay, {0, gap_.compared}, marks_, shows_pattern ? Mark::excused : Mark::fresh,
       [&](std::size_t place, const Both<std::int64_t>& at) {
         gap_.near -= is_excused(marks_[place]) ? 1 : 0;
         const std::uint64_t hash =
@@ -297,17 +337,20 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
 void Snap::apply(const Contents& b, char* bytes, Mark furthest) const {
   const Column& from = laid_.columns[0];
   const Column& to = laid_.columns[1];
-  for_each_marked(
-      laid_.overlay, marks_, Mark::near, [&](std::size_t place, const Both<std::int64_t>& at) {
-        const std::size_t offset = to.offset_of(at[1]);
-        if (marks_[place] > furthest || marks_[place] == Mark::known ||
-            ((marks_[place] == Mark::fresh || !to.is_dense()) && is_in_address(b, offset)))
-          return;
-        if (from.type() == to.type()) {
-          std::memcpy(bytes + offset, from.address_of(at[0]), to.width());
-        } else {
-          store(from.value(at[0]), to.type(), bytes + offset);
-        }
+  const auto give = [&](std::size_t place, const Both<std::int64_t>& at) {
+    const std::size_t offset = to.offset_of(at[1]);
+    if (marks_[place] > furthest || marks_[place] == Mark::known ||
+        ((marks_[place] == Mark::fresh || !to.is_dense()) && is_in_address(b, offset)))
+      return;
+    if (from.type() == to.type()) {
+      std::memcpy(bytes + offset, from.address_of(at[0]), to.width());
+    } else {
+      store(from.value(at[0]), to.type(), bytes + offset);
+    }
+  };
+  Pieces(static_cast<std::int64_t>(marks_.size()))
+      .for_each([&](std::int64_t /*piece*/, std::int64_t first, std::int64_t end) {
+        for_each_marked(laid_.overlay, {first, end}, marks_, Mark::near, give);
       });
 }
 

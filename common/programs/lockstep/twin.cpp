@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "core/system/parallel.hpp"
+#include "parity/programs.hpp"
+
 namespace parity::programs {
 namespace {
 
@@ -12,13 +15,13 @@ bool is_exact(Bits bits) {
   return bits % (Bits{1} << std::numeric_limits<Real>::digits / 2) == 0;
 }
 
+// The columns are copies, so that the compiler knows that no store to the twin changes them.
 template <class Real>
-Terms follow_reals(const Contents& contents, const Column& own, const Column& twin,
-                   char* twin_bytes, std::uint64_t& random) {
+void follow_piece(const Contents& contents, const Column own, const Column twin, char* twin_bytes,
+                  const Both<std::int64_t>& range, std::uint64_t random, Terms& terms) {
   using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
   const double disturbance = disturbance_of(own.type());
-  Terms terms(own.size());
-  for (std::int64_t index = 0; index < own.size(); ++index) {
+  for (std::int64_t index = range[0]; index < range[1]; ++index) {
     const auto bits = static_cast<Bits>(own.bits(index));
     const auto twin_bits = static_cast<Bits>(twin.bits(index));
     if (bits == 0 && twin_bits == 0) continue;
@@ -36,6 +39,17 @@ Terms follow_reals(const Contents& contents, const Column& own, const Column& tw
     }
     std::memcpy(twin_bytes + own.offset_of(index), &value, sizeof(value));
   }
+}
+
+template <class Real>
+Terms follow_reals(const Contents& contents, const Column& own, const Column& twin,
+                   char* twin_bytes, std::uint64_t seed) {
+  static_assert(Pieces::length % Terms::block == 0);
+  Terms terms(own.size());
+  Pieces(own.size()).for_each([&](std::int64_t piece, std::int64_t first, std::int64_t end) {
+    const std::uint64_t random = (seed + (piece << 48)) * 0x9e3779b97f4a7c15U;
+    follow_piece<Real>(contents, own, twin, twin_bytes, {first, end}, random, terms);
+  });
   return terms;
 }
 
@@ -76,8 +90,8 @@ std::vector<Terms> measure_and_disturb(const Contents& own, const Contents& twin
   const std::vector<Column> columns = columns_of(own, form);
   const std::vector<Column> twins = columns_of(twin, form);
   std::vector<Terms> terms(columns.size());
-  std::uint64_t random = seed * 0x9e3779b97f4a7c15U;
   for (std::size_t column = 0; column < columns.size(); ++column) {
+    const std::uint64_t random = seed + (std::uint64_t{column} << 40);
     if (columns[column].type() == Scalar::f64) {
       terms[column] = follow_reals<double>(own, columns[column], twins[column], twin_bytes, random);
     } else if (columns[column].type() == Scalar::f32) {

@@ -25,6 +25,18 @@ std::size_t precedence_of(Activity activity) {
 
 double milliseconds(std::uint64_t nanoseconds) { return 1e-6 * static_cast<double>(nanoseconds); }
 
+/// A Kokkos that is built for CUDA may run all of a program's kernels on the host.
+bool ends_on_host(const Trace& trace) {
+  const SpanRecord* last = nullptr;
+  for (const SpanRecord& span : trace.spans) {
+    if (span.activity == Activity::kernel && !trace.kernels[span.kernel].is_kokkos_own() &&
+        (last == nullptr || span.end_ns > last->end_ns))
+      last = &span;
+  }
+  return !trace.on_gpu() ||
+         (last != nullptr && trace.kernels[last->kernel].action == trace::Action::host_kernel);
+}
+
 /// In order of start, without Kokkos's start-up or what follows the last work.
 std::vector<SpanRecord> timed_spans(const Trace& trace) {
   constexpr std::size_t most_start_up_kernels = 8;
@@ -42,8 +54,8 @@ std::vector<SpanRecord> timed_spans(const Trace& trace) {
   spans.erase(std::remove_if(spans.begin(), spans.end(), is(Activity::start_up)), spans.end());
   spans.erase(spans.begin(), std::find_if_not(spans.begin(), spans.end(), is(Activity::wait)));
   // On a host, work that calls no tool, as a graph's does, shows only in when the Views are freed.
-  while (trace.on_gpu() && !spans.empty() && precedence_of(spans.back().activity) > 1)
-    spans.pop_back();
+  if (ends_on_host(trace)) return spans;
+  while (!spans.empty() && precedence_of(spans.back().activity) > 1) spans.pop_back();
   return spans;
 }
 
@@ -174,8 +186,9 @@ Times times_of(const Trace& trace) {
   if (spans.empty()) return times;
   std::uint64_t end = 0;
   std::vector<SpanRecord> launches;
+  const bool counts_all = ends_on_host(trace);
   for (const SpanRecord& span : spans) {
-    if (precedence_of(span.activity) <= 1 || !trace.on_gpu()) end = std::max(end, span.end_ns);
+    if (precedence_of(span.activity) <= 1 || counts_all) end = std::max(end, span.end_ns);
     if (span.activity == Activity::kernel) launches.push_back(span);
   }
   times.whole_ms = times.set_up_ms = milliseconds(end - spans.front().start_ns);

@@ -254,7 +254,10 @@ class ArrayJudge {
   /// Whether A fills it on a GPU and never fetches it, and B does not fill it at all. It can then
   /// matter only through other results.
   bool is_dead_store(const Item& item) const {
-    if (!history(0).is_out_of_sight(item.own->array) || are_namesakes(item)) return false;
+    // A library's workspace holds now a value for the host, and now partial sums.
+    const bool is_unfetched = item.pair == none ? history(0).is_left_on_gpu(*item.own)
+                                                : history(0).is_out_of_sight(item.own->array);
+    if (!is_unfetched || are_namesakes(item)) return false;
     const Kept* other = item.other != nullptr ? item.other : leftover_for(*item.own);
     return other == nullptr || other->write == none;
   }

@@ -39,6 +39,10 @@ class History {
   bool is_out_of_sight(Index array) const {
     return !on_host_[array] && !handed_arrays_[array] && hands_over_;
   }
+  /// The same for one state of it.
+  bool is_left_on_gpu(const Kept& kept) const {
+    return !on_host_[kept.array] && !is_handed_over(kept.write) && hands_over_;
+  }
   /// Whether one kernel writes now the one array and now the other, or one is copied to the other.
   bool take_turns(Index one, Index other) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/system/parallel.hpp"
 #include "parity/difference.hpp"
 
 namespace parity::programs {
@@ -9,10 +10,11 @@ namespace {
 
 class Tallier {
  public:
-  Tallier(const Both<Column>& columns, const Rules& rules)
+  Tallier(const Both<Column>& columns, const Rules& rules, LazyScale& scale)
       : a_(columns[0]),
         b_(columns[1]),
         rules_(rules),
+        shared_scale_(scale),
         same_type_(a_.type() == b_.type()),
         are_reals_(trace::is_real(a_.type()) && trace::is_real(b_.type())) {}
 
@@ -27,7 +29,7 @@ class Tallier {
     const double b = b_.value(at[1]);
     if (is_same(at, a, b)) return;
     ++tally.unequal;
-    if (scale_ < 0) scale_ = a_.scale();
+    if (scale_ < 0) scale_ = shared_scale_.get();
     const double gap = std::abs(a - b);
     const double size = std::max(scale_, std::abs(a));
     const double distance = !std::isfinite(gap) ? HUGE_VAL
@@ -56,6 +58,7 @@ class Tallier {
   const Column& a_;
   const Column& b_;
   const Rules& rules_;
+  LazyScale& shared_scale_;
   bool same_type_;
   bool are_reals_;
   double scale_ = -1;
@@ -132,15 +135,25 @@ void Tally::add(const Tally& more) {
 }
 
 Tally tally(const Laid& laid, const Rules& rules, std::vector<bool>* covered) {
-  Tallier tallier(laid.columns, rules);
+  LazyScale scale(laid.columns[0]);
+  Tally all;
+  std::mutex total;
+  const auto count = [&](std::int64_t /*piece*/, std::int64_t first, std::int64_t end) {
+    Tallier tallier(laid.columns, rules, scale);
+    laid.overlay.for_rows_between(first, end, [&](const Row& row) {
+      for (std::int64_t place = 0; place < row.length; ++place) tallier.add(row.at(place));
+      return true;
+    });
+    const std::lock_guard lock(total);
+    all.add(tallier.tally);
+  };
+  Pieces(laid.overlay.size()).for_each(count);
+  if (covered == nullptr) return all;
   laid.overlay.for_each_row([&](const Row& row) {
-    for (std::int64_t place = 0; place < row.length; ++place) {
-      tallier.add(row.at(place));
-      if (covered != nullptr) (*covered)[row.at(place)[0]] = true;
-    }
+    for (std::int64_t place = 0; place < row.length; ++place) (*covered)[row.at(place)[0]] = true;
     return true;
   });
-  return tallier.tally;
+  return all;
 }
 
 std::optional<Mismatch> mismatch_of(const Laid& laid, double tolerance) {

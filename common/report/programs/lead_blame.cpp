@@ -30,6 +30,11 @@ std::string effect_at(const Site& site) {
                 site.distance == 0 ? "" : " by " + distance_text(site.distance));
 }
 
+std::string or_other_inputs(const Site& site, const char* who_reads) {
+  if (site.other_inputs.empty()) return "";
+  return concat(", or else what ", who_reads, " that A has otherwise (", join(site.other_inputs), ")");
+}
+
 std::string culprit_in_words(const ProgramComparison& programs, const Site& site) {
   const std::string array = brief_name(array_name(site.array));
   const std::string moment = moment_of(programs, site);
@@ -49,7 +54,7 @@ std::string culprit_in_words(const ProgramComparison& programs, const Site& site
       return concat("a write to ", array, " from outside any kernel", moment);
     case Misstep::missing_launch:
       return concat("a launch of ", own, " that B leaves out", moment, ", so that ", array,
-                    " is not written");
+                    " is not written", or_other_inputs(site, "B's kernels read"));
     case Misstep::stale_copy:
       return concat("a stale ", array, ": B leaves out a copy to it", moment);
     case Misstep::reallocation:
@@ -66,10 +71,7 @@ std::string culprit_in_words(const ProgramComparison& programs, const Site& site
              "that it is handed is the same";
     default: break;
   }
-  std::string text = place_of(programs, site) + effect_at(site);
-  if (!site.other_inputs.empty())
-    text += concat(", or else what it reads that A has otherwise (", join(site.other_inputs), ")");
-  return text;
+  return place_of(programs, site) + effect_at(site) + or_other_inputs(site, "it reads");
 }
 
 /// One launch of either side is enough, as it may be several on the other.

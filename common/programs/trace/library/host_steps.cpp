@@ -15,7 +15,7 @@ bool HostSteps::is_active() const {
 }
 
 void HostSteps::mark_time(Activity activity) {
-  if (recorder_.uses_gpu) return;
+  if (recorder_.uses_gpu && !has_own_kernels_) return;
   const std::uint64_t now = Recorder::now_ns();
   recorder_.log().add(SpanRecord{activity, none, now, now});
 }

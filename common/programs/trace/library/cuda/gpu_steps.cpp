@@ -196,7 +196,7 @@ void GpuSteps::begin_step(const Call& call, std::uint32_t kernel,
   if (recorder_.audit_is_due()) look(arrays_.audit_all(), call.stream);
   Looks looks = recorder_.step(kernel, targets, call.threads);
   if (source != nullptr) recorder_.log().add(SourceRecord{source->number});
-  look(looks.before, call.stream);
+  if (!looks.before.empty() || !recorder_.in_lockstep()) look(looks.before, call.stream);
   recorder_.pause(Moment::before_step);
   running_ = {kernel, std::move(looks.after)};
 }
