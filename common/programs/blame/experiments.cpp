@@ -3,107 +3,13 @@
 // one more at a time until the results agree, and each is left out again to see that it is needed.
 #include "programs/blame/experiments.hpp"
 
-#include <limits>
-
-#include "core/model/add_once.hpp"
+#include "programs/blame/culprit_list.hpp"
 #include "programs/blame/likeliest.hpp"
 
 namespace parity::programs {
 namespace {
 
 constexpr int most_runs = 14;
-
-/// Arrays and handed values come first, since the host may print a mistake of its own.
-using Score = std::pair<std::int64_t, std::int64_t>;
-
-Score score_of(const Trial& trial) {
-  if (trial.failure) return {std::numeric_limits<std::int64_t>::max(), 0};
-  const Coverage& coverage = trial.judgement.coverage;
-  const std::int64_t by_host = trial.judgement.differing_by_host;
-  return {coverage.differing - by_host, by_host};
-}
-
-bool agrees(const Trial& trial) {
-  return !trial.failure && trial.judgement.coverage.differing == 0;
-}
-
-bool is_nearly_rounding(const Trial& trial) {
-  const Judgement& found = trial.judgement;
-  return !trial.failure && found.coverage.differing > 0 && found.differing_by_host == 0 &&
-         found.furthest && found.furthest->distance > 0 &&
-         found.furthest->distance < beyond_doubt * rounding_limit(double_digits, 1);
-}
-
-/// Whether the same results differ, by as much.
-bool end_alike(const Trial& a, const Trial& b) {
-  const auto faults = [](const Trial& trial) {
-    std::vector<std::pair<FindingKind, std::map<std::string, double>>> all;
-    for (const Finding& finding : trial.judgement.findings) {
-      if (finding.effect == Effect::fault) all.emplace_back(finding.kind, finding.figures);
-    }
-    return all;
-  };
-  return !a.failure && score_of(a) == score_of(b) && faults(a) == faults(b);
-}
-
-/// Whether it spoilt results that were right, and mended none.
-bool does_harm(const Trial& after, const Trial& before) {
-  const auto arrays = [](const Trial& trial) {
-    std::set<std::pair<std::string, double>> all;
-    for (const Finding& finding : trial.judgement.findings) {
-      if (finding.effect == Effect::fault &&
-          finding.names.count("array") + finding.figures.count("distance") == 2)
-        all.emplace(finding.names.at("array"), finding.figures.at("distance"));
-    }
-    return all;
-  };
-  const auto now = arrays(after);
-  const auto then = arrays(before);
-  return !before.failure &&
-         (after.failure || (now.size() > then.size() &&
-                            std::includes(now.begin(), now.end(), then.begin(), then.end())));
-}
-
-std::optional<Difference> earliest_in(const Trial& trial) {
-  std::optional<Difference> first = trial.seen.first;
-  for (const auto& [key, difference] : trial.seen.differences) {
-    if (!first || difference.is_before(*first)) first = difference;
-  }
-  return first;
-}
-
-/// A repair may leave some of a mistake behind, which a later site then seems to make: what went by
-/// way of the host, what was not yet written, or the rest of a split kernel's work.
-void doubt_consequences(std::vector<Difference>& culprits) {
-  for (std::size_t later = 1; later < culprits.size(); ++later) {
-    Site& site = culprits[later].site;
-    const auto before = culprits.begin() + static_cast<std::ptrdiff_t>(later);
-    const auto is_same_kernel = [&](const Difference& earlier) {
-      return !site.kernel[1].empty() && earlier.site.kernel[1] == site.kernel[1];
-    };
-    if (std::any_of(culprits.begin(), before, is_same_kernel)) {
-      culprits.erase(before);
-      --later;
-      continue;
-    }
-    const auto may_cause_it = [&](const Difference& earlier) {
-      return earlier.may_leave_more || culprits[later].has_unlike_inputs ||
-             (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
-             earlier.is_gap;
-    };
-    const bool is_plain = !culprits[later].is_gap &&
-                          (site.misstep == Misstep::kernel || site.misstep == Misstep::reduction ||
-                           site.misstep == Misstep::upload);
-    site.confirmed =
-        site.confirmed && is_plain && std::none_of(culprits.begin(), before, may_cause_it);
-  }
-  // Where most of the repairs only make up for one another, their order says little.
-  const auto is_confirmed = [](const Difference& one) { return one.site.confirmed; };
-  if (2 * static_cast<std::size_t>(std::count_if(culprits.begin(), culprits.end(), is_confirmed)) <
-      culprits.size()) {
-    for (Difference& culprit : culprits) culprit.site.confirmed = false;
-  }
-}
 
 class Search {
  public:
@@ -349,25 +255,7 @@ class Search {
   void conclude(const Trial& snapped, const Trial& best) {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
-    const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
-    for (Difference& culprit : culprits) {
-      Site& site = culprit.site;
-      for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
-      // A write that B lacks may be needless, and have nothing to do with so faint a difference.
-      if (is_nearly_rounding(snapped) && culprit.is_gap) culprit.is_sure = false;
-      // That B leaves a launch out shows in the run itself, whatever its tables are.
-      if (site.confirmed && site.misstep == Misstep::missing_launch)
-        site.other_inputs = culprit.ignored_inputs;
-      site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
-    }
-    std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
-    doubt_consequences(culprits);
-    // A table of indices often differs on purpose.
-    const auto rank = [](const Difference& one) {
-      return std::pair(!one.site.confirmed && is_table(one), !one.is_sure);
-    };
-    std::stable_sort(culprits.begin(), culprits.end(),
-                     [&](const Difference& a, const Difference& b) { return rank(a) < rank(b); });
+    weigh_and_order(culprits, snapped);
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;
       replace_artefacts();

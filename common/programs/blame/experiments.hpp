@@ -4,18 +4,10 @@
 
 #include <functional>
 
-#include "programs/lockstep/observations.hpp"
-#include "programs/verdict/judgement.hpp"
+#include "programs/blame/trial.hpp"
 
 namespace parity::programs {
 
-/// One run in lockstep.
-struct Trial {
-  Observations seen;
-  /// Why it shows nothing, if it does not.
-  std::optional<Finding> failure;
-  Judgement judgement;
-};
 using Experiment = std::function<Trial(const Repairs&)>;
 
 struct Conclusion {

@@ -21,7 +21,8 @@ Difference likeliest_suspect(const Differences& snapped, const Differences& repa
   for (const auto& [key, difference] : snapped) {
     const auto other = repaired.find(key);
     const Difference& first = difference.earliest();
-    all.push_back({&first, other != repaired.end() && is_repeated(first, other->second.earliest())});
+    all.push_back(
+        {&first, other != repaired.end() && is_repeated(first, other->second.earliest())});
   }
   std::sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) {
     return a.difference->is_before(*b.difference);

@@ -73,7 +73,8 @@ std::vector<std::string> Follower::other_inputs(Index allocation) {
     for (const Index other : b.live()) {
       const Followed& followed = arrays_[other];
       // A write that B lacks is found only at a later launch.
-      const bool is_reached = reach.empty() || authors.empty() || std::count(reach.begin(), reach.end(), other) > 0;
+      const bool is_reached =
+          reach.empty() || authors.empty() || std::count(reach.begin(), reach.end(), other) > 0;
       const Plan::Array& array = bench_.plan.arrays[1][planned(other)];
       // What a kernel wrote is put down to that kernel, if it is one of the authors or has a
       // partner.

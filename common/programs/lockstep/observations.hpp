@@ -46,8 +46,8 @@ struct Difference {
   Whereabouts where;
   Element element = Element::f64;
   double rounding = 0;
-  std::uint64_t signature = 0;   ///< of the values
-  bool is_sure = false;          ///< at any of its launches
+  std::uint64_t signature = 0;  ///< of the values
+  bool is_sure = false;         ///< at any of its launches
 
   bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
   /// Whether its kernel also hands the host a value, or writes what A has not written yet.

@@ -32,7 +32,8 @@ std::string effect_at(const Site& site) {
 
 std::string or_other_inputs(const Site& site, const char* who_reads) {
   if (site.other_inputs.empty()) return "";
-  return concat(", or else what ", who_reads, " that A has otherwise (", join(site.other_inputs), ")");
+  return concat(", or else what ", who_reads, " that A has otherwise (", join(site.other_inputs),
+                ")");
 }
 
 std::string culprit_in_words(const ProgramComparison& programs, const Site& site) {

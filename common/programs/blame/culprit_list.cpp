@@ -1,0 +1,65 @@
+#include "programs/blame/culprit_list.hpp"
+
+#include "core/model/add_once.hpp"
+
+namespace parity::programs {
+namespace {
+
+/// A repair may leave some of a mistake behind, which a later site then seems to make: what went by
+/// way of the host, what was not yet written, or the rest of a split kernel's work.
+void doubt_consequences(std::vector<Difference>& culprits) {
+  for (std::size_t later = 1; later < culprits.size(); ++later) {
+    Site& site = culprits[later].site;
+    const auto before = culprits.begin() + static_cast<std::ptrdiff_t>(later);
+    const auto is_same_kernel = [&](const Difference& earlier) {
+      return !site.kernel[1].empty() && earlier.site.kernel[1] == site.kernel[1];
+    };
+    if (std::any_of(culprits.begin(), before, is_same_kernel)) {
+      culprits.erase(before);
+      --later;
+      continue;
+    }
+    const auto may_cause_it = [&](const Difference& earlier) {
+      return earlier.may_leave_more || culprits[later].has_unlike_inputs ||
+             (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
+             earlier.is_gap;
+    };
+    const bool is_plain = !culprits[later].is_gap &&
+                          (site.misstep == Misstep::kernel || site.misstep == Misstep::reduction ||
+                           site.misstep == Misstep::upload);
+    site.confirmed =
+        site.confirmed && is_plain && std::none_of(culprits.begin(), before, may_cause_it);
+  }
+  // Where most of the repairs only make up for one another, their order says little.
+  const auto is_confirmed = [](const Difference& one) { return one.site.confirmed; };
+  if (2 * static_cast<std::size_t>(std::count_if(culprits.begin(), culprits.end(), is_confirmed)) <
+      culprits.size()) {
+    for (Difference& culprit : culprits) culprit.site.confirmed = false;
+  }
+}
+
+}  // namespace
+
+void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped) {
+  const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
+  for (Difference& culprit : culprits) {
+    Site& site = culprit.site;
+    for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
+    // A write that B lacks may be needless, and have nothing to do with so faint a difference.
+    if (is_nearly_rounding(snapped) && culprit.is_gap) culprit.is_sure = false;
+    // That B leaves a launch out shows in the run itself, whatever its tables are.
+    if (site.confirmed && site.misstep == Misstep::missing_launch)
+      site.other_inputs = culprit.ignored_inputs;
+    site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
+  }
+  std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
+  doubt_consequences(culprits);
+  // A table of indices often differs on purpose.
+  const auto rank = [](const Difference& one) {
+    return std::pair(!one.site.confirmed && is_table(one), !one.is_sure);
+  };
+  std::stable_sort(culprits.begin(), culprits.end(),
+                   [&](const Difference& a, const Difference& b) { return rank(a) < rank(b); });
+}
+
+}  // namespace parity::programs

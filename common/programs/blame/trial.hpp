@@ -1,0 +1,29 @@
+// One run in lockstep, and how two of them compare.
+#pragma once
+
+#include "programs/lockstep/observations.hpp"
+#include "programs/verdict/judgement.hpp"
+
+namespace parity::programs {
+
+struct Trial {
+  Observations seen;
+  /// Why it shows nothing, if it does not.
+  std::optional<Finding> failure;
+  Judgement judgement;
+};
+
+/// The results that differ. Arrays and handed values come first, since the host may print a mistake
+/// of its own.
+using Score = std::pair<std::int64_t, std::int64_t>;
+
+Score score_of(const Trial& trial);
+bool agrees(const Trial& trial);
+bool is_nearly_rounding(const Trial& trial);
+/// Whether the same results differ, by as much.
+bool end_alike(const Trial& a, const Trial& b);
+/// Whether it spoilt results that were right, and mended none.
+bool does_harm(const Trial& after, const Trial& before);
+std::optional<Difference> earliest_in(const Trial& trial);
+
+}  // namespace parity::programs
