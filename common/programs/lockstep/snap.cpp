@@ -1,6 +1,6 @@
 // An element may be off by the rounding of the array's largest, or of the terms that cancelled in
-// it. That could hide a mistake in small elements. So few may be off by much more than the twin's
-// are, and those that need the excuse must show no pattern.
+// it. That could hide a mistake in small elements. So none may be off by much more than the twin's
+// is, and those that need the excuse must show no pattern.
 #include "programs/lockstep/snap.hpp"
 
 #include <utility>
@@ -91,9 +91,13 @@ class Marker {
     if (gap > allowed && !has_vanished(b)) return Mark::fresh;
     // What is itself only rounding may well have a pattern.
     if (std::abs(a) > limit_ * terms_.at(at[0])) excuses_.add(a, b);
-    beyond_twin_ += is_beyond_twin(at[0], gap) ? 1 : 0;
+    if (is_beyond_twin(at[0], gap)) {
+      ++beyond_twin_;
+      return Mark::fresh;
+    }
     const double plain = size_beside(a);
-    const bool is_loose = terms_.has_moved(at[0]) && gap > limit_ * terms_.around(at[0]);
+    const bool is_loose =
+        terms_.are_known() && (!terms_.has_moved(at[0]) || gap > limit_ * terms_.at(at[0]));
     return near(is_loose ? Mark::loose : Mark::excused, gap,
                 gap <= limit_ * plain ? std::max(plain, terms_.at(at[0]))
                 : gap <= allowed      ? terms_.around(at[0])
@@ -119,7 +123,8 @@ class Marker {
            gap > beyond_twin * disturbance_of(a_.type()) * terms_.at(index);
   }
 
-  /// Another formula may lose more than the twin here and there, but not all over.
+  /// Another formula may lose more than the twin here and there, which leaves a doubt, but not all
+  /// over.
   bool excuses_fail(std::int64_t compared) const {
     return !making_.was_snapped_early &&
            (excuses_.show_pattern() || beyond_twin_ > beyond_chance + compared / 8);

@@ -24,7 +24,7 @@ enum class Mark : std::uint8_t {
   same,
   near,     ///< within rounding of its own size
   excused,  ///< within rounding of its terms
-  loose,    ///< only within rounding of the largest element
+  loose,    ///< only within rounding of the largest element, or of its neighbours' terms
   known,    ///< further off, but just as it was before
   fresh,    ///< further off
 };

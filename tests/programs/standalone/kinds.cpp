@@ -242,6 +242,24 @@ void pool(const Arguments& given, int n) {
   std::printf("answer %.17g\n", u[5]);
 }
 
+/// A pulse whose tail is many orders of magnitude below its peak. It prints nothing.
+void pulse(const Arguments& given, int n) {
+  const Field u("u", n);
+  const Field w("w", n);
+  const bool reordered = given.has("reordered");
+  const int spoilt = given.bug("tail") ? n - 9 : -1;
+  launch("init", n, [=](int i) { u(i) = wavy(i) * std::exp(-100.0 * i / n); });
+  for (int step = 0; step < usual_steps; ++step) {
+    launch("smooth", n, [=](int i) {
+      const double left = u(std::max(i - 1, 0));
+      const double right = u(std::min(i + 1, n - 1));
+      const double sum = reordered ? left + (u(i) + right) : left + u(i) + right;
+      w(i) = sum / (i == spoilt ? 2 : 3);
+    });
+    launch("update", n, [=](int i) { u(i) = 0.9 * w(i); });
+  }
+}
+
 struct Counters {
   int tried = 0;
   int taken = 0;
@@ -288,6 +306,7 @@ int main(int argc, char** argv) {
                                                                         {"batch", batch},
                                                                         {"phases", phases},
                                                                         {"tally", tally},
+                                                                        {"pulse", pulse},
                                                                         {"pool", pool}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
