@@ -26,7 +26,7 @@ def answer(row: Row) -> str:
     if row["exit"] == 0 and row["rounding_only"]:
         return f"rounding alone, up to {row['largest_own_error']['distance']:.0e} from one kernel"
     if row["exit"] == 0:
-        return "the same bits"
+        return "within the tolerance" if "--tolerance" in row["options"] else "the same bits"
     verdict = "differ" if row["exit"] == 1 else "**cannot tell**"
     if not row["culprits"]:
         return verdict

@@ -89,7 +89,8 @@ TEST_F(ExplainCauses, FastMathsOnOneSideIsBlamedEvenWithFewWarpsToIssue) {
   kernel("kokkos").device_ms = 2;
   Counters& exact = *kernel("kokkos").counters;
   exact.stalls = {{"instructions", 0.9}};
-  exact.by_warps.insert({{"special function", 1e6}, {"f32 fma", 1e7}});
+  // An exact root has steps that flush subnormals too.
+  exact.by_warps.insert({{"special function", 1e6}, {"f32 flushing", 2e6}, {"f32 fma", 1e7}});
   kernel("cuda").counters->by_warps["special function"] = 1e6;
   EXPECT_THAT(causes_at(2), ElementsAre("gap", "unknown in kernel"));
   kernel("cuda").counters->by_warps["approximation"] = 1e6;

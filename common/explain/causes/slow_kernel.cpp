@@ -274,11 +274,8 @@ class KernelRules {
 
   /// An exact root or quotient is a chain, which costs time however few warps there are to issue.
   bool exact_maths() {
-    const auto approximate = [](const Work& work) {
-      return work.warps({"approximation", "f32 flushing"});
-    };
     const double more = extra({""});
-    if (approximate(slow_) > 0 || approximate(fast_) == 0 || more <= 0 ||
+    if (slow_.warps({"approximation"}) > 0 || fast_.warps({"approximation"}) == 0 || more <= 0 ||
         fast_.warps({"approximation", "special function"}) < 0.01 * fast_.warps() ||
         waits_for_memory())
       return false;
