@@ -56,6 +56,11 @@ std::vector<std::uint16_t> make_wheel() {
   for (std::uint32_t spoke = 2; spoke <= turn_length + 1; ++spoke) {
     if (std::gcd(spoke, turn_length) == 1) wheel.push_back(static_cast<std::uint16_t>(spoke));
   }
+  for (int k = 0; k < spokes; ++k) {
+    std::uint16_t inverse = 1;
+    while (wheel[k] * inverse % turn_length != 1) ++inverse;
+    wheel.push_back(inverse);
+  }
   return wheel;
 }
 

@@ -9,12 +9,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "scenarios/factor/contract.hpp"
+#include "scenarios/factor/series.hpp"
 
 namespace parity::factor {
 
 inline constexpr int spokes = 480;
-inline constexpr std::uint32_t turn_length = 2310;
 inline constexpr std::uint32_t lap_turns = 1024;
 inline constexpr std::uint32_t lap_length = lap_turns * turn_length;
 // More laps spread a spoke's set-up over more candidates; fewer let the search stop sooner.
@@ -31,7 +30,9 @@ inline constexpr std::uint32_t smooth_divisors = 1U << 29;
 static_assert(spokes % group_spokes == 0);
 static_assert(lap_length % 2048 == 0, "Candidate needs lap_length^3 to vanish modulo 2^32");
 
-/// The spokes in rising order, from 13 to 2,311, so that 1 is never a candidate.
+/// The spokes in rising order, from 13 to 2,311, so that 1 is never a candidate. Then each one's
+/// inverse modulo turn_length.
+inline constexpr int wheel_entries = 2 * spokes;
 std::vector<std::uint16_t> make_wheel();
 
 /// The smallest of the wheel's own primes that divides n, or n if none does.
@@ -126,6 +127,11 @@ class Candidate {
   std::uint32_t curve_;  ///< its second
   std::uint32_t three_curves_;
 };
+
+/// Whether the candidate `offset` past a chunk's start is still to be tried, and divides n.
+PARITY_FUNCTION bool divides_at(Number n, Chunk chunk, std::uint32_t offset) {
+  return offset <= chunk.last - chunk.start && Candidate(chunk.start + offset).divides(n);
+}
 
 /// False proves that `candidate` divides n on no lap of its band. It needs no branch: a true
 /// quotient q has (q - 1) d <= n / 2^32, so it is enough to look at the least of the 32.

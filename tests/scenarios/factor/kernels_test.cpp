@@ -178,16 +178,16 @@ TEST(FactorArithmetic, SmoothFilterRejectsMostSpokes) {
 
 TEST(FactorArithmetic, WheelAndChunksCoverTheRange) {
   const std::vector<std::uint16_t> wheel = make_wheel();
-  ASSERT_THAT(wheel, ::testing::SizeIs(spokes));
+  ASSERT_THAT(wheel, ::testing::SizeIs(wheel_entries));
   EXPECT_EQ(wheel.front(), 13);
-  EXPECT_EQ(wheel.back(), 2311);
+  EXPECT_EQ(wheel[spokes - 1], 2311);
 
   constexpr Number nothing_found = ~Number{0};
   const auto chunk = [&](std::uint32_t index) {
     return chunk_at(index, largest_root, nothing_found);
   };
   constexpr std::uint32_t lead = lead_turns * turn_length;
-  EXPECT_EQ(chunk(0).last, wheel.back());
+  EXPECT_EQ(chunk(0).last, wheel[spokes - 1]);
   EXPECT_EQ(chunk(lead_turns - 1).last, lead + 1);
   EXPECT_EQ(chunk(lead_turns).start, lead);
   EXPECT_EQ(chunk(lead_turns).last, largest_root);
