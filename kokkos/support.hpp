@@ -76,6 +76,13 @@ struct Threads {
   }
 };
 
+/// On a multiprocessor of the card that Kokkos was built for. Launch bounds may not ask for more.
+#if defined(KOKKOS_ARCH_AMPERE80) || defined(KOKKOS_ARCH_HOPPER90)
+inline constexpr int most_resident_threads = 2048;
+#else
+inline constexpr int most_resident_threads = 1024;
+#endif
+
 /// `league` teams, of `gpu_team_size` on a GPU, each with `scratch_bytes` of level-0 scratch.
 /// `resident` teams of `most_threads` on a multiprocessor set the compiler's budget of registers.
 template <int most_threads, int resident = 0, class... Traits, class Space>

@@ -1,5 +1,5 @@
 // The layout and arithmetic of the tuned evaluation for the shortest rows of bytes. A thread takes
-// whole individuals, and one look into a table gives the distances both ways between two genes.
+// a whole individual, and one look into a table gives the distances both ways between two genes.
 // The table repeats each word in all 32 banks, so no choice of genes can give a bank conflict.
 #pragma once
 
@@ -18,12 +18,8 @@ static_assert(most_paired_genes + 1 == least_sliced_genes);
 /// holds distance[a][a] and distance[b][b], and no gene need be paired with itself. The flows meet
 /// the entries byte for byte, for each place j in turn and each place before it.
 struct PairedShape {
-  static constexpr int threads = 256;
-  /// A thread's individuals share its set-up and its reads of the flows.
-  static constexpr int own = 2;
-  static constexpr int individuals = threads * own;
-  /// Blocks on a multiprocessor, at 64 registers a thread.
-  static constexpr int resident = 4;
+  /// One individual each. Large blocks stage the table less often.
+  static constexpr int threads = 1024;
 
   int n;
 
@@ -135,65 +131,35 @@ PARITY_FUNCTION GeneWords<n> load_genes(const Evaluation& job, unsigned individu
   return genes;
 }
 
-/// The genes of a thread's individuals, which lie a block's threads apart.
+/// The sum of all an individual's products, read from the words of `table` in one `bank`.
 template <int n>
-struct OwnGenes {
-  unsigned first;
-  GeneWords<n> of[PairedShape::own];
-};
-
-template <int n>
-PARITY_FUNCTION OwnGenes<n> load_own_genes(const Evaluation& job, unsigned first) {
-  OwnGenes<n> genes{first, {}};
-  PARITY_UNROLL
-  for (int own = 0; own < PairedShape::own; ++own) {
-    genes.of[own] = load_genes<n>(job, first + own * PairedShape::threads);
-  }
-  return genes;
-}
-
-/// Adds up all the products of a thread's individuals, from the words of `table` in its own bank,
-/// and writes their costs. The first of them must exist.
-template <int n>
-PARITY_FUNCTION void add_pairs(const Evaluation& job, const PairedFlows<n>& flows,
-                               const PairTable<n>& table, const OwnGenes<n>& genes, int tile,
-                               unsigned thread) {
+PARITY_FUNCTION int add_pairs(const GeneWords<n>& genes, const PairedFlows<n>& flows, int tile,
+                              const PairTable<n>& table, unsigned bank) {
+  using Table = PairTable<n>;
   constexpr PairedShape shape{n};
   constexpr int word_step = banks * 4;
-  const char* bank = reinterpret_cast<const char*>(table.distances) + 4 * (thread % banks);
-  const char* rows[PairedShape::own][n];
-  int sum[PairedShape::own] = {};
+  const char* rows[n];
+  int sum = 0;
   PARITY_UNROLL
   for (int j = 0; j < n; ++j) {
-    int gene[PairedShape::own];
-    PARITY_UNROLL
-    for (int own = 0; own < PairedShape::own; ++own) {
-      const int a = genes.of[own][j];
-      gene[own] = a;
-      // The gene's share of `word_of`, in bytes, for when later places are paired with it.
-      rows[own][j] = bank + (shape.has_diagonals() ? a * n * word_step
-                                                   : (a >> 1) * (n * word_step - 4) + a * 2);
-    }
+    const int gene = genes[j];
+    // The gene's share of `word_of`, in bytes, for when later places are paired with it.
+    const int row =
+        shape.has_diagonals() ? gene * n * word_step : (gene >> 1) * (n * word_step - 4) + gene * 2;
+    rows[j] = reinterpret_cast<const char*>(table.distances) + 4 * bank + row;
+    const auto entry = [&](int i) -> std::uint32_t {
+      return *reinterpret_cast<const typename Table::Entry*>(rows[i < j ? i : j] +
+                                                             gene * word_step);
+    };
     PARITY_UNROLL
     for (int i = 0; i < (shape.has_diagonals() ? j : j + 1); i += shape.word_pairs()) {
-      const FourBytes flow = flows.word(shape.flow_words_before(j) + i / shape.word_pairs(), tile);
-      PARITY_UNROLL
-      for (int own = 0; own < PairedShape::own; ++own) {
-        const auto entry = [&](int place) -> std::uint32_t {
-          return *reinterpret_cast<const typename PairTable<n>::Entry*>(
-              rows[own][place < j ? place : j] + gene[own] * word_step);
-        };
-        const std::uint32_t word =
-            shape.has_diagonals() ? entry(i) : flows.joined(entry(i), entry(i + 1));
-        sum[own] = add_dot(sum[own], flow, bits_as<FourBytes>(word));
-      }
+      const int k = shape.flow_words_before(j) + i / shape.word_pairs();
+      const std::uint32_t word =
+          shape.has_diagonals() ? entry(i) : flows.joined(entry(i), entry(i + 1));
+      sum = add_dot(sum, flows.word(k, tile), bits_as<FourBytes>(word));
     }
   }
-  PARITY_UNROLL
-  for (int own = 0; own < PairedShape::own; ++own) {
-    const unsigned individual = genes.first + own * PairedShape::threads;
-    if (own == 0 || individual < job.individuals) job.cost[individual] = sum[own] - job.bias_excess;
-  }
+  return sum;
 }
 
 /// Calls `use(std::integral_constant<int, n>{})`.

@@ -67,10 +67,9 @@ TEST_P(QapKernels, EveryLengthThatIsPairedOrSlicedMatchesTheReference) {
 }
 
 TEST_P(QapKernels, PairedRowsMatchTheReferenceWhereverTheLastOneFalls) {
-  constexpr int threads = PairedShape::threads;
-  constexpr int tile = PairedShape::individuals;
+  constexpr int tile = PairedShape::threads;
   for (int n = least_paired_genes; n <= most_paired_genes; ++n) {
-    for (const int rows : {threads + 1, tile - 1, tile, tile + threads + 2}) {
+    for (const int rows : {tile - 1, tile, tile + 1, tile + 2}) {
       const Problem problem = byte_evaluation(n, rows);
       EXPECT_TRUE(agrees(run("qap", problem), qap().reference(problem)))
           << rows << " rows of " << n;
