@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "kokkos/league.hpp"
 #include "parity/kokkos.hpp"
@@ -33,8 +32,8 @@ constexpr std::size_t aligned_scratch_bytes(std::size_t count) {
 template <class Space>
 inline constexpr int large_scratch_level = is_gpu<Space> ? 0 : 1;
 
-/// A View of scratch for wide accesses. One that is made from `team_scratch` itself is aligned to 8
-/// bytes at most.
+/// A View of large structs in scratch. One that is made from `team_scratch` itself is aligned to
+/// the size of its element, and so needs room for one more.
 template <class T, int level = 0, class Member>
 KOKKOS_INLINE_FUNCTION ScratchView<T*, typename Member::execution_space> aligned_scratch(
     const Member& team, int count) {
@@ -43,38 +42,16 @@ KOKKOS_INLINE_FUNCTION ScratchView<T*, typename Member::execution_space> aligned
   return ScratchView<T*, typename Member::execution_space>(static_cast<T*>(memory), count);
 }
 
+/// Kokkos 3 asks for the most shared memory for every team kernel, which leaves the least L1 cache.
+template <class Space>
+inline constexpr bool teams_lose_cache = is_gpu<Space>&& KOKKOS_VERSION < 40000;
+
 /// `gpu_team_size` on a GPU, and the parameter `team_size` on a host.
 template <class Space>
 int team_size_for(const Workspace& workspace, int gpu_team_size) {
   if (is_gpu<Space>) return gpu_team_size;
   return static_cast<int>(workspace.parameters().integer("team_size"));
 }
-
-/// A CUDA block of `count` threads, as a team of any size. A GPU's team has that many, so `each` is
-/// no loop there, and an array of `most_owned` is a register. A host's smaller team shares them
-/// out.
-/// `masked` tells the compiler the range of a thread's number. That saves signed divisions, and
-/// only costs a register in a kernel that makes none.
-template <class Space, int count, bool masked = true>
-struct Threads {
-  static_assert((count & (count - 1)) == 0, "count is a power of two");
-  static constexpr int most_owned = is_gpu<Space> ? 1 : count;
-
-  /// A constant on a GPU, so that loops over the team have a stride that the compiler knows.
-  KOKKOS_INLINE_FUNCTION static int team_size(const Team<Space>& team) {
-    return is_gpu<Space> ? count : team.team_size();
-  }
-
-  /// Calls `body(thread, own)`, where `own` indexes the state that a thread keeps across barriers.
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION static void each(const Team<Space>& team, const Body& body) {
-    for (int own = 0; own < most_owned; ++own) {
-      const int thread = own * team_size(team) + team.team_rank();
-      if (own > 0 && thread >= count) break;
-      body(masked ? thread & (count - 1) : thread, own);
-    }
-  }
-};
 
 /// On a multiprocessor of the card that Kokkos was built for. Launch bounds may not ask for more.
 #if defined(KOKKOS_ARCH_AMPERE80) || defined(KOKKOS_ARCH_HOPPER90)
@@ -92,21 +69,6 @@ auto teams(const Workspace& workspace, const Space& space, std::int64_t league,
       space, league_of(league), team_size_for<Space>(workspace, gpu_team_size));
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
   return policy;
-}
-
-/// Calls `prepare(std::integral_constant<int, N>{})` with the team size, for kernels whose loops
-/// must have a length that the compiler knows.
-template <class Space, int gpu_team_size, class Function>
-Launch with_team_size(const Workspace& workspace, const Function& prepare) {
-  if constexpr (is_gpu<Space>) {
-    return prepare(std::integral_constant<int, gpu_team_size>{});
-  } else {
-    switch (team_size_for<Space>(workspace, gpu_team_size)) {
-      case 1: return prepare(std::integral_constant<int, 1>{});
-      case 2: return prepare(std::integral_constant<int, 2>{});
-      default: return prepare(std::integral_constant<int, 3>{});
-    }
-  }
 }
 
 }  // namespace parity

@@ -32,7 +32,12 @@ def add_commands(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
 class EditedCopy:
     def __init__(self, source: Path, preset: str, cmake_options: list[str]) -> None:
         self.source, self.preset = source, preset
-        subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
+        if (source / ".git").is_dir():
+            # An earlier build's clone is brought up to date, so that only what changed is compiled.
+            for command in (["fetch", str(ROOT), "HEAD"], ["checkout", "--force", "FETCH_HEAD"]):
+                subprocess.run(["git", *command, "--quiet"], cwd=source, check=True)
+        else:
+            subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
         configure = ["cmake", "--preset", preset, "-DPARITY_BUILD_TESTS=OFF", *cmake_options]
         subprocess.run(configure, cwd=source, check=True)
 

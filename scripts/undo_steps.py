@@ -3,6 +3,7 @@
 
 `build` needs no GPU. It makes one program from the last commit, and one for each step of
 undo_steps.json. `run` has each compare the step's case, so every time has its CUDA time beside it.
+With `--idiom`, the steps are those that put Kokkos's own idiom in the place of a helper.
 """
 
 import argparse
@@ -18,18 +19,21 @@ from typing import Any
 from edited_copy import EditedCopy, add_commands, find_once
 
 
-def load_steps() -> list[dict[str, Any]]:
-    steps: list[dict[str, Any]] = json.loads(Path(__file__).with_suffix(".json").read_text("utf-8"))
+Step = dict[str, Any]
+
+
+def load_steps() -> list[Step]:
+    steps: list[Step] = json.loads(Path(__file__).with_suffix(".json").read_text("utf-8"))
     for step in steps:
         for wanted in step["edits"]:
             find_once(step["file"], wanted)
     return steps
 
 
-def build(folder: Path, cmake_options: list[str]) -> None:
+def build(steps: dict[int, Step], folder: Path, cmake_options: list[str]) -> None:
     copy = EditedCopy(folder / "source", "cuda", cmake_options)
     shutil.copy(copy.build(), folder / "parity")
-    for number, step in enumerate(load_steps()):
+    for number, step in steps.items():
         path = copy.source / step["file"]
         text = path.read_text("utf-8")
         for wanted, undone in step["edits"].items():
@@ -39,7 +43,7 @@ def build(folder: Path, cmake_options: list[str]) -> None:
         copy.restore()
 
 
-def run(folder: Path, result: Path) -> None:
+def run(steps: dict[int, Step], folder: Path, result: Path) -> None:
     @functools.cache
     def compare(program: str, case: str) -> Any:
         record = folder / "record.json"
@@ -61,7 +65,7 @@ def run(folder: Path, result: Path) -> None:
             "with": times(compare("parity", case)),
             "without": times(compare(f"parity-{number}", case)),
         }
-        for number, step in enumerate(load_steps())
+        for number, step in steps.items()
         for case in step["cases"]
     ]
     environment = compare("parity", rows[0]["case"])["environment"]
@@ -71,12 +75,18 @@ def run(folder: Path, result: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--idiom", action="store_true", help="measure the price of the idiom")
     add_commands(parser)
     arguments, cmake_options = parser.parse_known_args()
+    steps = {
+        number: step
+        for number, step in enumerate(load_steps())
+        if step.get("idiom", False) == arguments.idiom
+    }
     if arguments.command == "build":
-        build(arguments.folder.resolve(), cmake_options)
+        build(steps, arguments.folder.resolve(), cmake_options)
     elif arguments.command == "run":
-        run(arguments.folder.resolve(), arguments.json)
+        run(steps, arguments.folder.resolve(), arguments.json)
     else:
         print(len(load_steps()), "steps can be undone")
 

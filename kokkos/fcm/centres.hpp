@@ -11,13 +11,11 @@ namespace parity::fcm::kokkos {
 template <int width, class Space, class Real>
 KOKKOS_INLINE_FUNCTION Real tree_sum(const Team<Space>& team, Real* lanes, int used) {
   // Halve the lanes until one is left. The pairs depend on no launch shape.
-  const int threads = Threads<Space, width>::team_size(team);
   team.team_barrier();
   for (int half = width / 2; half > 0; half /= 2) {
     if (half >= used) continue;
-    PARITY_NO_UNROLL
-    for (int lane = team.team_rank(); lane < half; lane += threads)
-      lanes[lane] += lanes[lane + half];
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, half),
+                         [&](int lane) { lanes[lane] += lanes[lane + half]; });
     team.team_barrier();
   }
   return lanes[0];
@@ -26,7 +24,7 @@ KOKKOS_INLINE_FUNCTION Real tree_sum(const Team<Space>& team, Real* lanes, int u
 template <class Space, class Real>
 KOKKOS_INLINE_FUNCTION Real column_sum(const Team<Space>& team, const Real* values,
                                        std::int64_t count, Real* lanes) {
-  Threads<Space, tree_lanes>::each(team, [&](int lane, int /*own*/) {
+  Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tree_lanes), [&](int lane) {
     Real sum = 0;
     for (std::int64_t i = lane; i < count; i += tree_lanes) sum += values[i];
     lanes[lane] = sum;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kokkos/fcm/centres.hpp"
+#include "kokkos/threads.hpp"
 #include "scenarios/fcm/blocks.hpp"
 
 namespace parity::fcm::kokkos {
@@ -89,50 +90,53 @@ struct FcmSumsTuned {
     const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, chunk_rows));
 
     // Stage the centres, and load the first tile's points.
-    Point<Real> point[Tile::most_owned];
-    RowScale<Real> found[Tile::most_owned]{};
-    Moments<Real> moments[Tile::most_owned];
-    Tile::each(team, [&](int thread, int own) {
+    Kept<Point<Real>, Space, tile_rows> point;
+    Kept<RowScale<Real>, Space, tile_rows> found{};
+    Kept<Moments<Real>, Space, tile_rows> moments;
+    Tile::each(team, [&](int thread) {
       if (source != Source::stored) stage_centre(job, staged.centres, thread, first_cluster, 0);
-      point[own] = load_point(job, first + thread, first_feature);
-      if (source == Source::row_scales) found[own] = scales[smaller(first + thread, job.rows - 1)];
-      moments[own] = {};
+      point[thread] = load_point(job, first + thread, first_feature);
+      if (source == Source::row_scales)
+        found[thread] = scales[smaller(first + thread, job.rows - 1)];
+      moments[thread] = {};
     });
     team.team_barrier();
 
     for (int tile = 0; tile < rows; tile += tile_rows) {
       // Find the memberships, a row to each thread, and start to load the next tile.
-      Tile::each(team, [&](int thread, int own) {
+      Tile::each(team, [&](int thread) {
         const std::int64_t row = first + tile + thread;
         if (source == Source::stored) {
           for_memberships(
               job, staged, thread, first + tile, first_cluster,
               [](Real& number, const Real* stored, bool exists) { number = exists ? *stored : 0; });
         } else if (source == Source::row_scales) {
-          stage_memberships(staged, thread,
-                            closenesses(point[own], staged.centres, found[own].nearest, count),
-                            tile + thread < rows ? found[own].scale : 0);
-          found[own] = scales[smaller(row + tile_rows, job.rows - 1)];
+          stage_memberships(
+              staged, thread,
+              closenesses(point[thread], staged.centres, found[thread].nearest, count),
+              tile + thread < rows ? found[thread].scale : 0);
+          found[thread] = scales[smaller(row + tile_rows, job.rows - 1)];
         } else {
           ClusterValues<Real> values{};
-          add_squares(values, point[own], staged.centres, count);
+          add_squares(values, point[thread], staged.centres, count);
           const Real scale = to_pulls(values, count);
           stage_memberships(staged, thread, values, tile + thread < rows ? scale : 0);
         }
-        staged.points[0][thread] = point[own].quads[0];
-        staged.points[1][thread] = point[own].quads[1];
-        if (tile + tile_rows < rows) point[own] = load_point(job, row + tile_rows, first_feature);
+        staged.points[0][thread] = point[thread].quads[0];
+        staged.points[1][thread] = point[thread].quads[1];
+        if (tile + tile_rows < rows)
+          point[thread] = load_point(job, row + tile_rows, first_feature);
       });
       team.team_barrier();
 
       // Add the tile to the sums, four clusters and every 32nd row to each thread.
-      Tile::each(team, [&](int thread, int own) {
+      Tile::each(team, [&](int thread) {
         if (thread / chunk_lanes * quad >= count) return;
         PARITY_UNROLL
         for (int step = 0; step < tile_rows; step += chunk_lanes) {
           const int slot = step + thread % chunk_lanes;
-          moments[own].add(staged.memberships[thread / chunk_lanes][slot],
-                           {{staged.points[0][slot], staged.points[1][slot]}});
+          moments[thread].add(staged.memberships[thread / chunk_lanes][slot],
+                              {{staged.points[0][slot], staged.points[1][slot]}});
         }
       });
       team.team_barrier();
@@ -141,33 +145,30 @@ struct FcmSumsTuned {
     // Add the lanes, for one cluster of each quad at a time.
     PARITY_UNROLL
     for (int k = 0; k < quad; ++k) {
-      Tile::each(team, [&](int thread, int own) {
+      Tile::each(team, [&](int thread) {
         PARITY_UNROLL
         for (int f = 0; f < block_columns; ++f) {
           staged.lanes[thread / chunk_lanes * block_columns + f][thread % chunk_lanes] =
-              moments[own].sum[k][f];
+              moments[thread].sum[k][f];
         }
       });
       team.team_barrier();
-      Tile::each(team, [&](int thread, int /*own*/) { add_lanes(staged, thread, k); });
+      Tile::each(team, [&](int thread) { add_lanes(staged, thread, k); });
       team.team_barrier();
     }
 
-    // Store the chunk's sums. Unrolled, the addresses would be worked out ahead of the league's
-    // loop, and would hold registers all through the tiles.
+    // Store the chunk's sums. Outside a loop, the addresses would be worked out ahead of the
+    // league's loop, and would hold registers all through the tiles.
     const int slots = smaller(count, block_clusters) * block_columns;
-    PARITY_NO_UNROLL
-    for (int slot = team.team_rank(); slot < slots; slot += Tile::team_size(team)) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, slots), [&](int slot) {
       store_sum(job, staged, slot, first_cluster, first_feature, chunk);
-    }
+    });
   }
 };
 
 /// One team for each tile. Finds the scales of rows that have more than a block of clusters.
 template <class Real, class Space>
 struct FcmScalesTuned {
-  using Tile = Threads<Space, tile_rows>;
-
   Clustering<Real> job;
   RowScale<Real>* scales;
   int iteration;
@@ -175,16 +176,17 @@ struct FcmScalesTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     Slab<Real>& slab = aligned_scratch<Slab<Real>>(team, 1)(0);
     if (job.running[iteration] == 0) return;
+    const auto threads = Kokkos::TeamThreadRange(team, tile_rows);
     const std::int64_t first_row = std::int64_t{team.league_rank()} * tile_rows;
-    Point<Real> point[Tile::most_owned];
-    Tile::each(team,
-               [&](int thread, int own) { point[own] = load_point(job, first_row + thread, 0); });
-    RowSum<Real> row_sum[Tile::most_owned]{};
+    Kept<Point<Real>, Space, tile_rows> point;
+    Kokkos::parallel_for(
+        threads, [&](int thread) { point[thread] = load_point(job, first_row + thread, 0); });
+    Kept<RowSum<Real>, Space, tile_rows> row_sum{};
 
     for (int first = 0; first < job.clusters; first += slab_clusters) {
       // Stage a slab of centres.
       if (first > 0) team.team_barrier();
-      Tile::each(team, [&](int thread, int /*own*/) {
+      Kokkos::parallel_for(threads, [&](int thread) {
         PARITY_UNROLL
         for (int block = 0; block < slab_blocks; ++block) {
           const int k = first + block * block_clusters;
@@ -194,12 +196,12 @@ struct FcmScalesTuned {
       team.team_barrier();
 
       // Take it into each row's sum.
-      Tile::each(team, [&](int /*thread*/, int own) {
-        row_sum[own].measure(point[own], slab, job.clusters - first, first == 0);
+      Kokkos::parallel_for(threads, [&](int thread) {
+        row_sum[thread].measure(point[thread], slab, job.clusters - first, first == 0);
       });
     }
-    Tile::each(team, [&](int thread, int own) {
-      if (first_row + thread < job.rows) scales[first_row + thread] = row_sum[own].finish();
+    Kokkos::parallel_for(threads, [&](int thread) {
+      if (first_row + thread < job.rows) scales[first_row + thread] = row_sum[thread].finish();
     });
   }
 };
@@ -225,21 +227,21 @@ struct FcmRowsTuned {
     const int highest = scaled ? lowest : (cluster_blocks - 1) * block_clusters;
     std::int64_t first = std::int64_t{span} * span_rows;
     const std::int64_t end = smaller(first + span_rows, job.rows);
-    ClusterValues<Real> values[Tile::most_owned];
-    Real objective[Tile::most_owned]{};
+    Kept<ClusterValues<Real>, Space, tile_rows> values;
+    Kept<Real, Space, tile_rows> objective{};
 
     // Measure each row against a block of centres, staging eight features at a time.
     const auto measure = [&](int first_cluster) {
-      Tile::each(team, [&](int /*thread*/, int own) { values[own] = {}; });
+      Tile::each(team, [&](int thread) { values[thread] = {}; });
       for (int first_feature = 0; first_feature < job.features; first_feature += block_features) {
-        Point<Real> point[Tile::most_owned];
-        Tile::each(team, [&](int thread, int own) {
-          point[own] = load_point(job, first + thread, first_feature);
+        Kept<Point<Real>, Space, tile_rows> point;
+        Tile::each(team, [&](int thread) {
+          point[thread] = load_point(job, first + thread, first_feature);
           stage_centre(job, staged.centres, thread, first_cluster, first_feature);
         });
         team.team_barrier();
-        Tile::each(team, [&](int /*thread*/, int own) {
-          add_squares(values[own], point[own], staged.centres, job.clusters - first_cluster);
+        Tile::each(team, [&](int thread) {
+          add_squares(values[thread], point[thread], staged.centres, job.clusters - first_cluster);
         });
         team.team_barrier();
       }
@@ -247,29 +249,30 @@ struct FcmRowsTuned {
 
     for (; first < end; first += tile_rows) {
       // Find each row's nearest centre and its sum.
-      RowSum<Real> row_sum[Tile::most_owned]{};
+      Kept<RowSum<Real>, Space, tile_rows> row_sum{};
       for (int k = 0; k < job.clusters && !scaled; k += block_clusters) {
         measure(k);
-        Tile::each(team, [&](int /*thread*/, int own) {
-          row_sum[own].add(values[own], job.clusters - k, k == 0);
+        Tile::each(team, [&](int thread) {
+          row_sum[thread].add(values[thread], job.clusters - k, k == 0);
         });
       }
-      RowScale<Real> found[Tile::most_owned];
-      Tile::each(team, [&](int thread, int own) {
-        found[own] = scaled ? scales[smaller(first + thread, end - 1)] : row_sum[own].finish();
-        if (first + thread < end) objective[own] += found[own].nearest * found[own].scale;
+      Kept<RowScale<Real>, Space, tile_rows> found;
+      Tile::each(team, [&](int thread) {
+        found[thread] =
+            scaled ? scales[smaller(first + thread, end - 1)] : row_sum[thread].finish();
+        if (first + thread < end) objective[thread] += found[thread].nearest * found[thread].scale;
       });
 
       // Write the memberships, starting with the last block, which that has left in registers.
       for (int k = highest; k >= lowest; k -= block_clusters) {
         if (scaled || k != highest) measure(k);
-        Tile::each(team, [&](int thread, int own) {
+        Tile::each(team, [&](int thread) {
           if (scaled || k != highest)
-            to_closeness(values[own], found[own].nearest, job.clusters - k);
-          stage_memberships(staged, thread, values[own], found[own].scale);
+            to_closeness(values[thread], found[thread].nearest, job.clusters - k);
+          stage_memberships(staged, thread, values[thread], found[thread].scale);
         });
         team.team_barrier();
-        Tile::each(team, [&](int thread, int /*own*/) {
+        Tile::each(team, [&](int thread) {
           for_memberships(job, staged, thread, first, k,
                           [](const Real& number, Real* stored, bool exists) {
                             if (exists) *stored = number;
@@ -280,7 +283,7 @@ struct FcmRowsTuned {
 
     // Add the rows' shares of the objective.
     if (iteration < job.iterations || lowest > 0) return;
-    Tile::each(team, [&](int thread, int own) { staged.objectives[thread] = objective[own]; });
+    Tile::each(team, [&](int thread) { staged.objectives[thread] = objective[thread]; });
     const Real part = tree_sum<tile_rows, Space>(team, staged.objectives, tile_rows);
     Kokkos::single(Kokkos::PerTeam(team), [&] { parts(span) = part; });
   }

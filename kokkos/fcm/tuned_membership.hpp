@@ -38,11 +38,10 @@ template <class Real, class Space, class Item>
 KOKKOS_INLINE_FUNCTION void normalise_narrow_rows(const Team<Space>& team, Item* tile, int rows,
                                                   int items, int stride) {
   // Give each thread whole rows, which needs no barrier.
-  const int team_size = Threads<Space, tile_threads>::team_size(team);
-  for (int row = team.team_rank(); row < rows; row += team_size) {
+  Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
     const Lane<Real, Item> lane{&tile[row * stride], &tile[row * stride], 0, 1, items};
     lane.normalise(lane.weigh(lane.nearest()));
-  }
+  });
 }
 
 template <class Real, class Space>
@@ -55,9 +54,8 @@ KOKKOS_INLINE_FUNCTION void normalise_wide_rows(const Team<Space>& team, const I
   const LaneValues<Real, Space> sums(team.team_scratch(0));
   const int lanes = 1 << layout.lane_bits;
   const auto for_lanes = [&](const auto& body) {
-    Threads<Space, tile_threads>::each(team, [&](int thread, int /*own*/) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows * lanes), [&](int thread) {
       const int row = thread >> layout.lane_bits;
-      if (row >= rows) return;
       body(thread, row,
            Lane<Real, Item>{d + row * layout.stride, u + row * layout.stride, thread & (lanes - 1),
                             lanes, layout.items});
@@ -86,6 +84,8 @@ KOKKOS_INLINE_FUNCTION void normalise_wide_rows(const Team<Space>& team, const I
 
 template <class Real, class Item, class Space>
 struct FcmMembershipTuned {
+  using Staged = ScratchView<Pack<Real>[staged_packs], Space>;
+
   BufferView<const Real**, Space> d;
   BufferView<Real**, Space> u;
   std::int64_t all_rows;
@@ -94,7 +94,7 @@ struct FcmMembershipTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     constexpr int width = Pack<Real>::size;
     constexpr bool packed = !std::is_same_v<Item, Real>;
-    const auto staged = aligned_scratch<Pack<Real>>(team, staged_packs);
+    const Staged staged(team.team_scratch(0));
     auto* tile = reinterpret_cast<Item*>(staged.data());
     const std::int64_t first_row = std::int64_t{team.league_rank()} * layout.tile_rows;
     const auto rows =
@@ -109,7 +109,7 @@ struct FcmMembershipTuned {
     };
 
     // Stage the tile, with all of a thread's loads in flight together.
-    Threads<Space, tile_threads>::each(team, [&](int thread, int /*own*/) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile_threads), [&](int thread) {
       Pack<Real> own[lane_packs]{};
       PARITY_UNROLL
       for (int step = 0; step < lane_packs; ++step) {
@@ -141,7 +141,7 @@ struct FcmMembershipTuned {
     team.team_barrier();
 
     // Store the tile as it was loaded.
-    Threads<Space, tile_threads>::each(team, [&](int thread, int /*own*/) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile_threads), [&](int thread) {
       PARITY_UNROLL
       for (int step = 0; step < lane_packs; ++step) {
         const int pack = step * tile_threads + thread;
@@ -177,7 +177,7 @@ Launch membership_launch(Workspace& workspace, const Space& space, const RowLayo
   const auto rows = static_cast<std::int64_t>(d.extent(0));
   const std::size_t scratch_bytes =
       2 * LaneValues<Real, Space>::shmem_size() +
-      (layout.fits_tile ? aligned_scratch_bytes<Pack<Real>>(staged_packs) : 0);
+      (layout.fits_tile ? FcmMembershipTuned<Real, Item, Space>::Staged::shmem_size() : 0);
   const auto policy = teams<tile_threads, resident_tiles>(
       workspace, space, divide_up<std::int64_t>(rows, layout.tile_rows), scratch_bytes);
   // Leave the L1 cache what the resident tiles do not need.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kokkos/fcm/centres.hpp"
+#include "kokkos/threads.hpp"
 #include "scenarios/fcm/quads.hpp"
 
 namespace parity::fcm::kokkos {
@@ -10,7 +11,6 @@ namespace parity::fcm::kokkos {
 /// its part of the objective.
 template <class Real, class Space, bool is_last>
 struct FcmQuadsTuned {
-  using Block = Threads<Space, quad_threads>;
   static constexpr int steps = QuadShape<Real>::steps;
 
   Clustering<Real> job;
@@ -22,38 +22,39 @@ struct FcmQuadsTuned {
     QuadStaged<Real>& staged = aligned_scratch<QuadStaged<Real>>(team, 1)(0);
     Batch<Real>& batch = staged.batch;
     if (job.running[iteration] == 0) return;
+    const auto threads = Kokkos::TeamThreadRange(team, quad_threads);
     const int chunk = team.league_rank();
     const std::int64_t first = std::int64_t{chunk} * shape.chunk_rows;
     const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, shape.chunk_rows));
 
     // Load the centres, and stage the first batch of points.
-    QuadPlace place[Block::most_owned];
-    QuadCentres<Real> centres[Block::most_owned];
-    Moments<Real> moments[Block::most_owned];
-    Real objective[Block::most_owned]{};
-    Block::each(team, [&](int thread, int own) {
-      place[own] = shape.place_of(thread);
+    Kept<QuadPlace, Space, quad_threads> place;
+    Kept<QuadCentres<Real>, Space, quad_threads> centres;
+    Kept<Moments<Real>, Space, quad_threads> moments;
+    Kept<Real, Space, quad_threads> objective{};
+    Kokkos::parallel_for(threads, [&](int thread) {
+      place[thread] = shape.place_of(thread);
       const Point<Real> point = load_point(job, first + thread, 0);
-      centres[own] = QuadCentres<Real>(job, place[own].cluster, shape.quads);
+      centres[thread] = QuadCentres<Real>(job, place[thread].cluster, shape.quads);
       if (thread < shape.batch_rows) batch.set_point(0, thread, point);
-      moments[own] = {};
+      moments[thread] = {};
     });
     team.team_barrier();
 
     for (int done = 0, side = 0; done < rows; done += shape.batch_rows, side ^= 1) {
       // Start to load the next batch, and find each quad's pulls on its lane's rows.
-      Point<Real> next[Block::most_owned];
-      Quad<Real> pulls[Block::most_owned][steps];
-      Block::each(team, [&](int thread, int own) {
+      Kept<Point<Real>, Space, quad_threads> next;
+      Kept<Quad<Real>[steps], Space, quad_threads> pulls;
+      Kokkos::parallel_for(threads, [&](int thread) {
         if (thread < shape.batch_rows) {
-          next[own] = load_point(job, first + done + shape.batch_rows + thread, 0);
+          next[thread] = load_point(job, first + done + shape.batch_rows + thread, 0);
         }
-        if (place[own].lane >= shape.lanes) return;
+        if (place[thread].lane >= shape.lanes) return;
         Pack<Real> sums;
         PARITY_UNROLL
         for (int step = 0; step < steps; ++step) {
-          sums.element[step] =
-              centres[own].pull(batch.point(side, place[own].lane, step), pulls[own][step]);
+          sums.element[step] = centres[thread].pull(batch.point(side, place[thread].lane, step),
+                                                    pulls[thread][step]);
         }
         batch.set_sums(thread, sums);
       });
@@ -61,32 +62,32 @@ struct FcmQuadsTuned {
 
       // Add each row's quads, by parts if they are many, and stage the next batch.
       if (shape.parts > 1) {
-        Block::each(team, [&](int thread, int own) {
-          const int lane = place[own].part_lane;
+        Kokkos::parallel_for(threads, [&](int thread) {
+          const int lane = place[thread].part_lane;
           if (lane < shape.lanes) batch.add_part(shape, lane, thread);
         });
         team.team_barrier();
       }
-      Block::each(team, [&](int thread, int own) {
+      Kokkos::parallel_for(threads, [&](int thread) {
         if (thread >= shape.batch_rows) return;
         const Real scale = done + thread < rows ? 1 / batch.row_sum(shape, thread) : 0;
         batch.scales[thread] = scale;
-        objective[own] += scale * (1 / Pulls<Real>::stretch);
-        batch.set_point(side ^ 1, thread, next[own]);
+        objective[thread] += scale * (1 / Pulls<Real>::stretch);
+        batch.set_point(side ^ 1, thread, next[thread]);
       });
       team.team_barrier();
 
       // Add the rows to the sums or, after the last iteration, write their memberships.
-      Block::each(team, [&](int /*thread*/, int own) {
-        const int lane = place[own].lane;
+      Kokkos::parallel_for(threads, [&](int thread) {
+        const int lane = place[thread].lane;
         if (lane >= shape.lanes) return;
-        to_memberships(pulls[own], batch.scales_of(lane));
+        to_memberships(pulls[thread], batch.scales_of(lane));
         PARITY_UNROLL
         for (int step = 0; step < steps; ++step) {
           const int row = done + lane * steps + step;
-          if (!is_last) moments[own].add(pulls[own][step], batch.point(side, lane, step));
+          if (!is_last) moments[thread].add(pulls[thread][step], batch.point(side, lane, step));
           if (is_last && row < rows) {
-            store_quad(job, first + row, place[own], shape.quads, pulls[own][step]);
+            store_quad(job, first + row, place[thread], shape.quads, pulls[thread][step]);
           }
         }
       });
@@ -94,7 +95,7 @@ struct FcmQuadsTuned {
 
     if constexpr (is_last) {
       // Add the rows' shares of the objective. They replace points, which no thread still reads.
-      Block::each(team, [&](int thread, int own) { staged.lanes[thread] = objective[own]; });
+      Kokkos::parallel_for(threads, [&](int thread) { staged.lanes[thread] = objective[thread]; });
       const Real part = tree_sum<quad_threads, Space>(team, staged.lanes, quad_threads);
       Kokkos::single(Kokkos::PerTeam(team), [&] { parts(chunk) = part; });
     } else {
@@ -102,16 +103,15 @@ struct FcmQuadsTuned {
       PARITY_UNROLL
       for (int k = 0; k < quad; ++k) {
         team.team_barrier();
-        Block::each(team, [&](int thread, int own) {
+        Kokkos::parallel_for(threads, [&](int thread) {
           PARITY_UNROLL
           for (int f = 0; f < block_columns; ++f) {
-            staged.lanes[thread * block_columns + f] = moments[own].sum[k][f];
+            staged.lanes[thread * block_columns + f] = moments[thread].sum[k][f];
           }
         });
         team.team_barrier();
-        Block::each(team, [&](int thread, int /*own*/) {
-          store_lanes(job, shape, staged.lanes, chunk, k, thread);
-        });
+        Kokkos::parallel_for(
+            threads, [&](int thread) { store_lanes(job, shape, staged.lanes, chunk, k, thread); });
       }
     }
   }
@@ -120,7 +120,6 @@ struct FcmQuadsTuned {
 /// One team for each centre.
 template <class Real, class Space>
 struct FcmMoveQuads {
-  using Block = Threads<Space, quad_threads>;
   using Lanes = ScratchView<Real[quad_threads], Space>;
 
   Clustering<Real> job;
@@ -132,15 +131,13 @@ struct FcmMoveQuads {
     const int cluster = team.league_rank();
 
     // Add each lane's chunks.
-    Block::each(team, [&](int thread, int /*own*/) {
-      if (thread < move_lanes * block_columns) lanes(thread) = add_chunks(job, cluster, thread);
-    });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, move_lanes * block_columns),
+                         [&](int thread) { lanes(thread) = add_chunks(job, cluster, thread); });
     team.team_barrier();
 
     // Add the lanes, and move the centre.
-    Block::each(team, [&](int thread, int /*own*/) {
-      if (thread >= job.features) return;
-      move_coordinate(job, cluster * job.features + thread, add_move_lanes(lanes.data(), thread),
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, job.features), [&](int f) {
+      move_coordinate(job, cluster * job.features + f, add_move_lanes(lanes.data(), f),
                       add_move_lanes(lanes.data(), block_features), iteration);
     });
   }

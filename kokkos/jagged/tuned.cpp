@@ -1,6 +1,7 @@
 // A team stages one stretch of time from 16 long rows, and 32 shorter rows search it: a step for
 // each interval of the shorter row, and each pair of rows only once.
 #include "kokkos/jagged/tuned_job.hpp"
+#include "kokkos/threads.hpp"
 
 namespace parity::jagged {
 namespace {
@@ -27,8 +28,7 @@ struct JaggedPairs {
 
     // Rows with no interval give zeros, however long the table rows are.
     if (!has_intervals(ticks, plan.order[job.first_asking])) {
-      return Lanes::each(team,
-                         [&](int lane, int /*own*/) { write_sums(out, plan, job, lane, {}); });
+      return Lanes::each(team, [&](int lane) { write_sums(out, plan, job, lane, {}); });
     }
 
     // Find where the segment starts in each table row and each asking row. The last warp takes the
@@ -38,45 +38,43 @@ struct JaggedPairs {
       tile.stretch.window.horizon = opening;
       tile.closing = boundary(ticks, plan, job, job.segment + 1);
     }
-    Asker askers[Lanes::most_owned];
-    Lanes::each(team, [&](int lane, int own) {
+    Kept<Asker, Space, lanes> askers;
+    Lanes::each(team, [&](int lane) {
       if (lane >= lanes - group_rows)
         start_column(tile, ticks, plan, job, opening, lane % group_rows);
-      askers[own] = start_asker(ticks, plan, job, opening, lane);
+      askers[lane] = start_asker(ticks, plan, job, opening, lane);
     });
     team.team_barrier();
 
     do {
       // Load the next tile, and agree on its horizon, while slower warps finish with the last.
-      Offer offers[Lanes::most_owned];
-      Lanes::each(team, [&](int lane, int own) {
-        offers[own] = load_offer(tile, ticks, lane);
+      Kept<Offer, Space, lanes> offers;
+      Lanes::each(team, [&](int lane) {
+        offers[lane] = load_offer(tile, ticks, lane);
         if (lane == lanes - 1) choose_horizon(tile);
       });
       team.team_barrier();
 
       // Stage the tile, now that no lane reads the last.
-      Lanes::each(team, [&](int lane, int own) { stage(tile, offers[own], lane); });
+      Lanes::each(team, [&](int lane) { stage(tile, offers[lane], lane); });
       team.team_barrier();
 
       // Cut each column at the horizon, while another warp sums its weights.
-      Pending pending[Lanes::most_owned];
-      Lanes::each(team,
-                  [&](int /*lane*/, int own) { pending[own] = load_pending(ticks, askers[own]); });
+      Kept<Pending, Space, lanes> pending;
+      Lanes::each(team, [&](int lane) { pending[lane] = load_pending(ticks, askers[lane]); });
       if (team.team_rank() == 0) tile.stretch = tile.next_stretch;
-      Lanes::each(team, [&](int lane, int /*own*/) {
+      Lanes::each(team, [&](int lane) {
         if (lane < group_rows) cut_column(tile, ticks, lane);
         if (lane >= lanes - group_rows) sum_column(tile, lane % group_rows);
       });
       team.team_barrier();
 
       // Sweep each asking row to the horizon, at its own pace.
-      Lanes::each(team,
-                  [&](int lane, int own) { sweep(tile, ticks, lane, askers[own], pending[own]); });
+      Lanes::each(team, [&](int lane) { sweep(tile, ticks, lane, askers[lane], pending[lane]); });
     } while (tile.stretch.more);
 
     // Write each sum to both halves of the matrices, or leave it for the second kernel.
-    Lanes::each(team, [&](int lane, int own) { write_sums(out, plan, job, lane, askers[own]); });
+    Lanes::each(team, [&](int lane) { write_sums(out, plan, job, lane, askers[lane]); });
   }
 };
 

@@ -70,56 +70,51 @@ KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle, const 
 
 template <class Real, class Space>
 struct ParticlesTunedCell {
-  using Tile = Threads<Space, tuned_tile_size, /*masked=*/false>;
+  using Chunk = ScratchView<Staged<Real>[staged_size], Space>;
+  // What a CUDA thread keeps in registers from one chunk to the next.
+  using Particles = ScratchView<Particle<Real>[tuned_tile_size], Space>;
 
   KokkosBuffers<Real, Space> buffers;
   KokkosTiles<Space> tiles;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    const auto staged = aligned_scratch<Staged<Real>>(team, staged_size);
-    const int team_size = Tile::team_size(team);
+    const Chunk staged(team.team_scratch(0));
+    const Particles particles(team.team_scratch(0));
     const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
     const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
     const int cells_begin = buffers.start(tiles.cell(begin));
     const int cells_end = buffers.start(tiles.cell(end - 1) + 1);
+    const auto tile = Kokkos::TeamThreadRange(team, end - begin);
 
     // Start each particle with its odd partners.
-    Particle<Real> particles[Tile::most_owned] = {};
-    Tile::each(team, [&](int thread, int own) {
-      const int index = begin + thread;
-      if (index < end)
-        particles[own] = start_particle(buffers, index, tiles.cell(index), cells_begin);
+    Kokkos::parallel_for(tile, [&](int i) {
+      particles(i) = start_particle(buffers, begin + i, tiles.cell(begin + i), cells_begin);
     });
 
     for (int chunk = cells_begin; chunk < cells_end; chunk += chunk_size) {
       // Stage a chunk of the cells that the tile touches.
       if (chunk != cells_begin) team.team_barrier();
       const int count = min(cells_end - chunk, staged_size);
-      PARITY_NO_UNROLL
-      for (int slot = team.team_rank(); slot < count; slot += team_size) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int slot) {
         staged(slot) = {buffers.position(chunk + slot), 0};
-      }
+      });
       team.team_barrier();
 
       // Add four partners at a time. Threads of one cell read one address, which is a broadcast.
-      Tile::each(team, [&](int thread, int own) {
-        if (begin + thread < end) particles[own] = add_groups(particles[own], staged);
-      });
+      Kokkos::parallel_for(tile, [&](int i) { particles(i) = add_groups(particles(i), staged); });
     }
 
     // Store the results in input order.
-    Tile::each(team, [&](int thread, int own) {
-      if (begin + thread < end) buffers.store(begin + thread, particles[own].sums);
-    });
+    Kokkos::parallel_for(tile, [&](int i) { buffers.store(begin + i, particles(i).sums); });
   }
 };
 
 template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space, int league) {
-  const ParticlesTunedCell<Real, Space> kernel{KokkosBuffers<Real, Space>(workspace),
-                                               KokkosTiles<Space>(workspace)};
-  const auto policy = teams<tuned_tile_size>(workspace, space, league,
-                                             aligned_scratch_bytes<Staged<Real>>(staged_size));
+  using Kernel = ParticlesTunedCell<Real, Space>;
+  const Kernel kernel{KokkosBuffers<Real, Space>(workspace), KokkosTiles<Space>(workspace)};
+  const auto policy = teams<tuned_tile_size>(
+      workspace, space, league, Kernel::Chunk::shmem_size() + Kernel::Particles::shmem_size());
   return [=] { Kokkos::parallel_for("particles_tuned_cell", policy, kernel); };
 }
 

@@ -9,6 +9,9 @@
 namespace parity::particles::kokkos_neighbours {
 
 constexpr int tag_team_size = 256;
+/// From one entry of a thread's list to the next. In scratch, a team's lists are interleaved.
+template <class Space>
+constexpr int list_stride = teams_lose_cache<Space> ? 1 : tuned_tile_size;
 
 template <class Real, class Space>
 struct Job {
@@ -45,13 +48,13 @@ KOKKOS_INLINE_FUNCTION std::uint32_t sift(const Job<Real, Space>& job, std::uint
   return mask;
 }
 
-/// Adds the listed candidates in order. A thread's entries lie a team's width apart.
+/// Adds the listed candidates in order.
 template <class Real, class Space>
 KOKKOS_INLINE_FUNCTION void add_listed(const Job<Real, Space>& job, Particle<Real>& particle,
                                        const Passed* entry, const Passed* end) {
   if (entry == end) return;
   Passed passed = *entry;
-  entry += tuned_tile_size;
+  entry += list_stride<Space>;
   PARITY_NO_UNROLL
   do {
     bool exists[partner_batch<Real>];
@@ -64,7 +67,7 @@ KOKKOS_INLINE_FUNCTION void add_listed(const Job<Real, Space>& job, Particle<Rea
       position[k] = job.buffers.position(passed.take());
       if (passed.mask == 0 && entry != end) {
         passed = *entry;
-        entry += tuned_tile_size;
+        entry += list_stride<Space>;
       }
     }
     PARITY_UNROLL
@@ -105,12 +108,12 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
           const std::uint32_t mask =
               sift(job, probe, from, end - from) & wanted_bits(from, begin, end, index);
           if (mask == 0) continue;
-          if (listed == list + list_size * tuned_tile_size) {
+          if (listed == list + list_size * list_stride<Space>) {
             add_listed(job, particle, list, listed);
             listed = list;
           }
           *listed = Passed::from(from, mask);
-          listed += tuned_tile_size;
+          listed += list_stride<Space>;
         }
       }
     }
@@ -123,7 +126,6 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
 
 template <class Real, class Space>
 struct ParticlesTunedNeighbours {
-  using Tile = Threads<Space, tuned_tile_size, /*masked=*/false>;
   using Lists = ScratchView<Passed[list_size][tuned_tile_size], Space>;
 
   Job<Real, Space> job;
@@ -134,17 +136,47 @@ struct ParticlesTunedNeighbours {
     const int end = job.tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
 
     // Store the results in input order. Each thread has its own list, so none waits for another.
-    Tile::each(team, [&](int thread, int /*own*/) {
-      const int index = begin + thread;
-      if (index < end)
-        job.buffers.store(index, add_neighbours(job, index, &lists(0, team.team_rank())));
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, begin, end), [&](int index) {
+      job.buffers.store(index, add_neighbours(job, index, &lists(0, index - begin)));
     });
   }
 };
 
+/// The same with no team, for a Kokkos whose teams would lack the cache to gather positions
+/// through. The lists are then in local memory, which is slower than scratch.
+template <class Real, class Space>
+struct ParticlesFlatNeighbours {
+  Job<Real, Space> job;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t tile = thread / tuned_tile_size;
+    const int index = job.tiles.bounds(2 * tile) + static_cast<int>(thread % tuned_tile_size);
+    Passed list[list_size];
+    if (index >= job.tiles.bounds(2 * tile + 1)) return;
+    job.buffers.store(index, add_neighbours(job, index, list));
+  }
+};
+
+template <class Real, class Space>
+Launch neighbours_launch(const Workspace& workspace, const Space& space,
+                         const Job<Real, Space>& job, int league) {
+  const char* const label = "particles_tuned_neighbours";
+  if constexpr (teams_lose_cache<Space>) {
+    using Kernel = ParticlesFlatNeighbours<Real, Space>;
+    const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                              Kokkos::LaunchBounds<tuned_tile_size, resident_lists>>
+        threads(space, 0, std::int64_t{league} * tuned_tile_size);
+    return [=] { Kokkos::parallel_for(label, threads, Kernel{job}); };
+  } else {
+    using Kernel = ParticlesTunedNeighbours<Real, Space>;
+    const auto tiles = teams<tuned_tile_size, resident_lists>(workspace, space, league,
+                                                              Kernel::Lists::shmem_size());
+    return [=] { Kokkos::parallel_for(label, tiles, Kernel{job}); };
+  }
+}
+
 template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space, int league) {
-  using Kernel = ParticlesTunedNeighbours<Real, Space>;
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
   const auto count = static_cast<int>(workspace.shape("origin")[0]);
   const auto tags = flat<Space>(workspace.temporary<std::uint32_t>("tags", count + sift_batch));
@@ -156,13 +188,12 @@ Launch prepare(Workspace& workspace, const Space& space, int league) {
                              Sieve(grid)};
   const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::LaunchBounds<tag_team_size>>
       particles(space, 0, count + sift_batch);
-  const auto tiles =
-      teams<tuned_tile_size, resident_lists>(workspace, space, league, Kernel::Lists::shmem_size());
+  const Launch add_all = neighbours_launch(workspace, space, job, league);
 
   return [=] {
     if (league == 0) return;
     Kokkos::parallel_for("particles_tags", particles, ParticlesTags<Real, Space>{job});
-    Kokkos::parallel_for("particles_tuned_neighbours", tiles, Kernel{job});
+    add_all();
   };
 }
 

@@ -9,8 +9,8 @@ namespace parity::qap {
 /// Fills `count` chunks of scratch. A batch goes to registers first, so that its loads are in
 /// flight together.
 template <class Load>
-KOKKOS_INLINE_FUNCTION void stage_chunks(Chunk* staged, int count, int thread, int threads,
-                                         const Load& load) {
+KOKKOS_INLINE_FUNCTION void stage_chunks(Chunk* staged, int count, int thread, const Load& load) {
+  constexpr int threads = CrossoverTile::rows;
   constexpr int batch = CrossoverTile::chunk_batch;
   PARITY_NO_UNROLL
   for (int first = thread; first < count; first += batch * threads) {
@@ -88,55 +88,54 @@ KOKKOS_INLINE_FUNCTION void apply_swaps(Positions positions, const Gene* mate, G
 
 template <class Space>
 struct CrossoverTuned {
+  static constexpr int threads = CrossoverTile::rows;
+  using Chunks = ScratchView<Chunk*, Space>;
+
   Crossover job;
   CrossoverTile tile;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    const int threads = Threads<Space, CrossoverTile::rows>::team_size(team);
-    // The same scratch is moved as chunks and read as bytes.
-    const auto children = aligned_scratch<Chunk>(team, tile.chunks);
+    // One View holds all four parts: on short rows, the cost of making each would show.
+    const Chunks children(team.team_scratch(0), tile.chunks);
     Chunk* mates = &children(tile.mates_at);
-    auto* child_genes = reinterpret_cast<Gene*>(children.data());
     auto* places = reinterpret_cast<Gene*>(&children(tile.places_at));
     auto* sources = reinterpret_cast<std::int64_t*>(&children(tile.sources_at));
-    const int thread = team.team_rank();
+    // The children are moved as chunks and read as bytes.
+    auto* child_genes = reinterpret_cast<Gene*>(children.data());
     const std::int64_t first = std::int64_t{team.league_rank()} * CrossoverTile::rows;
     const int rows = rows_from(job, first, CrossoverTile::rows);
     const int chunks = rows * job.n / chunk_bytes;
 
-    // Asked for now, so that it arrives with the parents. A row has its own thread on a GPU.
-    const int first_mate = thread < rows ? job.mate[first + thread] : 0;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, threads), [&](int thread) {
+      // Asked for now, so that it arrives with the parents.
+      const int mate = thread < rows ? job.mate[first + thread] : 0;
 
-    // Stage the parents, which lie one after another, as the children's first state.
-    const Gene* parents = job.population + first * job.n;
-    stage_chunks(children.data(), chunks, thread, threads,
-                 [&](int chunk) { return reinterpret_cast<const Chunk*>(parents)[chunk]; });
-    PARITY_NO_UNROLL
-    for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
-      child_genes[byte] = parents[byte];
-    }
+      // Stage the parents, which lie one after another, as the children's first state.
+      const Gene* parents = job.population + first * job.n;
+      stage_chunks(children.data(), chunks, thread,
+                   [&](int chunk) { return reinterpret_cast<const Chunk*>(parents)[chunk]; });
+      const int byte = chunks * chunk_bytes + thread;
+      if (byte < rows * job.n) child_genes[byte] = parents[byte];
 
-    // Find where each mate's row starts.
-    PARITY_NO_UNROLL
-    for (int row = thread; row < rows; row += threads) {
-      const auto individual = static_cast<unsigned>(first + row);
-      const int mate = row == thread ? first_mate : job.mate[individual];
-      sources[row] = std::int64_t{individual - individual % job.island + mate} * job.n;
-    }
+      // Find where each mate's row starts.
+      const auto individual = static_cast<unsigned>(first + thread);
+      sources[thread] = std::int64_t{individual - individual % job.island + mate} * job.n;
+    });
     team.team_barrier();
 
     // Gather the aligned chunks that cover each mate, neighbouring threads taking one row.
     const std::int64_t all_chunks = job.individuals * job.n / chunk_bytes;
-    stage_chunks(mates, rows * tile.mate_chunks, thread, threads, [&](int slot) {
-      const int row = tile.by_mate_chunks.quotient(slot);
-      const std::int64_t chunk = (sources[row] >> 4) + (slot - row * tile.mate_chunks);
-      return chunk < all_chunks ? reinterpret_cast<const Chunk*>(job.population)[chunk] : Chunk{};
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, threads), [&](int thread) {
+      stage_chunks(mates, rows * tile.mate_chunks, thread, [&](int slot) {
+        const int row = tile.by_mate_chunks.quotient(slot);
+        const std::int64_t chunk = (sources[row] >> 4) + (slot - row * tile.mate_chunks);
+        return chunk < all_chunks ? reinterpret_cast<const Chunk*>(job.population)[chunk] : Chunk{};
+      });
     });
     team.team_barrier();
 
     // Cross each child with its mate, one thread to a child.
-    PARITY_NO_UNROLL
-    for (int row = thread; row < rows; row += threads) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
       Positions positions{job.position + first + row, job.individuals, job.swaps, {}};
       positions.load_batch();
       const std::int64_t source = sources[row];
@@ -148,29 +147,26 @@ struct CrossoverTuned {
       }
       note_places(child_genes, row * job.n, job.n, row, places + 4 * row);
       apply_swaps(positions, mate, child_genes + row * job.n, places + 4 * row);
-    }
+    });
     team.team_barrier();
 
     // Store the children as they were loaded.
     Gene* output = job.child + first * job.n;
-    PARITY_NO_UNROLL
-    for (int chunk = thread; chunk < chunks; chunk += threads) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, chunks), [&](int chunk) {
       reinterpret_cast<Chunk*>(output)[chunk] = children(chunk);
-    }
-    PARITY_NO_UNROLL
-    for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
-      output[byte] = child_genes[byte];
-    }
+    });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, chunks * chunk_bytes, rows * job.n),
+                         [&](int byte) { output[byte] = child_genes[byte]; });
   }
 };
 
 template <class Space>
 void crossover_tuned(const Crossover& job, const Workspace& workspace, const Space& space) {
+  using Kernel = CrossoverTuned<Space>;
   const CrossoverTile tile(job.n);
-  const auto policy =
-      teams<CrossoverTile::rows>(workspace, space, tiles_of(job, CrossoverTile::rows),
-                                 aligned_scratch_bytes<Chunk>(tile.chunks));
-  Kokkos::parallel_for("qap_crossover_tuned", policy, CrossoverTuned<Space>{job, tile});
+  const auto policy = teams<Kernel::threads>(workspace, space, tiles_of(job, CrossoverTile::rows),
+                                             Kernel::Chunks::shmem_size(tile.chunks));
+  Kokkos::parallel_for("qap_crossover_tuned", policy, Kernel{job, tile});
 }
 
 }  // namespace parity::qap

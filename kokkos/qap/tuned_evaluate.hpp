@@ -10,28 +10,37 @@ namespace parity::qap {
 
 template <class Entry, class Space>
 struct EvaluateTuned {
+  using Tile = EvaluationTile<Entry>;
+  using Sum = typename Tile::Sum;
+  using Slab = ScratchView<decltype(Tile::Scratch::slab), Space>;
+  using Genes = ScratchView<decltype(Tile::Scratch::genes), Space>;
+  using Places = ScratchView<decltype(Tile::Scratch::places), Space>;
+  using Sums = ScratchView<decltype(Tile::Scratch::sums), Space>;
+
   Evaluation job;
-  EvaluationTile<Entry> tile;
+  Tile tile;
+
+  static std::size_t scratch_bytes() {
+    return Slab::shmem_size() + Genes::shmem_size() + Places::shmem_size() + Sums::shmem_size();
+  }
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
-    using Tile = EvaluationTile<Entry>;
-    using Sum = typename Tile::Sum;
-    const int threads = Threads<Space, Tile::threads>::team_size(team);
-    auto& scratch = aligned_scratch<typename Tile::Scratch>(team, 1)(0);
+    const Slab slab(team.team_scratch(0));
+    const Genes staged_genes(team.team_scratch(0));
+    const Places staged_places(team.team_scratch(0));
+    const Sums sums(team.team_scratch(0));
     const auto* flow = static_cast<const Pack<Entry>*>(job.packed_flow);
     const auto* distance = static_cast<const Pack<Entry>*>(job.packed_distance);
-    const int thread = team.team_rank();
     const std::int64_t first = std::int64_t{team.league_rank()} * tile.individuals;
     const int rows = rows_from(job, first, tile.individuals);
     const int strips = rows * tile.strips;
 
     // Stage each permutation and its inverse. The padding maps to place and gene zero.
-    PARITY_NO_UNROLL
-    for (int strip = thread; strip < strips; strip += threads) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, strips), [&](int strip) {
       const int row = tile.by_strips.quotient(strip);
       const int start = (strip - row * tile.strips) * Tile::strip_width;
       const Gene* p = job.population + (first + row) * job.n + start;
-      Gene* places = reinterpret_cast<Gene*>(scratch.places) + row * tile.width;
+      Gene* places = reinterpret_cast<Gene*>(staged_places.data()) + row * tile.width;
       Pack<Gene, Tile::strip_width> genes;
       PARITY_UNROLL
       for (int j = 0; j < Tile::strip_width; ++j) genes.element[j] = start + j < job.n ? p[j] : 0;
@@ -43,30 +52,29 @@ struct EvaluateTuned {
           places[start + j] = 0;
         }
       }
-      scratch.genes[strip] = genes;
-      scratch.sums[strip] = 0;
-    }
+      staged_genes(strip) = genes;
+      sums(strip) = 0;
+    });
 
     for (int top = 0; top < tile.rows; top += Tile::slab_rows) {
       // Stage the next rows of `distance`.
       const int slab_rows = tile.rows - top < Tile::slab_rows ? tile.rows - top : Tile::slab_rows;
-      PARITY_NO_UNROLL
-      for (int chunk = thread; chunk < slab_rows * tile.strips; chunk += threads) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, slab_rows * tile.strips), [&](int chunk) {
         const int batch = tile.by_strips.quotient(chunk) / Tile::row_batch;
-        scratch.slab[batch][chunk - batch * Tile::row_batch * tile.strips] =
+        slab(batch, chunk - batch * Tile::row_batch * tile.strips) =
             distance[top * tile.strips + chunk];
-      }
+      });
       team.team_barrier();
 
       // Add their terms, one thread to a strip of an individual's places.
-      for (int strip = thread; strip < strips; strip += threads) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, strips), [&](int strip) {
         const int row = tile.by_strips.quotient(strip);
         const unsigned column = strip - row * tile.strips;
-        const auto* places = scratch.places + (row * tile.width + top) / Tile::row_batch;
-        const auto genes = scratch.genes[strip];
-        Sum sum = scratch.sums[strip];
+        const auto* places = &staged_places((row * tile.width + top) / Tile::row_batch);
+        const auto genes = staged_genes(strip);
+        Sum sum = sums(strip);
         for (int batch = 0; batch < slab_rows / Tile::row_batch; ++batch) {
-          const auto* columns = reinterpret_cast<const typename Tile::Column*>(scratch.slab[batch]);
+          const auto* columns = reinterpret_cast<const typename Tile::Column*>(&slab(batch, 0));
           const auto place = places[batch];
           Pack<Entry> flows[Tile::row_batch];
           PARITY_UNROLL
@@ -82,19 +90,19 @@ struct EvaluateTuned {
             }
           }
         }
-        scratch.sums[strip] = sum;
-      }
+        sums(strip) = sum;
+      });
       team.team_barrier();
     }
 
     // Add up each individual's strips.
-    for (int row = thread; row < rows; row += threads) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
       Sum cost = 0;
       for (int strip = 0; strip < tile.strips; ++strip) {
-        cost += scratch.sums[row * tile.strips + strip];
+        cost += sums(row * tile.strips + strip);
       }
       job.cost[first + row] = static_cast<Cost>(cost);
-    }
+    });
   }
 };
 
@@ -102,12 +110,11 @@ template <class Space>
 void evaluate_tuned(const Evaluation& job, const Workspace& workspace, const Space& space) {
   with_entry_type(job.entry_bytes, [&](auto entry) {
     using Tile = EvaluationTile<decltype(entry)>;
+    using Kernel = EvaluateTuned<decltype(entry), Space>;
     const Tile tile(job.n);
-    const auto policy =
-        teams<Tile::threads, Tile::resident>(workspace, space, tiles_of(job, tile.individuals),
-                                             aligned_scratch_bytes<typename Tile::Scratch>(1));
-    Kokkos::parallel_for("qap_evaluate_tuned", policy,
-                         EvaluateTuned<decltype(entry), Space>{job, tile});
+    const auto policy = teams<Tile::threads, Tile::resident>(
+        workspace, space, tiles_of(job, tile.individuals), Kernel::scratch_bytes());
+    Kokkos::parallel_for("qap_evaluate_tuned", policy, Kernel{job, tile});
   });
 }
 

@@ -20,17 +20,11 @@ struct ImproveTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Changes changes(team.team_scratch(0));
     const Genes genes(team.team_scratch(0));
-    // A GPU's team has a thread for each place, so this is no loop there.
-    const auto each_place = [&](const auto& body) {
-      for (int j = team.team_rank(); j < job.n; j += team.team_size()) {
-        body(j);
-        if (is_gpu<Space>) break;
-      }
-    };
+    const auto places = Kokkos::TeamThreadRange(team, job.n);
     Gene* child = job.child + std::int64_t{team.league_rank()} * job.n;
 
     // Stage the child and mutate it.
-    each_place([&](int j) { genes(j) = child[j]; });
+    Kokkos::parallel_for(places, [&](int j) { genes(j) = child[j]; });
     team.team_barrier();
     if (team.team_rank() == 0) mutate(job, chance, team.league_rank(), genes.data());
     team.team_barrier();
@@ -38,7 +32,7 @@ struct ImproveTuned {
     int place = search_start(job, chance, team.league_rank());
     for (int move = 0; move < job.moves; ++move, place = (place + 1) % job.n) {
       // Price every exchange with this place. Neighbouring threads read within one matrix row.
-      each_place([&](int other) {
+      Kokkos::parallel_for(places, [&](int other) {
         changes(other) = exchange_change(row_major(job), genes.data(), job.n, place, other);
       });
       team.team_barrier();
@@ -57,7 +51,7 @@ struct ImproveTuned {
       }
       team.team_barrier();
     }
-    each_place([&](int j) { child[j] = genes(j); });
+    Kokkos::parallel_for(places, [&](int j) { child[j] = genes(j); });
   }
 };
 

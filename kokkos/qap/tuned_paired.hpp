@@ -1,7 +1,7 @@
 // Evaluation of the shortest rows, a thread to each. pairs.hpp has the layout.
 #pragma once
 
-#include "kokkos/support.hpp"
+#include "kokkos/threads.hpp"
 #include "scenarios/qap/pairs.hpp"
 
 namespace parity::qap {
@@ -19,19 +19,20 @@ struct EvaluatePaired {
     const unsigned first = static_cast<unsigned>(team.league_rank()) * threads;
 
     // Stage the table while the genes arrive.
-    GeneWords<n> genes[Tile::most_owned];
-    Tile::each(team, [&](unsigned thread, int own) {
+    Kept<GeneWords<n>, Space, threads> genes;
+    Tile::each(team, [&](unsigned thread) {
       const auto share = PairTable<n>::load_share(job, thread);
-      genes[own] = load_genes<n>(job, first + thread);
+      genes[thread] = load_genes<n>(job, first + thread);
       table.stage(share, thread);
     });
     team.team_barrier();
 
     // Add each individual's terms.
-    Tile::each(team, [&](unsigned thread, int own) {
+    Tile::each(team, [&](unsigned thread) {
       if (first + thread >= job.individuals) return;
       job.cost[first + thread] =
-          add_pairs(genes[own], flows, team.league_rank(), table, thread % banks) - job.bias_excess;
+          add_pairs(genes[thread], flows, team.league_rank(), table, thread % banks) -
+          job.bias_excess;
     });
   }
 };

@@ -16,12 +16,11 @@ struct ReplaceTuned {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     using Tile = ReplacementTile;
-    const int threads = Threads<Space, Shape::threads>::team_size(team);
+    constexpr int threads = Shape::threads;
     // A host gains nothing from a batch.
     constexpr int batch = is_gpu<Space> ? Shape::batch : 1;
     const Wins wins(team.team_scratch(0));
     const Masks masks(team.team_scratch(0), tile.chunks);
-    const int thread = team.team_rank();
     const std::int64_t first = std::int64_t{team.league_rank()} * Shape::rows;
     const int rows = rows_from(job, first, Shape::rows);
     const int chunks = rows * job.n / (Tile::sector_chunks * chunk_bytes) * Tile::sector_chunks;
@@ -29,62 +28,62 @@ struct ReplaceTuned {
     Gene* parent = job.population + first * job.n;
 
     // Decide each row and settle its cost.
-    PARITY_NO_UNROLL
-    for (int row = thread; row < rows; row += threads) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
       const Cost child_cost = job.child_cost[first + row];
       const Cost cost = job.cost[first + row];
       const bool won = child_wins(child_cost, cost);
       wins(row) = won;
       job.cost[first + row] = won ? child_cost : cost;
-    }
+    });
     team.team_barrier();
 
     // Mark the winners' bytes in each chunk. A row marks the chunks that start in it, and only the
     // last of those can reach into later rows.
-    PARITY_NO_UNROLL
-    for (int row = thread; row < rows; row += threads) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int row) {
       const int end = (row + 1) * job.n;
       const int last = (end - 1) / chunk_bytes;
       unsigned mask = wins(row) * Tile::whole_chunk;
       int chunk = divide_up(row * job.n, chunk_bytes);
       PARITY_NO_UNROLL
       for (; chunk < last; ++chunk) masks(chunk) = mask;
-      if (chunk > last || last >= chunks) continue;
+      if (chunk > last || last >= chunks) return;
       for (int next = row + 1, byte = end - last * chunk_bytes; byte < chunk_bytes;
            byte += job.n, ++next) {
         mask ^= (wins(next - 1) ^ wins(next)) * Tile::whole_chunk << byte;
       }
       masks(last) = mask;
-    }
+    });
     team.team_barrier();
 
     // Copy every sector that a winner touches, filling it up with the parents' own bytes.
-    for (int start = thread; start < chunks; start += batch * threads) {
-      Chunk won[batch] = {};
-      Chunk kept[batch] = {};
-      unsigned mask[batch];
-      bool touched[batch];
-      PARITY_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        const int chunk = start + k * threads;
-        mask[k] = chunk < chunks ? masks(chunk) : 0;
-        touched[k] = chunk < chunks && (mask[k] | masks(chunk ^ 1)) != 0;
-        if (mask[k] != 0) won[k] = reinterpret_cast<const Chunk*>(child)[chunk];
-        if (touched[k] && mask[k] != Tile::whole_chunk) {
-          kept[k] = reinterpret_cast<const Chunk*>(parent)[chunk];
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, threads), [&](int thread) {
+      for (int start = thread; start < chunks; start += batch * threads) {
+        Chunk won[batch] = {};
+        Chunk kept[batch] = {};
+        unsigned mask[batch];
+        bool touched[batch];
+        PARITY_UNROLL
+        for (int k = 0; k < batch; ++k) {
+          const int chunk = start + k * threads;
+          mask[k] = chunk < chunks ? masks(chunk) : 0;
+          touched[k] = chunk < chunks && (mask[k] | masks(chunk ^ 1)) != 0;
+          if (mask[k] != 0) won[k] = reinterpret_cast<const Chunk*>(child)[chunk];
+          if (touched[k] && mask[k] != Tile::whole_chunk) {
+            kept[k] = reinterpret_cast<const Chunk*>(parent)[chunk];
+          }
+        }
+        PARITY_UNROLL
+        for (int k = 0; k < batch; ++k) {
+          if (!touched[k]) continue;
+          reinterpret_cast<Chunk*>(parent)[start + k * threads] =
+              mask[k] == Tile::whole_chunk ? won[k] : blend(won[k], kept[k], mask[k]);
         }
       }
-      PARITY_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        if (!touched[k]) continue;
-        reinterpret_cast<Chunk*>(parent)[start + k * threads] =
-            mask[k] == Tile::whole_chunk ? won[k] : blend(won[k], kept[k], mask[k]);
-      }
-    }
-    PARITY_NO_UNROLL
-    for (int byte = chunks * chunk_bytes + thread; byte < rows * job.n; byte += threads) {
-      if (wins(tile.by_n.quotient(byte)) != 0) parent[byte] = child[byte];
-    }
+    });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, chunks * chunk_bytes, rows * job.n),
+                         [&](int byte) {
+                           if (wins(tile.by_n.quotient(byte)) != 0) parent[byte] = child[byte];
+                         });
   }
 };
 

@@ -2,7 +2,7 @@
 // layout.
 #pragma once
 
-#include "kokkos/support.hpp"
+#include "kokkos/threads.hpp"
 #include "scenarios/qap/slices.hpp"
 
 namespace parity::qap {
@@ -13,6 +13,8 @@ struct EvaluateSliced {
   static constexpr int lanes = SlicedShape::of(most_n).lanes;
   static constexpr int width = SlicedShape::of(most_n).width;
   using Tile = Threads<Space, threads>;
+  using Inverses = ScratchView<Places<width>[threads], Space>;
+  using Matrices = ScratchView<Chunk*, Space>;
   using Sums = ScratchView<int[threads], Space>;
 
   Evaluation job;
@@ -20,19 +22,19 @@ struct EvaluateSliced {
   ByteMover mover;
 
   std::size_t scratch_bytes() const {
-    return aligned_scratch_bytes<Places<width>>(threads) + Sums::shmem_size() +
-           aligned_scratch_bytes<Chunk>(2 * job.n * SlicedShape::of(most_n).row_chunks());
+    return Inverses::shmem_size() + Sums::shmem_size() +
+           Matrices::shmem_size(2 * job.n * SlicedShape::of(most_n).row_chunks());
   }
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     constexpr auto shape = SlicedShape::of(most_n);
     const int matrix_chunks = job.n * shape.row_chunks();
-    const auto places = aligned_scratch<Places<width>>(team, threads);
+    const Inverses places(team.team_scratch(0));
     const Sums sums(team.team_scratch(0));
-    const auto matrices = aligned_scratch<Chunk>(team, 2 * matrix_chunks);
+    const Matrices matrices(team.team_scratch(0), 2 * matrix_chunks);
 
     // Stage the matrices. Padding entries are zero, so a padding gene may have any place.
-    Tile::each(team, [&](int thread, int /*own*/) {
+    Tile::each(team, [&](int thread) {
       for (int chunk = thread; chunk < 2 * matrix_chunks; chunk += threads) {
         matrices(chunk) = static_cast<const Chunk*>(job.sliced)[chunk];
       }
@@ -45,28 +47,28 @@ struct EvaluateSliced {
       const int rows = rows_from(job, first, shape.individuals());
 
       // Keep the genes of the lane's places, and invert the permutation.
-      int genes[Tile::most_owned][width];
-      Tile::each(team, [&](int thread, int own) {
-        invert<lanes>(job, first, rows, thread, genes[own], places.data());
+      Kept<int[width], Space, threads> genes;
+      Tile::each(team, [&](int thread) {
+        invert<lanes>(job, first, rows, thread, genes[thread], places.data());
       });
       team.team_barrier();
 
       // Add the terms of the lane's places with each slice of genes.
-      Tile::each(team, [&](int thread, int own) {
+      Tile::each(team, [&](int thread) {
         const Slices<FourBytes, width> flow(matrices.data(), thread);
         SliceSums<width> sum{};
         PARITY_NO_UNROLL
         for (int step = 0; step < lanes; ++step) {
           const Slices<std::uint32_t, width> distance(matrices.data() + matrix_chunks,
                                                       thread ^ step);
-          add_slices(sum, flow, places(thread ^ step), distance, genes[own], mover);
+          add_slices(sum, flow, places(thread ^ step), distance, genes[thread], mover);
         }
         sums(thread) = sum.total();
       });
       team.team_barrier();
 
       // Add up each individual's lanes.
-      Tile::each(team, [&](int thread, int /*own*/) {
+      Tile::each(team, [&](int thread) {
         if (thread >= rows) return;
         Cost cost = -job.bias_excess;
         for (int k = 0; k < lanes; ++k) cost += sums(thread * lanes + k);

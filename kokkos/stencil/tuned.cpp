@@ -5,7 +5,7 @@
 namespace parity::stencil {
 namespace {
 
-constexpr int gpu_team_size = 256;
+constexpr int threads = 256;
 // Two packs a thread keep enough bytes in flight to cover the latency of device memory.
 constexpr int most_packs = 512;
 
@@ -34,8 +34,10 @@ KOKKOS_INLINE_FUNCTION void store_pack(Real* y, std::int64_t first, std::int64_t
   }
 }
 
-template <class Real, class Space, int team_size>
+template <class Real, class Space>
 struct StencilTuned {
+  using Staged = ScratchView<Pack<Real>[most_packs + 2], Space>;
+
   BufferView<const Real*, Space> x;
   BufferView<Real*, Space> y;
   std::int64_t n;
@@ -44,37 +46,36 @@ struct StencilTuned {
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     constexpr int width = Pack<Real>::size;
-    constexpr int steps = divide_up(most_packs, team_size);
-    const auto staged = aligned_scratch<Pack<Real>>(team, most_packs + 2);
-    const int thread = team.team_rank();
+    constexpr int steps = most_packs / threads;
+    const Staged staged(team.team_scratch(0));
     const std::int64_t first = std::int64_t{team.league_rank()} * packs * width;
 
     // Load into registers first, so that all of a thread's loads are in flight together.
-    Pack<Real> own[steps];
-    PARITY_UNROLL
-    for (int step = 0; step < steps; ++step) {
-      const int pack = step * team_size + thread;
-      if (pack < packs) own[step] = load_pack(x.data(), first + pack * width, n);
-    }
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, threads), [&](int thread) {
+      Pack<Real> own[steps];
+      PARITY_UNROLL
+      for (int step = 0; step < steps; ++step) {
+        const int pack = step * threads + thread;
+        if (pack < packs) own[step] = load_pack(x.data(), first + pack * width, n);
+      }
 
-    // Stage the tile between one pack of halo on each side.
-    if (thread == 0) staged(0) = load_pack(x.data(), first - width, n);
-    if (thread == team_size - 1) staged(packs + 1) = load_pack(x.data(), first + packs * width, n);
-    PARITY_UNROLL
-    for (int step = 0; step < steps; ++step) {
-      const int pack = step * team_size + thread;
-      if (pack < packs) staged(pack + 1) = own[step];
-    }
+      // Stage the tile between one pack of halo on each side.
+      if (thread == 0) staged(0) = load_pack(x.data(), first - width, n);
+      if (thread == threads - 1) staged(packs + 1) = load_pack(x.data(), first + packs * width, n);
+      PARITY_UNROLL
+      for (int step = 0; step < steps; ++step) {
+        const int pack = step * threads + thread;
+        if (pack < packs) staged(pack + 1) = own[step];
+      }
+    });
     team.team_barrier();
 
-    // Compute a pack from the thread's own numbers and two from each neighbour.
-    PARITY_UNROLL
-    for (int step = 0; step < steps; ++step) {
-      const int pack = step * team_size + thread;
-      if (pack >= packs) break;
-      const Pack<Real> sums = weighted_sums(weights, staged(pack), own[step], staged(pack + 2));
+    // Compute a pack from its own numbers and two from each neighbour.
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, packs), [&](int pack) {
+      const Pack<Real> own = staged(pack + 1);
+      const Pack<Real> sums = weighted_sums(weights, staged(pack), own, staged(pack + 2));
       store_pack(y.data(), first + pack * width, n, sums);
-    }
+    });
   }
 };
 
@@ -88,13 +89,10 @@ Launch prepare(Workspace& workspace, const Space& space) {
   const auto n = static_cast<std::int64_t>(x.size());
   const auto tiles = divide_up<std::int64_t>(n, packs * width);
 
-  return with_team_size<Space, gpu_team_size>(workspace, [&](auto size) -> Launch {
-    constexpr int team_size = decltype(size)::value;
-    const StencilTuned<Real, Space, team_size> kernel{x, y, n, packs, weights};
-    const auto policy = teams<team_size>(workspace, space, tiles,
-                                         aligned_scratch_bytes<Pack<Real>>(most_packs + 2));
-    return [=] { Kokkos::parallel_for("stencil_tuned", policy, kernel); };
-  });
+  using Kernel = StencilTuned<Real, Space>;
+  const Kernel kernel{x, y, n, packs, weights};
+  const auto policy = teams<threads>(workspace, space, tiles, Kernel::Staged::shmem_size());
+  return [=] { Kokkos::parallel_for("stencil_tuned", policy, kernel); };
 }
 
 }  // namespace
