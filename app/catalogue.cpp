@@ -44,15 +44,15 @@ Catalogue make_catalogue() {
   catalogue.tuned_for_kokkos = "4.7";
   add_built_in_kokkos_backends(catalogue);
 
-  catalogue.add(particles::scenario(), 
- steps(PARITY_BOTH_VARIANTS(particles), PARITY_CUDA_SIDE(particles::cuda_expert)));
-  catalogue.add(factor::scenario(), 
- steps(PARITY_BOTH_VARIANTS(factor), PARITY_CUDA_SIDE(factor::cuda_expert)));
+  catalogue.add(particles::scenario(),
+                steps(PARITY_BOTH_VARIANTS(particles), PARITY_CUDA_SIDE(particles::cuda_expert)));
+  catalogue.add(factor::scenario(),
+                steps(PARITY_BOTH_VARIANTS(factor), PARITY_CUDA_SIDE(factor::cuda_expert)));
   catalogue.add(qap::scenario(),
                 steps(PARITY_BOTH_VARIANTS(qap), PARITY_CUDA_SIDE(qap::cuda_expert)));
   catalogue.add(stencil::scenario(), steps(PARITY_BOTH_VARIANTS(stencil)));
-  catalogue.add(fcm::scenario(), 
- steps(PARITY_BOTH_VARIANTS(fcm), PARITY_CUDA_SIDE(fcm::cuda_expert)));
+  catalogue.add(fcm::scenario(),
+                steps(PARITY_BOTH_VARIANTS(fcm), PARITY_CUDA_SIDE(fcm::cuda_expert)));
   catalogue.add(jagged::scenario(), steps(PARITY_BOTH_VARIANTS(jagged)));
   catalogue.add(overheads::scenario(), {PARITY_VARIANT(overheads, direct)}).by_default = false;
   return catalogue;

@@ -15,7 +15,8 @@ __device__ inline float unchecked_reciprocal(float x) {
 __device__ inline double unchecked_reciprocal(double x) {
   double estimate;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
-  // The estimate has only a high word. With a low word of zero, one x in a binade would round wrongly.
+  // The estimate has only a high word. With a low word of zero, one x in a binade would round
+  // wrongly.
   estimate = __hiloint2double(__double2hiint(estimate), __double2hiint(x) + 0x300402);
   const double error = fma(-x, estimate, 1.0);
   estimate = fma(estimate, fma(error, error, error), estimate);

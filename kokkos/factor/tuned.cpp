@@ -1,4 +1,4 @@
-// Teams claim chunks of a wheel's candidates in rising order, and test them by multiplication.
+// Teams claim chunks of a wheel's candidates in rising order, and test them with no division.
 #include "kokkos/factor/flag.hpp"
 #include "scenarios/factor/wheel.hpp"
 
@@ -20,7 +20,7 @@ struct FactorTunedStart {
 
 template <class Space>
 struct FactorTunedSearch {
-  using Staged = ScratchView<std::uint16_t[spokes], Space>;
+  using Staged = ScratchView<std::uint16_t[wheel_entries], Space>;
   using Claimed = ScratchView<Chunk, Space>;
 
   BufferView<const Number*, Space> number;
@@ -38,8 +38,8 @@ struct FactorTunedSearch {
     const std::uint32_t root = integer_root(n);
 
     // Stage the wheel. The first barrier below covers it.
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, spokes),
-                         [&](int spoke) { staged(spoke) = wheel(spoke); });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, wheel_entries),
+                         [&](int k) { staged(k) = wheel(k); });
 
     while (true) {
       // Claim the next chunk. One thread reads the flag, so the whole team stops together.
@@ -51,9 +51,9 @@ struct FactorTunedSearch {
       const Chunk chunk = claimed();
       if (chunk.start >= chunk.last) return;
 
-      // Test each spoke on every lap. The barrier keeps `claimed` until all have read it.
+      // Test each spoke on every lap or turn. The barrier keeps `claimed` until all have read it.
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, groups), [&](int group) {
-        const Number divisor = divisor_in_group(n, chunk, &staged(group * group_spokes));
+        const Number divisor = divisor_in_group(n, chunk, staged.data(), group);
         if (divisor != 0) Kokkos::atomic_fetch_min(&factor(i), divisor);
       });
       team.team_barrier();

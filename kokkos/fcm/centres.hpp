@@ -72,11 +72,34 @@ struct FcmMove {
     const int coordinate = team.league_rank();
     const int k = coordinate / job.features;
     const int f = coordinate % job.features;
-    const Real moment = column_sum<Space>(team, job.partials_of(k, f), job.chunks, &lanes(0, 0));
-    const Real weight =
-        column_sum<Space>(team, job.partials_of(k, job.features), job.chunks, &lanes(1, 0));
-    Kokkos::single(Kokkos::PerTeam(team),
-                   [&] { move_coordinate(job, coordinate, moment, weight, iteration); });
+    const Real* moments = job.partials_of(k, f);
+    const Real* weights = job.partials_of(k, job.features);
+
+    // Add each lane's chunks, for the moment and for the weight.
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tree_lanes), [&](int thread) {
+      Real moment = 0;
+      Real weight = 0;
+      for (int chunk = thread; chunk < job.chunks; chunk += tree_lanes) {
+        moment += moments[chunk];
+        weight += weights[chunk];
+      }
+      lanes(0, thread) = moment;
+      lanes(1, thread) = weight;
+    });
+    team.team_barrier();
+
+    // Add each branch of the two trees.
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 2 * move_branches), [&](int thread) {
+      Real* branch = &lanes(thread / move_branches, thread % move_branches);
+      *branch = halving_sum<tree_lanes / move_branches, move_branches>(branch);
+    });
+    team.team_barrier();
+
+    // Add the branches.
+    Kokkos::single(Kokkos::PerTeam(team), [&] {
+      move_coordinate(job, coordinate, halving_sum<move_branches>(&lanes(0, 0)),
+                      halving_sum<move_branches>(&lanes(1, 0)), iteration);
+    });
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kokkos/particles/buffers.hpp"
+#include "kokkos/threads.hpp"
 
 namespace parity::particles::kokkos_cell {
 
@@ -71,15 +72,12 @@ KOKKOS_INLINE_FUNCTION Particle<Real> add_groups(Particle<Real> particle, const 
 template <class Real, class Space>
 struct ParticlesTunedCell {
   using Chunk = ScratchView<Staged<Real>[staged_size], Space>;
-  // What a CUDA thread keeps in registers from one chunk to the next.
-  using Particles = ScratchView<Particle<Real>[tuned_tile_size], Space>;
 
   KokkosBuffers<Real, Space> buffers;
   KokkosTiles<Space> tiles;
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Chunk staged(team.team_scratch(0));
-    const Particles particles(team.team_scratch(0));
     const int begin = tiles.bounds(2 * std::int64_t{team.league_rank()});
     const int end = tiles.bounds(2 * std::int64_t{team.league_rank()} + 1);
     const int cells_begin = buffers.start(tiles.cell(begin));
@@ -87,8 +85,9 @@ struct ParticlesTunedCell {
     const auto tile = Kokkos::TeamThreadRange(team, end - begin);
 
     // Start each particle with its odd partners.
+    Kept<Particle<Real>, Space, tuned_tile_size> particles{};
     Kokkos::parallel_for(tile, [&](int i) {
-      particles(i) = start_particle(buffers, begin + i, tiles.cell(begin + i), cells_begin);
+      particles[i] = start_particle(buffers, begin + i, tiles.cell(begin + i), cells_begin);
     });
 
     for (int chunk = cells_begin; chunk < cells_end; chunk += chunk_size) {
@@ -101,11 +100,11 @@ struct ParticlesTunedCell {
       team.team_barrier();
 
       // Add four partners at a time. Threads of one cell read one address, which is a broadcast.
-      Kokkos::parallel_for(tile, [&](int i) { particles(i) = add_groups(particles(i), staged); });
+      Kokkos::parallel_for(tile, [&](int i) { particles[i] = add_groups(particles[i], staged); });
     }
 
     // Store the results in input order.
-    Kokkos::parallel_for(tile, [&](int i) { buffers.store(begin + i, particles(i).sums); });
+    Kokkos::parallel_for(tile, [&](int i) { buffers.store(begin + i, particles[i].sums); });
   }
 };
 
@@ -113,8 +112,7 @@ template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space, int league) {
   using Kernel = ParticlesTunedCell<Real, Space>;
   const Kernel kernel{KokkosBuffers<Real, Space>(workspace), KokkosTiles<Space>(workspace)};
-  const auto policy = teams<tuned_tile_size>(
-      workspace, space, league, Kernel::Chunk::shmem_size() + Kernel::Particles::shmem_size());
+  const auto policy = teams<tuned_tile_size>(workspace, space, league, Kernel::Chunk::shmem_size());
   return [=] { Kokkos::parallel_for("particles_tuned_cell", policy, kernel); };
 }
 

@@ -18,19 +18,26 @@ struct Job {
   KokkosBuffers<Real, Space> buffers;
   KokkosTiles<Space> tiles;
   BufferView<std::uint32_t*, Space> tags;
+  // Two more Views would take a launch past 512 bytes, and so through constant memory.
+  Planar<Real>* planar;
+  Real* height;
   int count;
   Grid<Real> grid;
   Sieve sieve;
 };
 
-/// The tags go on for a batch past the last particle, so that every load is whole.
+/// A mask of blanks follows the last particle, so that every load is whole.
 template <class Real, class Space>
 struct ParticlesTags {
   Job<Real, Space> job;
 
   KOKKOS_FUNCTION void operator()(int index) const {
-    // Tag each particle.
-    job.tags(index) = Sieve::tag(job.sieve.fixed(job.buffers.position(min(index, job.count - 1))));
+    // Tag each particle, and copy its position.
+    Vector<Real> position = job.buffers.position(min(index, job.count - 1));
+    job.tags(index) = Sieve::tag(job.sieve.fixed(position));
+    if (index >= job.count) position.z = nowhere<Real>;
+    job.planar[index] = {position.x, position.y};
+    job.height[index] = position.z;
   }
 };
 
@@ -48,41 +55,87 @@ KOKKOS_INLINE_FUNCTION std::uint32_t sift(const Job<Real, Space>& job, std::uint
   return mask;
 }
 
-/// Adds the listed candidates in order.
-template <class Real, class Space>
+/// Adds the listed candidates in order. Blanks fill the last batch, so that no load needs a test.
+template <int batch, bool sees_images, class Real, class Space>
 KOKKOS_INLINE_FUNCTION void add_listed(const Job<Real, Space>& job, Particle<Real>& particle,
-                                       const Passed* entry, const Passed* end) {
-  if (entry == end) return;
+                                       const Passed* entry, Passed* end) {
+  const Passed blanks = Passed::from(job.count, ~0U);
+  *end = blanks;
   Passed passed = *entry;
-  entry += list_stride<Space>;
   PARITY_NO_UNROLL
-  do {
-    bool exists[partner_batch<Real>];
-    Vector<Real> position[partner_batch<Real>];
+  while (passed.base != blanks.base) {
+    Vector<Real> position[batch];
     PARITY_UNROLL
-    for (int k = 0; k < partner_batch<Real>; ++k) {
-      // Past the end of the list, any particle will do.
-      exists[k] = k == 0 || passed.mask != 0;
-      if (!exists[k]) passed = Passed::from(0, 1);
-      position[k] = job.buffers.position(passed.take());
-      if (passed.mask == 0 && entry != end) {
-        passed = *entry;
-        entry += list_stride<Space>;
-      }
+    for (int k = 0; k < batch; ++k) {
+      const int other = passed.take();
+      const Planar<Real> planar = job.planar[other];
+      position[k] = {planar.x, planar.y, job.height[other]};
+      if (passed.mask == 0) passed = *(entry += list_stride<Space>);
     }
     PARITY_UNROLL
-    for (int k = 0; k < partner_batch<Real>; ++k) {
-      if (exists[k]) particle.add_candidate(position[k], job.grid);
+    for (const Vector<Real>& other : position) {
+      particle.template add_candidate<sees_images>(other, job.grid);
     }
-  } while (passed.mask != 0);
+  }
+}
+
+/// Lists the candidates in a plane's three rows with no loop, so that the rows' loads overlap. Does
+/// nothing, and returns false, if a row has over two masks of them.
+template <class Real, class Space>
+KOKKOS_INLINE_FUNCTION bool list_plane(const Job<Real, Space>& job, const Vector<int>& place,
+                                       const Adjacent& z, const Sieve::Fixed& own, int index,
+                                       Passed*& listed) {
+  int begin[3];
+  int end[3];
+  std::uint32_t probe[3];
+  bool fits = true;
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky) {
+    const Adjacent y = adjacent(place.y, ky, job.grid.cells.y);
+    const int middle = job.grid.index(place.x, y.cell, z.cell);
+    begin[ky] = job.buffers.start(middle - 1);
+    end[ky] = job.buffers.start(middle + 2);
+    probe[ky] = job.sieve.probe(own, {0, y.image, z.image});
+  }
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky) fits &= end[ky] - (begin[ky] & -Tags::size) <= 2 * mask_bits;
+  if (!fits) return false;
+
+  std::uint32_t front[3];
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky)
+    front[ky] = sift(job, probe[ky], begin[ky] & -Tags::size, mask_bits);
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky) {
+    const int from = begin[ky] & -Tags::size;
+    const int rest = from + mask_bits;
+    const auto add = [&](int first, std::uint32_t mask) {
+      if (mask == 0) return;
+      *listed = Passed::from(first, mask);
+      listed += list_stride<Space>;
+    };
+    // Only the middle row can hold the particle itself.
+    const auto but_own = [&](int first) { return ky == 1 ? ~bit_of(first, index) : ~0U; };
+    add(from, front[ky] & bits_before(from, end[ky]) & ~0U << (begin[ky] - from) & but_own(from));
+    if (rest >= end[ky]) continue;
+    add(rest,
+        sift(job, probe[ky], rest, end[ky] - rest) & bits_before(rest, end[ky]) & but_own(rest));
+  }
+  return true;
 }
 
 template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, int index,
-                                                 Passed* list) {
+KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, int tile_begin,
+                                                 int tile_end, int index, Passed* list) {
   const Vector<int>& cells = job.grid.cells;
-  const Vector<int> place = job.grid.place(job.tiles.cell(index));
-  Particle<Real> particle{job.buffers.position(index), {}, on_surface(job.grid, place)};
+  const int cell = job.tiles.cell(index);
+  const Vector<int> place = job.grid.place(cell);
+  const int run = index - ((index - tile_begin) & (agreeing_run - 1));
+  const int before = cell - job.tiles.cell(run);
+  const int after = job.tiles.cell(min(run + agreeing_run, tile_end) - 1) - cell;
+  const bool inside_row = !job.grid.narrow() && place.x > before && place.x + after < cells.x - 1;
+  const bool sees_images = !inside_row || on_surface(job.grid, place);
+  Particle<Real> particle{job.buffers.position(index), {}};
   const Sieve::Fixed own = job.sieve.fixed(particle.own);
   // A cell at an end of its row also touches the other end of each row.
   const int first_image = cells.x >= 3 && place.x == 0 ? -1 : 0;
@@ -93,6 +146,8 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
   PARITY_NO_UNROLL
   for (int kz = 0; kz < adjacent_count(cells.z); ++kz) {
     const Adjacent z = adjacent(place.z, kz, cells.z);
+    const bool has_room = listed < list + (list_size - 2 * 3) * list_stride<Space>;
+    if (inside_row && has_room && list_plane(job, place, z, own, index, listed)) continue;
     PARITY_NO_UNROLL
     for (int ky = 0; ky < adjacent_count(cells.y); ++ky) {
       const Adjacent y = adjacent(place.y, ky, cells.y);
@@ -108,8 +163,8 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
           const std::uint32_t mask =
               sift(job, probe, from, end - from) & wanted_bits(from, begin, end, index);
           if (mask == 0) continue;
-          if (listed == list + list_size * list_stride<Space>) {
-            add_listed(job, particle, list, listed);
+          if (listed == list + (list_size - 1) * list_stride<Space>) {
+            add_listed<1, true>(job, particle, list, listed);
             listed = list;
           }
           *listed = Passed::from(from, mask);
@@ -120,7 +175,11 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
   }
 
   // Add the partners among those that passed.
-  add_listed(job, particle, list, listed);
+  if (sees_images) {
+    add_listed<2, true>(job, particle, list, listed);
+  } else {
+    add_listed<partner_batch<Real>, false>(job, particle, list, listed);
+  }
   return particle.sums;
 }
 
@@ -137,7 +196,7 @@ struct ParticlesTunedNeighbours {
 
     // Store the results in input order. Each thread has its own list, so none waits for another.
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, begin, end), [&](int index) {
-      job.buffers.store(index, add_neighbours(job, index, &lists(0, index - begin)));
+      job.buffers.store(index, add_neighbours(job, begin, end, index, &lists(0, index - begin)));
     });
   }
 };
@@ -150,10 +209,11 @@ struct ParticlesFlatNeighbours {
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     const std::int64_t tile = thread / tuned_tile_size;
-    const int index = job.tiles.bounds(2 * tile) + static_cast<int>(thread % tuned_tile_size);
+    const int begin = job.tiles.bounds(2 * tile);
+    const int end = job.tiles.bounds(2 * tile + 1);
+    const int index = begin + static_cast<int>(thread % tuned_tile_size);
     Passed list[list_size];
-    if (index >= job.tiles.bounds(2 * tile + 1)) return;
-    job.buffers.store(index, add_neighbours(job, index, list));
+    if (index < end) job.buffers.store(index, add_neighbours(job, begin, end, index, list));
   }
 };
 
@@ -179,15 +239,17 @@ template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space, int league) {
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
   const auto count = static_cast<int>(workspace.shape("origin")[0]);
-  const auto tags = flat<Space>(workspace.temporary<std::uint32_t>("tags", count + sift_batch));
+  const int places = count + mask_bits;
   const Job<Real, Space> job{KokkosBuffers<Real, Space>(workspace),
                              KokkosTiles<Space>(workspace),
-                             tags,
+                             flat<Space>(workspace.temporary<std::uint32_t>("tags", places)),
+                             workspace.temporary<Planar<Real>>("planar", places),
+                             workspace.temporary<Real>("height", places),
                              count,
                              grid,
                              Sieve(grid)};
   const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::LaunchBounds<tag_team_size>>
-      particles(space, 0, count + sift_batch);
+      particles(space, 0, places);
   const Launch add_all = neighbours_launch(workspace, space, job, league);
 
   return [=] {

@@ -1,5 +1,6 @@
 // Each warp searches by itself, with no barrier. For large candidates it holds a whole turn of the
-// wheel in registers, rules out two candidates an instruction, and shares out the few that are left.
+// wheel in registers, rules out two candidates an instruction, and shares out the few that are
+// left.
 #include "native_cuda/factor/expert.hpp"
 #include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"
@@ -11,18 +12,13 @@ namespace {
 constexpr int lanes = 32;
 constexpr int block_size = 128;
 constexpr int resident_blocks = 6;
-constexpr int lane_spokes = spokes / lanes;
 // A claim is at first a third of one of tuned's chunks: a group of spokes to a lane.
 constexpr unsigned chunk_claims = groups / lanes;
-// After this many bands a series is the cheaper test, since a warp checks its suspects together.
-constexpr unsigned first_bands = 4;
-constexpr unsigned first_claims = (lead_turns + first_bands * lap_turns) * chunk_claims;
-constexpr unsigned series_start = (lead_turns + first_bands * band_laps * lap_turns) * turn_length;
-constexpr unsigned series_length = series_turns * turn_length;
+constexpr unsigned first_claims = banded_chunks * chunk_claims;
 // A claim is then several series, or the warps would queue at the counter.
-constexpr int claim_series = 4;
+constexpr int claim_series = 2;
 
-static_assert(series_start >= least_in_series && series_turns == lanes);
+static_assert(series_groups == lanes && series_turns == lanes);
 
 struct Claim {
   unsigned index;
@@ -39,12 +35,12 @@ __device__ Claim next_claim(unsigned& counter, Number& flag, std::uint32_t root)
 }
 
 struct LaneSpokes {
-  std::uint32_t spoke[lane_spokes];
-  std::uint32_t inverse[lane_spokes];
+  std::uint32_t spoke[series_spokes];
+  std::uint32_t inverse[series_spokes];
 };
 
-/// A bit for each of the lane's spokes that may hold a divisor. Phases are cut to their upper halves,
-/// and added in pairs.
+/// A bit for each of the lane's spokes that may hold a divisor. Phases are cut to their upper
+/// halves, and added in pairs.
 __device__ unsigned find_suspects(const Series& series, const LaneSpokes& own) {
   constexpr int pairs = series_turns / 2;
   std::uint32_t turns[pairs];
@@ -58,7 +54,7 @@ __device__ unsigned find_suspects(const Series& series, const LaneSpokes& own) {
   const std::uint32_t innocent = ((series.width() >> 16) + 2) * 0x10001;
   unsigned suspects = 0;
   PARITY_UNROLL
-  for (int k = 0; k < lane_spokes; ++k) {
+  for (int k = 0; k < series_spokes; ++k) {
     const std::uint32_t phase = series.of_spoke(own.spoke[k], own.inverse[k]) + carry;
     const std::uint32_t twice = __byte_perm(phase, 0, 0x3232);
     std::uint32_t least = innocent;
@@ -76,7 +72,7 @@ __device__ void try_suspects(Number n, Chunk chunk, unsigned suspects, const std
     const int owner = __ffs(owners) - 1;
     for (unsigned left = __shfl_sync(~0U, suspects, owner); left != 0; left &= left - 1) {
       const std::uint32_t offset =
-          wheel[owner * lane_spokes + __ffs(left) - 1] + threadIdx.x % lanes * turn_length;
+          wheel[owner * series_spokes + __ffs(left) - 1] + threadIdx.x % lanes * turn_length;
       if (divides_at(n, chunk, offset)) lower_flag(flag, chunk.start + offset);
     }
   }
@@ -109,7 +105,7 @@ __global__ void __launch_bounds__(block_size, resident_blocks)
     const Chunk chunk = chunk_at(claim.index / chunk_claims, root, Number{claim.last} + 1);
     if (chunk.start >= chunk.last) return;
     const int group = claim.index % chunk_claims * lanes + lane;
-    const Number divisor = divisor_in_group(n, chunk, &staged[group * group_spokes]);
+    const Number divisor = divisor_in_band(n, chunk, &staged[group * group_spokes]);
     if (divisor != 0) lower_flag(factor[i], divisor);
   }
 
@@ -117,17 +113,17 @@ __global__ void __launch_bounds__(block_size, resident_blocks)
   const Dividend dividend(n);
   LaneSpokes own;
   PARITY_UNROLL
-  for (int k = 0; k < lane_spokes; ++k) {
-    own.spoke[k] = staged[lane * lane_spokes + k];
-    own.inverse[k] = staged[spokes + lane * lane_spokes + k];
+  for (int k = 0; k < series_spokes; ++k) {
+    own.spoke[k] = staged[lane * series_spokes + k];
+    own.inverse[k] = staged[spokes + lane * series_spokes + k];
   }
   for (;; claim = next_claim(claims[i], factor[i], root)) {
-    Number start = series_start + Number{claim.index - first_claims} * claim_series * series_length;
+    Number start = bands_end + Number{claim.index - first_claims} * claim_series * series_length;
     PARITY_NO_UNROLL
     for (int k = 0; k < claim_series; ++k, start += series_length) {
       if (start >= claim.last) return;
       const Chunk chunk{static_cast<std::uint32_t>(start), claim.last};
-      const Series series(dividend, chunk.start, own.spoke[0], own.spoke[lane_spokes - 1]);
+      const Series series(dividend, chunk.start, own.spoke[0], own.spoke[series_spokes - 1]);
       try_suspects(n, chunk, find_suspects(series, own), staged, factor[i]);
     }
   }

@@ -1,4 +1,4 @@
-// Blocks claim chunks of a wheel's candidates in rising order, and test them by multiplication.
+// Blocks claim chunks of a wheel's candidates in rising order, and test them with no division.
 #include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"
 #include "scenarios/factor/wheel.hpp"
@@ -21,7 +21,7 @@ __global__ void factor_tuned_start(const Number* number, Number* factor, unsigne
 __global__ void __launch_bounds__(most_threads)
     factor_tuned_search(const Number* number, Number* factor, unsigned* next_chunk,
                         const std::uint16_t* wheel, unsigned count) {
-  __shared__ std::uint16_t staged[spokes];
+  __shared__ std::uint16_t staged[wheel_entries];
   __shared__ Chunk claimed;
   // Neighbouring blocks take different numbers, so that late blocks join the unfinished ones.
   const unsigned i = blockIdx.x % count;
@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(most_threads)
   const std::uint32_t root = integer_root(n);
 
   // Stage the wheel. The first barrier below covers it.
-  for (int spoke = threadIdx.x; spoke < spokes; spoke += blockDim.x) staged[spoke] = wheel[spoke];
+  for (int k = threadIdx.x; k < wheel_entries; k += blockDim.x) staged[k] = wheel[k];
 
   while (true) {
     // Claim the next chunk. One thread reads the flag, so the whole block stops together.
@@ -41,9 +41,9 @@ __global__ void __launch_bounds__(most_threads)
     const Chunk chunk = claimed;
     if (chunk.start >= chunk.last) return;
 
-    // Test each spoke on every lap. The barrier keeps `claimed` until all have read it.
+    // Test each spoke on every lap or turn. The barrier keeps `claimed` until all have read it.
     for (int group = threadIdx.x; group < groups; group += blockDim.x) {
-      const Number divisor = divisor_in_group(n, chunk, &staged[group * group_spokes]);
+      const Number divisor = divisor_in_group(n, chunk, staged, group);
       if (divisor != 0) lower_flag(factor[i], divisor);
     }
     __syncthreads();

@@ -57,9 +57,33 @@ __global__ void fcm_move(Clustering<Real> job, int iteration) {
   const int coordinate = blockIdx.x;
   const int k = coordinate / job.features;
   const int f = coordinate % job.features;
-  const Real moment = column_sum(job.partials_of(k, f), job.chunks, lanes[0]);
-  const Real weight = column_sum(job.partials_of(k, job.features), job.chunks, lanes[1]);
-  if (threadIdx.x == 0) move_coordinate(job, coordinate, moment, weight, iteration);
+  const Real* moments = job.partials_of(k, f);
+  const Real* weights = job.partials_of(k, job.features);
+  const int thread = threadIdx.x;
+
+  // Add each lane's chunks, for the moment and for the weight.
+  Real moment = 0;
+  Real weight = 0;
+  for (int chunk = thread; chunk < job.chunks; chunk += tree_lanes) {
+    moment += moments[chunk];
+    weight += weights[chunk];
+  }
+  lanes[0][thread] = moment;
+  lanes[1][thread] = weight;
+  __syncthreads();
+
+  // Add each branch of the two trees.
+  if (thread < 2 * move_branches) {
+    Real* branch = &lanes[thread / move_branches][thread % move_branches];
+    *branch = halving_sum<tree_lanes / move_branches, move_branches>(branch);
+  }
+  __syncthreads();
+
+  // Add the branches.
+  if (thread == 0) {
+    move_coordinate(job, coordinate, halving_sum<move_branches>(lanes[0]),
+                    halving_sum<move_branches>(lanes[1]), iteration);
+  }
 }
 
 template <class Real>

@@ -5,25 +5,20 @@
 #include "native_cuda/fcm/expert_sums.cuh"
 
 namespace parity::fcm {
-namespace {
-
-bool has_expert_kernels(const Problem& problem) {
-  return is_clustering(problem.parameters) && problem.parameters.precision() == Type::f32 &&
-         source_for<float>(problem) == Source::full_block &&
-         plan_of<float>(problem).features == block_features;
-}
-
-}  // namespace
 
 Launch cuda_expert(Workspace& workspace) {
   using namespace expert;
-  if (!has_expert_kernels(workspace.problem())) return cuda_tuned(workspace);
+  if (!sums_by_lanes(workspace)) return cuda_tuned(workspace);
   const Job job(workspace);
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const auto parts = workspace.temporary<float>("objective_parts", spans);
   cudaStream_t stream = workspace.stream();
-  const EarlyLaunch sums(fcm_sums_expert, "fcm_sums_expert", job.chunks, chunk_lanes, stream);
-  const EarlyLaunch moves(fcm_move_expert, "fcm_move_expert", coordinates, move_threads, stream);
+  // Blocks that start early crowd together, which is slower unless they are too many for one round.
+  const bool early = job.chunks > schedulers_of(workspace);
+  const EarlyLaunch sums(fcm_sums_expert, "fcm_sums_expert", job.chunks, chunk_lanes, stream,
+                         early);
+  const EarlyLaunch moves(fcm_move_expert, "fcm_move_expert", coordinates, move_threads, stream,
+                          early);
 
   const auto sum_chunks = [=](int iteration) { sums(job, iteration); };
   const auto move = [=](int iteration) { moves(job, iteration); };

@@ -1,19 +1,13 @@
 // The squared distances of a thread's rows to a whole block of centres.
 #pragma once
 
-#include "scenarios/fcm/blocks.hpp"
+#include "scenarios/fcm/lanes.hpp"
 
 namespace parity::fcm::expert {
 
 using Job = Clustering<float>;
 
 constexpr int coordinates = block_clusters * block_features;
-/// Rows that share each load of a centre. More would not fit the registers.
-constexpr int thread_rows = 2;
-
-__device__ inline Point<float> point_at(const Job& job, std::int64_t row) {
-  return reinterpret_cast<const Point<float>*>(job.points)[row];
-}
 
 /// Takes one warp.
 __device__ inline void stage_centres(const Job& job, CentreBlock<float>& centres, int lane) {

@@ -20,12 +20,12 @@ template <class... Arguments>
 class EarlyLaunch {
  public:
   EarlyLaunch(void (*kernel)(Arguments...), const char* name, int blocks, int threads,
-              cudaStream_t stream)
+              cudaStream_t stream, bool early)
       : kernel_(kernel), name_(name), config_{dim3(blocks), dim3(threads), 0, stream, nullptr, 0} {
     // Code for an older card does not wait, whatever card it runs on.
     cudaFuncAttributes built{};
     check_cuda(cudaFuncGetAttributes(&built, kernel), name);
-    config_.numAttrs = built.ptxVersion >= 90 ? 1 : 0;
+    config_.numAttrs = early && built.ptxVersion >= 90 ? 1 : 0;
   }
 
   void operator()(Arguments... arguments) const {

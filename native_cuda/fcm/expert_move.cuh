@@ -1,4 +1,4 @@
-// `fcm_move` with its two trees side by side, and shuffles in place of all but one barrier.
+// `fcm_move` with an early start, and shuffles in place of its second barrier.
 #pragma once
 
 #include "native_cuda/fcm/centres.cuh"
@@ -12,10 +12,7 @@ constexpr int move_threads = 2 * tree_lanes;
 /// The halving tree, by one warp, for its first thread.
 __device__ inline float shuffled_tree_sum(const float* lanes, int lane) {
   constexpr int warp = 32;
-  float own[tree_lanes / warp];
-  PARITY_UNROLL
-  for (int k = 0; k < tree_lanes / warp; ++k) own[k] = lanes[k * warp + lane];
-  float sum = ((own[0] + own[4]) + (own[2] + own[6])) + ((own[1] + own[5]) + (own[3] + own[7]));
+  float sum = halving_sum<tree_lanes / warp, warp>(lanes + lane);
   PARITY_UNROLL
   for (int half = warp / 2; half > 0; half /= 2) sum += __shfl_down_sync(~0U, sum, half);
   return sum;

@@ -1,6 +1,5 @@
-// A warp takes a whole chunk, and each thread is one of its lanes, with all 144 sums in registers.
-// So no membership passes through shared memory, and no thread waits for another. Only eight such
-// warps fit a multiprocessor, too few to hide a load, so the points come by asynchronous copies.
+// Tuned's route by lanes. Only eight of its warps fit a multiprocessor, too few to hide a load, so
+// here the points come by asynchronous copies.
 #pragma once
 
 #include "native_cuda/expert_division.cuh"
@@ -9,35 +8,13 @@
 
 namespace parity::fcm::expert {
 
-constexpr int lane_sums = block_clusters * block_columns;
 constexpr int point_quads = block_features / quad;
-constexpr int step_rows = thread_rows * chunk_lanes;
-
-struct LaneSums {
-  Moments<float> moments[block_quads];
-
-  __device__ void add(ClusterValues<float> pulls, float scale, const Point<float>& point) {
-    PARITY_UNROLL
-    for (int k = 0; k < block_clusters; ++k) pulls[k] *= scale;
-    PARITY_UNROLL
-    for (int q = 0; q < block_quads; ++q) moments[q].add(pulls.quads[q], point);
-  }
-};
 
 struct SumsStaged {
   CentreBlock<float> centres;
   /// For this step and the next. A thread reads only what it has copied itself.
   Quad<float> points[2][thread_rows * point_quads][chunk_lanes];
-  /// Padded, so that the threads read their rows from different banks.
-  Quads<float, chunk_lanes / quad + 1> lanes[lane_sums];
-
-  __device__ void set_lane(int lane, const LaneSums& sums) {
-    PARITY_UNROLL
-    for (int i = 0; i < lane_sums; ++i) {
-      const int k = i / block_columns;
-      lanes[i][lane] = sums.moments[k / quad].sum[k % quad][i % block_columns];
-    }
-  }
+  ChunkSums lanes;
 };
 
 __device__ inline void start_copy(Quad<float>& to, const Quad<float>& from) {
@@ -57,11 +34,9 @@ __device__ inline void wait_for_copies() {
 #endif
 }
 
-/// Leaves out the stretch of each distance, a power of two that cancels in a membership. That
-/// changes no bit unless a point is all but on a centre, and then this returns false.
+/// Returns false if a point is all but on a centre.
 __device__ inline bool sum_whole_chunk(const Job& job, std::int64_t first, SumsStaged& staged,
                                        int lane) {
-  constexpr float largest_sum = 0x1p100F;
   const auto* next = reinterpret_cast<const Point<float>*>(job.points) + first + lane;
   const auto copy_step = [&](int side) {
     PARITY_UNROLL
@@ -92,14 +67,12 @@ __device__ inline bool sum_whole_chunk(const Job& job, std::int64_t first, SumsS
     measure(values, points, staged.centres);
     PARITY_UNROLL
     for (int r = 0; r < thread_rows; ++r) {
-      float sum = values[r][0] = reciprocal(values[r][0]);
-      PARITY_UNROLL
-      for (int k = 1; k < block_clusters; ++k) sum += values[r][k] = reciprocal(values[r][k]);
-      in_range = in_range && sum < largest_sum;
+      const float sum = to_bare_pulls(values[r]);
+      in_range = in_range && sum < largest_bare_sum;
       sums.add(values[r], unchecked_reciprocal(sum), points[r]);
     }
   }
-  staged.set_lane(lane, sums);
+  staged.lanes.set(lane, sums);
   return in_range;
 }
 
@@ -116,7 +89,7 @@ __device__ inline void sum_any_chunk(const Job& job, std::int64_t first, int row
     const float scale = to_pulls(values[0], block_clusters);
     sums.add(values[0], scale, point[0]);
   }
-  staged.set_lane(lane, sums);
+  staged.lanes.set(lane, sums);
 }
 
 static __global__ void __launch_bounds__(chunk_lanes) fcm_sums_expert(Job job, int iteration) {
@@ -138,12 +111,7 @@ static __global__ void __launch_bounds__(chunk_lanes) fcm_sums_expert(Job job, i
   PARITY_UNROLL
   for (int done = 0; done < lane_sums; done += chunk_lanes) {
     const int i = smaller(done + lane, lane_sums - 1);
-    float sum = 0;
-    PARITY_UNROLL
-    for (int q = 0; q < chunk_lanes / quad; ++q) {
-      const Quad<float> four = staged.lanes[i].quads[q];
-      for (const float term : four.element) sum += term;
-    }
+    const float sum = staged.lanes.total(i);
     if (done + lane < lane_sums) job.partials[std::int64_t{i} * job.chunks + blockIdx.x] = sum;
   }
 }

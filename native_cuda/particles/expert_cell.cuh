@@ -1,5 +1,5 @@
-// range=cell in f32. Instruction issue bounds it, so it sheds all but the contract's arithmetic: the
-// range test of each division, and one load in four. A tile's cells are staged all at once.
+// range=cell in f32. Instruction issue bounds it, so it sheds all but the contract's arithmetic:
+// the range test of each division, and one load in four. A tile's cells are staged all at once.
 #pragma once
 
 #include "native_cuda/expert_division.cuh"
@@ -11,7 +11,7 @@ namespace parity::particles::expert_cell {
 constexpr int staged_groups = 256;
 /// A tile's first and last cells may each lie nearly all outside it.
 constexpr int fullest_cell = (staged_groups * group_size - tuned_tile_size) / 2;
-constexpr int resident_tiles = CELL_RESIDENT;
+constexpr int resident_tiles = 9;
 
 struct alignas(16) Group {
   Vector<float> member[group_size];
@@ -41,9 +41,9 @@ __device__ void add_members(Sums<float>& sums, const Vector<float>& own, const G
 
 struct Particle {
   Vector<float> own;
-  Vector<float> stand_in;  ///< the cell's last particle
+  Vector<float> stand_in;        ///< the cell's last particle
   const Vector<float>* singles;  ///< the partners that fill no group
-  int rank;  ///< within its cell
+  int rank;                      ///< within its cell
   int partners;
 };
 
@@ -63,7 +63,8 @@ __device__ Sums<float> add_partners(const Particle& particle, const Group* group
     for (int k = 0; k < group_size; ++k) {
       const bool is_own = k == (rank & 3);
       const Vector<float> other = staged.member[k];
-      group.member[k] = {is_own ? stand_in.x : other.x, is_own ? stand_in.y : other.y, is_own ? stand_in.z : other.z};
+      group.member[k] = {is_own ? stand_in.x : other.x, is_own ? stand_in.y : other.y,
+                         is_own ? stand_in.z : other.z};
     }
     add_members<checked>(sums, own, group);
   }
@@ -83,11 +84,13 @@ __device__ Sums<float> add_partners(const Particle& particle, const Group* group
   const unsigned end = first + whole_groups * step;
   const unsigned skipped = first + own_group * step;
   const auto step_over = [&](unsigned& at) {
-    asm("{ .reg .pred own; setp.eq.u32 own, %0, %1; @own add.u32 %0, %0, %2; }" : "+r"(at) : "r"(skipped), "n"(step));
+    asm("{ .reg .pred own; setp.eq.u32 own, %0, %1; @own add.u32 %0, %0, %2; }"
+        : "+r"(at)
+        : "r"(skipped), "n"(step));
   };
   unsigned at = first;
   step_over(at);
-  CELL_UNROLL
+  PARITY_NO_UNROLL
   while (at < end) {
     add_members<checked>(sums, own, *static_cast<const Group*>(__cvta_shared_to_generic(at)));
     at += step;
@@ -107,7 +110,8 @@ static __global__ void __launch_bounds__(tuned_tile_size, resident_tiles)
   const int begin = buffers.start[cell];
   const int last = buffers.start[cell + 1] - 1;
   const int partners = last - begin;
-  const Particle particle{sorted[index], sorted[last], &sorted[last - (partners & 3)], index - begin, partners};
+  const Particle particle{sorted[index], sorted[last], &sorted[last - (partners & 3)],
+                          index - begin, partners};
 
   // Stage the whole groups. No two overlap, so a quarter of each one's start is a slot of its own.
   const int first_slot = buffers.start[tiles.cell[tile.x]] >> 2;

@@ -35,43 +35,29 @@ class List {
     end_ += stride;
   }
 
-  /// Empties the list, and calls `use` with each position in order. Blanks fill the last batch.
-  template <int batch, class Real, class Use>
+  /// Empties the list, and calls `use` with each position in order, and then a few blanks.
+  template <int size, class Real, class Use>
   __device__ void take_all(const Positions<Real>& positions, const Use& use) {
     entry_at(end_) = {~0U, blank_places - 1};
     unsigned at = begin_;
     Entry entry = entry_at(at);
-#if NB_PIPE
-    if (batch > 1) {
-    Vector<Real> a[batch], b[batch];
-    PARITY_UNROLL
-    for (Vector<Real>& position : a) position = positions[take(entry, at)];
+    const auto gather = [&](Vector<Real>(&batch)[size]) {
+      PARITY_UNROLL
+      for (Vector<Real>& position : batch) position = positions[take(entry, at)];
+    };
+    // Uses one batch while the next is on its way, and says whether that holds more than blanks.
+    const auto step = [&](const Vector<Real>(&ready)[size], Vector<Real>(&next)[size]) {
+      const bool more = at != end_;
+      gather(next);
+      PARITY_UNROLL
+      for (const Vector<Real>& position : ready) use(position);
+      return more;
+    };
+    Vector<Real> even[size];
+    Vector<Real> odd[size];
+    gather(even);
     PARITY_NO_UNROLL
-    while (true) {
-      bool done = at == end_;
-      PARITY_UNROLL
-      for (Vector<Real>& position : b) position = positions[take(entry, at)];
-      PARITY_UNROLL
-      for (const Vector<Real>& position : a) use(position);
-      if (done) break;
-      done = at == end_;
-      PARITY_UNROLL
-      for (Vector<Real>& position : a) position = positions[take(entry, at)];
-      PARITY_UNROLL
-      for (const Vector<Real>& position : b) use(position);
-      if (done) break;
-    }
-    end_ = begin_;
-    return;
-    }
-#endif
-    PARITY_NO_UNROLL
-    while (at != end_) {
-      Vector<Real> taken[batch];
-      PARITY_UNROLL
-      for (Vector<Real>& position : taken) position = positions[take(entry, at)];
-      PARITY_UNROLL
-      for (const Vector<Real>& position : taken) use(position);
+    while (step(even, odd) && step(odd, even)) {
     }
     end_ = begin_;
   }
@@ -106,7 +92,8 @@ class List {
 };
 
 /// The contract's `add_if_near`, with predicates in place of its branch.
-__device__ inline void add_candidate(Sums<float>& sums, const Vector<float>& d, float cutoff_squared) {
+__device__ inline void add_candidate(Sums<float>& sums, const Vector<float>& d,
+                                     float cutoff_squared) {
   const float r2 = squared(d);
   // So close a pair overflows anyway, so raising r2 into the reciprocal's range changes nothing.
   const float inverse = unchecked_reciprocal(fmaxf(r2, 0x1p-100F));
@@ -125,17 +112,16 @@ __device__ inline void add_candidate(Sums<float>& sums, const Vector<float>& d, 
         "f"(inverse));
 }
 
-/// In f64 the compiler would turn each predicate into two selections.
-__device__ inline void add_candidate(Sums<double>& sums, const Vector<double>& d, double cutoff_squared) {
-#if NB_ASM
+/// In f64 the branch stays, since the compiler would turn each predicate into two selections.
+__device__ inline void add_candidate(Sums<double>& sums, const Vector<double>& d,
+                                     double cutoff_squared) {
   const double r2 = squared(d);
   if (r2 < cutoff_squared) {
-    add_terms(sums, d, r2, unchecked_reciprocal(__hiloint2double(max(__double2hiint(r2), (1023 - 900) << 20), __double2loint(r2))));
+    constexpr int least_high_word = (1023 - 900) << 20;
+    const int high_word = max(__double2hiint(r2), least_high_word);
+    add_terms(sums, d, r2, unchecked_reciprocal(__hiloint2double(high_word, __double2loint(r2))));
     ++sums.partners;
   }
-#else
-  add_if_near(sums, d, cutoff_squared);
-#endif
 }
 
 }  // namespace parity::particles::expert

@@ -1,6 +1,6 @@
-// range=neighbours. Tuned's sieve and lists, but a warp copies the tags of its nine rows of cells at
-// once, asynchronously, and so waits for memory once and not for each row. It votes on whether any
-// of its particles needs periodic images.
+// range=neighbours. Tuned's sieve and lists, but a warp copies the tags of its nine rows of cells
+// at once, asynchronously, and so waits for memory once and not for each row. It votes on whether
+// any of its particles needs periodic images.
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -13,8 +13,10 @@ constexpr int prepare_block_size = 256;
 constexpr int rows = 9;
 /// A row's tags are staged where its two entries will go.
 constexpr int window = 2 * lanes * sizeof(Entry) / sizeof(std::uint32_t);
+/// Positions in flight while as many others are added.
+constexpr int gather_batch = 2;
 template <class Real>
-constexpr int gather_batch = NB_BATCH;
+constexpr int resident_blocks = sizeof(Real) == 4 ? 8 : 6;
 
 static_assert(list_size == 2 * rows);
 
@@ -55,7 +57,8 @@ __device__ inline std::uint32_t sift(const Sieve& sieve, const Tags* tags, int c
     PARITY_UNROLL
     for (int k = done; k < done + sift_batch; k += Tags::size) {
       const Tags four = tags[k / Tags::size];
-      mask = sieve.sift(mask, {{four.element[3], four.element[2], four.element[1], four.element[0]}}, probe);
+      mask = sieve.sift(
+          mask, {{four.element[3], four.element[2], four.element[1], four.element[0]}}, probe);
     }
     unused -= sift_batch;
   }
@@ -88,8 +91,8 @@ struct Search {
     });
   }
 
-  /// For a whole warp. Does nothing, and returns false, if a particle is at an end of its row or has
-  /// over two masks of candidates in one.
+  /// For a whole warp. Does nothing, and returns false, if a particle is at an end of its row or
+  /// has over two masks of candidates in one.
   __device__ bool list_from_staged_tags(Lists& lists, int lane) {
     const Vector<int>& cells = job.grid.cells;
     if (__any_sync(~0U, place.x == 0 || place.x == cells.x - 1)) return false;
@@ -115,7 +118,8 @@ struct Search {
       const int begin = firsts[row];
       const int end = spans[row];
       const int first = __shfl_sync(~0U, begin, 0) & -Tags::size;
-      fits = fits && begin >= first && end - first <= window && end - (begin & -Tags::size) <= 2 * mask_bits;
+      fits = fits && begin >= first && end - first <= window &&
+             end - (begin & -Tags::size) <= 2 * mask_bits;
       firsts[row] = first;
       spans[row] = (end - first) << 8 | (begin - first);
     }
@@ -132,12 +136,14 @@ struct Search {
     __syncwarp();
 
     // Sift each row. Unrolled, all nine would crowd the instruction cache.
-    NB_ROLL
+    PARITY_NO_UNROLL
     for (int kz = 0; kz < 3; ++kz, staged += 3 * lanes) {
       PARITY_UNROLL
       for (int ky = 0; ky < 3; ++ky) {
-        const Vector<int> image{0, along(place.y, ky, cells.y).image, along(place.z, kz, cells.z).image};
-        list_window(&staged[ky * lanes], firsts[ky], spans[ky], job.sieve.probe(fixed, image), ky == 1);
+        const Vector<int> image{0, along(place.y, ky, cells.y).image,
+                                along(place.z, kz, cells.z).image};
+        list_window(&staged[ky * lanes], firsts[ky], spans[ky], job.sieve.probe(fixed, image),
+                    ky == 1);
       }
       PARITY_UNROLL
       for (int row = 3; row < rows; ++row) {
@@ -148,15 +154,18 @@ struct Search {
     return true;
   }
 
-  __device__ void list_window(const Tags* staged, int first, std::uint32_t span, std::uint32_t probe, bool may_hold_own) {
+  __device__ void list_window(const Tags* staged, int first, std::uint32_t span,
+                              std::uint32_t probe, bool may_hold_own) {
     const int skipped = span & 0xfc;
     const int count = (span >> 8) - skipped;
     const int from = first + skipped;
     const Tags* tags = &staged[skipped / Tags::size];
-    std::uint32_t front = sift(job.sieve, tags, mask_bits, probe) & bits_from(span & 3) & ~bits_from(count);
+    std::uint32_t front =
+        sift(job.sieve, tags, mask_bits, probe) & bits_from(span & 3) & ~bits_from(count);
     std::uint32_t back = 0;
     if (count > mask_bits) {
-      back = sift(job.sieve, tags + mask_bits / Tags::size, count - mask_bits, probe) & ~bits_from(count - mask_bits);
+      back = sift(job.sieve, tags + mask_bits / Tags::size, count - mask_bits, probe) &
+             ~bits_from(count - mask_bits);
     }
     if (may_hold_own) {
       front &= ~bit_at(index - from);
@@ -205,7 +214,7 @@ struct Search {
 };
 
 template <class Real>
-__global__ void __launch_bounds__(tuned_tile_size, NB_RESIDENT)
+__global__ void __launch_bounds__(tuned_tile_size, resident_blocks<Real>)
     particles_expert_neighbours(const __grid_constant__ Job<Real> job) {
   __shared__ Lists all_lists[tuned_tile_size / lanes];
   const int thread = threadIdx.x % tuned_tile_size;  // tells the compiler its range
@@ -226,9 +235,9 @@ __global__ void __launch_bounds__(tuned_tile_size, NB_RESIDENT)
 
   // Add the partners among them.
   if (sees_images) {
-    search.template add_listed<2, true>();
+    search.template add_listed<gather_batch, true>();
   } else {
-    search.template add_listed<gather_batch<Real>, false>();
+    search.template add_listed<gather_batch, false>();
   }
   if (tile.x + thread < tile.y) job.buffers.store(index, search.sums);
 }

@@ -60,7 +60,7 @@ class Positions {
   }
 
   __device__ Vector<Real> operator[](int place) const {
-    const int4 texel = NB_TEX ? tex1Dfetch<int4>(texture_, place) : texels_[place];
+    const int4 texel = tex1Dfetch<int4>(texture_, place);
     if constexpr (is_f32) {
       return {__int_as_float(texel.x), __int_as_float(texel.y), __int_as_float(texel.z)};
     } else {

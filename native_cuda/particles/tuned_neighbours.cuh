@@ -15,18 +15,24 @@ struct Job {
   CudaBuffers<Real> buffers;
   CudaTiles tiles;
   std::uint32_t* tags;
+  Planar<Real>* planar;
+  Real* height;
   int count;
   Grid<Real> grid;
   Sieve sieve;
 };
 
-/// The tags go on for a batch past the last particle, so that every load is whole.
+/// A mask of blanks follows the last particle, so that every load is whole.
 template <class Real>
 __global__ void particles_tags(Job<Real> job) {
-  // Tag each particle.
+  // Tag each particle, and copy its position.
   const int index = blockIdx.x * tag_block_size + threadIdx.x;
-  if (index >= job.count + sift_batch) return;
-  job.tags[index] = Sieve::tag(job.sieve.fixed(job.buffers.position(min(index, job.count - 1))));
+  if (index >= job.count + mask_bits) return;
+  Vector<Real> position = job.buffers.position(min(index, job.count - 1));
+  job.tags[index] = Sieve::tag(job.sieve.fixed(position));
+  if (index >= job.count) position.z = nowhere<Real>;
+  job.planar[index] = {position.x, position.y};
+  job.height[index] = position.z;
 }
 
 /// Which of `count` particles pass the sieve, or of 32 if there are more. Higher bits are junk.
@@ -42,40 +48,86 @@ __device__ std::uint32_t sift(const Job<Real>& job, std::uint32_t probe, int fro
   return mask;
 }
 
-/// Adds the listed candidates in order. A thread's entries lie a block's width apart.
-template <class Real>
+/// Adds the listed candidates in order. Blanks fill the last batch, so that no load needs a test.
+template <int batch, bool sees_images, class Real>
 __device__ void add_listed(const Job<Real>& job, Particle<Real>& particle, const Passed* entry,
-                           const Passed* end) {
-  if (entry == end) return;
+                           Passed* end) {
+  const Passed blanks = Passed::from(job.count, ~0U);
+  *end = blanks;
   Passed passed = *entry;
-  entry += tuned_tile_size;
   PARITY_NO_UNROLL
-  do {
-    bool exists[partner_batch<Real>];
-    Vector<Real> position[partner_batch<Real>];
+  while (passed.base != blanks.base) {
+    Vector<Real> position[batch];
     PARITY_UNROLL
-    for (int k = 0; k < partner_batch<Real>; ++k) {
-      // Past the end of the list, any particle will do.
-      exists[k] = k == 0 || passed.mask != 0;
-      if (!exists[k]) passed = Passed::from(0, 1);
-      position[k] = job.buffers.position(passed.take());
-      if (passed.mask == 0 && entry != end) {
-        passed = *entry;
-        entry += tuned_tile_size;
-      }
+    for (int k = 0; k < batch; ++k) {
+      const int other = passed.take();
+      const Planar<Real> planar = job.planar[other];
+      position[k] = {planar.x, planar.y, job.height[other]};
+      if (passed.mask == 0) passed = *(entry += tuned_tile_size);
     }
     PARITY_UNROLL
-    for (int k = 0; k < partner_batch<Real>; ++k) {
-      if (exists[k]) particle.add_candidate(position[k], job.grid);
+    for (const Vector<Real>& other : position) {
+      particle.template add_candidate<sees_images>(other, job.grid);
     }
-  } while (passed.mask != 0);
+  }
+}
+
+/// Lists the candidates in a plane's three rows with no loop, so that the rows' loads overlap. Does
+/// nothing, and returns false, if a row has over two masks of them.
+template <class Real>
+__device__ bool list_plane(const Job<Real>& job, const Vector<int>& place, const Adjacent& z,
+                           const Sieve::Fixed& own, int index, Passed*& listed) {
+  int begin[3];
+  int end[3];
+  std::uint32_t probe[3];
+  bool fits = true;
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky) {
+    const Adjacent y = adjacent(place.y, ky, job.grid.cells.y);
+    const int middle = job.grid.index(place.x, y.cell, z.cell);
+    begin[ky] = job.buffers.start[middle - 1];
+    end[ky] = job.buffers.start[middle + 2];
+    probe[ky] = job.sieve.probe(own, {0, y.image, z.image});
+  }
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky) fits &= end[ky] - (begin[ky] & -Tags::size) <= 2 * mask_bits;
+  if (!fits) return false;
+
+  std::uint32_t front[3];
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky)
+    front[ky] = sift(job, probe[ky], begin[ky] & -Tags::size, mask_bits);
+  PARITY_UNROLL
+  for (int ky = 0; ky < 3; ++ky) {
+    const int from = begin[ky] & -Tags::size;
+    const int rest = from + mask_bits;
+    const auto add = [&](int first, std::uint32_t mask) {
+      if (mask == 0) return;
+      *listed = Passed::from(first, mask);
+      listed += tuned_tile_size;
+    };
+    // Only the middle row can hold the particle itself.
+    const auto but_own = [&](int first) { return ky == 1 ? ~bit_of(first, index) : ~0U; };
+    add(from, front[ky] & bits_before(from, end[ky]) & ~0U << (begin[ky] - from) & but_own(from));
+    if (rest >= end[ky]) continue;
+    add(rest,
+        sift(job, probe[ky], rest, end[ky] - rest) & bits_before(rest, end[ky]) & but_own(rest));
+  }
+  return true;
 }
 
 template <class Real>
-__device__ Sums<Real> add_neighbours(const Job<Real>& job, int index, Passed* list) {
+__device__ Sums<Real> add_neighbours(const Job<Real>& job, int tile_begin, int tile_end, int index,
+                                     Passed* list) {
   const Vector<int>& cells = job.grid.cells;
-  const Vector<int> place = job.grid.place(job.tiles.cell[index]);
-  Particle<Real> particle{job.buffers.position(index), {}, on_surface(job.grid, place)};
+  const int cell = job.tiles.cell[index];
+  const Vector<int> place = job.grid.place(cell);
+  const int run = index - ((index - tile_begin) & (agreeing_run - 1));
+  const int before = cell - job.tiles.cell[run];
+  const int after = job.tiles.cell[min(run + agreeing_run, tile_end) - 1] - cell;
+  const bool inside_row = !job.grid.narrow() && place.x > before && place.x + after < cells.x - 1;
+  const bool sees_images = !inside_row || on_surface(job.grid, place);
+  Particle<Real> particle{job.buffers.position(index), {}};
   const Sieve::Fixed own = job.sieve.fixed(particle.own);
   // A cell at an end of its row also touches the other end of each row.
   const int first_image = cells.x >= 3 && place.x == 0 ? -1 : 0;
@@ -86,6 +138,8 @@ __device__ Sums<Real> add_neighbours(const Job<Real>& job, int index, Passed* li
   PARITY_NO_UNROLL
   for (int kz = 0; kz < adjacent_count(cells.z); ++kz) {
     const Adjacent z = adjacent(place.z, kz, cells.z);
+    const bool has_room = listed < list + (list_size - 2 * 3) * tuned_tile_size;
+    if (inside_row && has_room && list_plane(job, place, z, own, index, listed)) continue;
     PARITY_NO_UNROLL
     for (int ky = 0; ky < adjacent_count(cells.y); ++ky) {
       const Adjacent y = adjacent(place.y, ky, cells.y);
@@ -101,8 +155,8 @@ __device__ Sums<Real> add_neighbours(const Job<Real>& job, int index, Passed* li
           const std::uint32_t mask =
               sift(job, probe, from, end - from) & wanted_bits(from, begin, end, index);
           if (mask == 0) continue;
-          if (listed == list + list_size * tuned_tile_size) {
-            add_listed(job, particle, list, listed);
+          if (listed == list + (list_size - 1) * tuned_tile_size) {
+            add_listed<1, true>(job, particle, list, listed);
             listed = list;
           }
           *listed = Passed::from(from, mask);
@@ -113,30 +167,42 @@ __device__ Sums<Real> add_neighbours(const Job<Real>& job, int index, Passed* li
   }
 
   // Add the partners among those that passed.
-  add_listed(job, particle, list, listed);
+  if (sees_images) {
+    add_listed<2, true>(job, particle, list, listed);
+  } else {
+    add_listed<partner_batch<Real>, false>(job, particle, list, listed);
+  }
   return particle.sums;
 }
 
 template <class Real>
 __global__ void __launch_bounds__(tuned_tile_size, resident_lists)
     particles_tuned_neighbours(Job<Real> job) {
+  // A thread's entries lie a block's width apart.
   __shared__ Passed lists[list_size * tuned_tile_size];
   const int thread = threadIdx.x;
-  const int index = job.tiles.bounds[2 * std::int64_t{blockIdx.x}] + thread;
+  const int begin = job.tiles.bounds[2 * std::int64_t{blockIdx.x}];
   const int end = job.tiles.bounds[2 * std::int64_t{blockIdx.x} + 1];
+  const int index = begin + thread;
 
   // Store the results in input order. Each thread has its own list, so none waits for another.
-  if (index < end) job.buffers.store(index, add_neighbours(job, index, &lists[thread]));
+  if (index < end) job.buffers.store(index, add_neighbours(job, begin, end, index, &lists[thread]));
 }
 
 template <class Real>
 Launch prepare(Workspace& workspace, int blocks) {
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
   const auto count = static_cast<int>(workspace.shape("origin")[0]);
-  const auto tags = workspace.temporary<std::uint32_t>("tags", count + sift_batch);
-  const Job<Real> job{
-      CudaBuffers<Real>(workspace), CudaTiles(workspace), tags, count, grid, Sieve(grid)};
-  const int tag_blocks = divide_up(count + sift_batch, tag_block_size);
+  const int places = count + mask_bits;
+  const Job<Real> job{CudaBuffers<Real>(workspace),
+                      CudaTiles(workspace),
+                      workspace.temporary<std::uint32_t>("tags", places),
+                      workspace.temporary<Planar<Real>>("planar", places),
+                      workspace.temporary<Real>("height", places),
+                      count,
+                      grid,
+                      Sieve(grid)};
+  const int tag_blocks = divide_up(places, tag_block_size);
 
   return [=, stream = workspace.stream()] {
     if (blocks == 0) return;

@@ -35,7 +35,8 @@ __global__ void count_wrong_divisions() {
     scrambled = scrambled * 1664525 + 1013904223;
     const int high = (exponent + 1023) << 20;
     const double divisors[] = {__hiloint2double(high + (fraction >> 3), scrambled),
-                           __hiloint2double(high, fraction), __hiloint2double(high + 0xfffff, ~fraction)};
+                               __hiloint2double(high, fraction),
+                               __hiloint2double(high + 0xfffff, ~fraction)};
     for (const double x : divisors) {
       wrong += unchecked_reciprocal(x) != __drcp_rn(x) ? 1 : 0;
     }

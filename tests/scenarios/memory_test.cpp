@@ -50,14 +50,15 @@ double spare_for_particles(const Problem& problem, bool tuned) {
   const double particles = problem.array("position").extent(0);
   const double cells = problem.array("start").size();
   const double tiles = problem.array("tile").extent(0);
-  const double tags = problem.parameters.text("range") == "cell" ? 0 : 4 * particles + 32;
+  const double copy = 4.0 + 3 * size_of(problem.parameters.precision());
+  const double tags = problem.parameters.text("range") == "cell" ? 0 : copy * (particles + 32);
   return 4 * (cells + particles) + (tuned ? 4 * particles + 8 * tiles + tags : 0);
 }
 
 /// The bytes that a run may take beyond its inputs and outputs.
 double spare_bytes(const std::string& name, const Problem& problem, bool tuned) {
   if (name == "stencil") return 0;
-  if (name == "factor") return tuned ? 4.0 * problem.array("number").size() + 960 : 0;
+  if (name == "factor") return tuned ? 4.0 * problem.array("number").size() + 1920 : 0;
   if (name == "jagged") return tuned ? bytes_in_and_out(problem) / 4 + 20 : 0;
   if (name == "fcm") return spare_for_fcm(problem, tuned);
   if (name == "qap") return spare_for_qap(problem);

@@ -2,7 +2,8 @@
 //
 // If d divides n, then n / d is known modulo a turn's length: it is n times the inverse of d's
 // spoke. So (n / d - that residue) / turn_length, which is d's phase, is a whole number. Over a few
-// neighbouring spokes and 32 turns, the phase is close to a term for the spoke plus one for the turn.
+// neighbouring spokes and 32 turns, the phase is close to a term for the spoke plus one for the
+// turn.
 #pragma once
 
 #include "scenarios/factor/contract.hpp"
@@ -12,6 +13,7 @@ namespace parity::factor {
 /// A turn of the wheel is this many consecutive integers: 2 * 3 * 5 * 7 * 11.
 inline constexpr std::uint32_t turn_length = 2310;
 inline constexpr int series_turns = 32;
+inline constexpr std::uint32_t series_length = series_turns * turn_length;
 /// The tolerance holds for candidates from here up.
 inline constexpr std::uint32_t least_in_series = 1U << 27;
 
@@ -26,8 +28,8 @@ struct Dividend {
             static_cast<double>(n % turn_length) * (0x1p32 / turn_length) + 0.5)) {}
 };
 
-/// Phases in 2^32nds, modulo 1, of the candidates start + spoke + turn * turn_length. For a divisor,
-/// of_spoke + of_turn lies between 0 and `width`.
+/// Phases in 2^32nds, modulo 1, of the candidates start + spoke + turn * turn_length. For a
+/// divisor, of_spoke + of_turn lies between 0 and `width`.
 class Series {
  public:
   /// For the spokes from `lowest` to `highest`. `start` is a multiple of turn_length.
@@ -63,7 +65,8 @@ class Series {
   static constexpr int half = series_turns / 2;
   /// No candidate is this far from the middle one.
   static constexpr int farthest = (half + 1) * length;
-  static constexpr int cube = static_cast<int>(1.0 * farthest * farthest * farthest / least_in_series);
+  static constexpr int cube =
+      static_cast<int>(1.0 * farthest * farthest * farthest / least_in_series);
   /// The residue's times an inverse, and the coefficients' times their factors.
   static constexpr std::uint32_t roundings = 4096;
 

@@ -3,7 +3,7 @@
 // A turn of the wheel is 2,310 consecutive integers, of which 480, its spokes, have no factor in
 // common with 2 * 3 * 5 * 7 * 11. A lap is 1,024 turns, and a band is 32 laps. A chunk is one turn
 // of a band's first lap, together with the same turn of the band's other laps. The bands follow a
-// short lead of single turns.
+// short lead of single turns. After the last band, a chunk is a few series of 32 turns in a row.
 #pragma once
 
 #include <cstdint>
@@ -24,9 +24,18 @@ inline constexpr std::uint32_t lead_turns = 2 * lap_turns;
 inline constexpr int group_spokes = 5;
 inline constexpr int groups = spokes / group_spokes;
 
-// From here up, n / d changes so smoothly along a band that a cubic can follow it.
-inline constexpr std::uint32_t smooth_divisors = 1U << 29;
+// A `Series` is the cheaper test from the first band for which it holds.
+inline constexpr std::uint32_t bands = 2;
+inline constexpr std::uint32_t banded_chunks = lead_turns + bands * lap_turns;
+inline constexpr std::uint32_t bands_end =
+    (lead_turns + bands * band_laps * lap_turns) * turn_length;
+// More spokes spread a series' set-up over more candidates; fewer let it rule out more.
+inline constexpr int series_spokes = 15;
+inline constexpr int series_groups = spokes / series_spokes;
+inline constexpr int chunk_series = groups / series_groups;
 
+static_assert(bands_end >= least_in_series);
+static_assert(spokes % series_spokes == 0 && groups % series_groups == 0);
 static_assert(spokes % group_spokes == 0);
 static_assert(lap_length % 2048 == 0, "Candidate needs lap_length^3 to vanish modulo 2^32");
 
@@ -49,8 +58,9 @@ struct Chunk {
 /// Chunk number `index`, given the number's root and its smallest divisor so far.
 PARITY_FUNCTION Chunk chunk_at(std::uint32_t index, std::uint32_t root, Number best) {
   const std::uint32_t lead = smaller(index, lead_turns);
-  const std::uint32_t rest = index - lead;
-  const Number turn = lead + Number{rest / lap_turns} * band_laps * lap_turns + rest % lap_turns;
+  const std::uint32_t banded = smaller(index, banded_chunks) - lead;
+  const Number turn = lead + banded / lap_turns * band_laps * lap_turns + banded % lap_turns +
+                      Number{index - lead - banded} * chunk_series * series_turns;
   const std::uint32_t end = index < lead_turns ? (index + 1) * turn_length + 1 : largest_root;
   return {static_cast<std::uint32_t>(smaller<Number>(turn * turn_length, root)),
           static_cast<std::uint32_t>(smaller<Number>(best - 1, smaller(end, root)))};
@@ -146,54 +156,6 @@ PARITY_FUNCTION bool may_divide(Number n, Candidate candidate) {
   return least * first <= n >> 32;
 }
 
-/// A cheaper `may_divide`, for candidates from `smooth_divisors` up. If d divides n, then n times
-/// the inverse of d equals n / d modulo 2^32. Along a band the first is a quadratic in the lap, and
-/// the second is close to a cubic. So it is enough to see whether their difference comes near zero.
-class SmoothFilter {
- public:
-  /// For candidates above `start`.
-  PARITY_FUNCTION SmoothFilter(Number n, std::uint32_t start)
-      : low_word_(static_cast<std::uint32_t>(n)), n_(static_cast<float>(n)) {
-    const float reciprocal = 1 / static_cast<float>(start);
-    const float span = half_band * lap_length * reciprocal;
-    // The series' remainder, the floats' roundings, and the coefficients' lost fractions.
-    const float error = n_ * reciprocal * (span * span * (span * span) + 0x1p-21F);
-    tolerance_ = static_cast<std::uint32_t>(error) + 2 * half_band * half_band * half_band;
-  }
-
-  PARITY_FUNCTION bool may_divide(std::uint32_t first) const {
-    // Both series are in powers of minus the lap, counted from the middle of the band.
-    const std::uint32_t inverse = inverse_of(first + half_band * lap_length);
-    const float reciprocal = 1 / (static_cast<float>(first) + half_band * lap_length);
-    std::uint32_t modular = low_word_ * inverse;
-    float real = n_ * reciprocal;
-    std::uint32_t gap[4] = {modular - static_cast<std::uint32_t>(static_cast<Number>(real))};
-    PARITY_UNROLL
-    for (int power = 1; power < 4; ++power) {
-      modular = power < 3 ? modular * (lap_length * inverse) : 0;
-      real *= lap_length * reciprocal;
-      gap[power] = modular - static_cast<std::uint32_t>(real);
-    }
-
-    std::uint32_t least = gap[0] + tolerance_;
-    PARITY_UNROLL
-    for (std::uint32_t k = 1; k <= half_band; ++k) {
-      const std::uint32_t even = gap[0] + tolerance_ + k * k * gap[2];
-      const std::uint32_t odd = k * (gap[1] + k * k * gap[3]);
-      least = smaller(least, even + odd);
-      if (k < half_band) least = smaller(least, even - odd);
-    }
-    return least <= 2 * tolerance_;
-  }
-
- private:
-  static constexpr std::uint32_t half_band = band_laps / 2;
-
-  std::uint32_t low_word_;
-  float n_;
-  std::uint32_t tolerance_;
-};
-
 /// The first divisor of n among `first` and the same spoke on its band's later laps, up to `last`.
 /// Gives 0 if there is none.
 PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, std::uint32_t last) {
@@ -206,18 +168,11 @@ PARITY_FUNCTION std::uint32_t divisor_on_spoke(Number n, std::uint32_t first, st
   return 0;
 }
 
-/// The smallest divisor of n that a chunk has on one group of spokes, or 0 if there is none.
-PARITY_FUNCTION std::uint32_t divisor_in_group(Number n, Chunk chunk, const std::uint16_t* group) {
+/// The smallest divisor of n that a band's chunk has on one group of spokes, or 0 if there is none.
+PARITY_FUNCTION std::uint32_t divisor_in_band(Number n, Chunk chunk, const std::uint16_t* group) {
   // One bit for each spoke that needs the exact test. The filter pays if most laps are to be tried.
   unsigned suspects = (1U << group_spokes) - 1;
-  if (chunk.start >= smooth_divisors) {
-    const SmoothFilter filter(n, chunk.start);
-    suspects = 0;
-    PARITY_UNROLL
-    for (int k = 0; k < group_spokes; ++k) {
-      if (filter.may_divide(chunk.start + group[k])) suspects |= 1U << k;
-    }
-  } else if (chunk.last - chunk.start >= band_laps / 2 * lap_length) {
+  if (chunk.last - chunk.start >= band_laps / 2 * lap_length) {
     suspects = 0;
     PARITY_UNROLL
     for (int k = 0; k < group_spokes; ++k) {
@@ -231,6 +186,68 @@ PARITY_FUNCTION std::uint32_t divisor_in_group(Number n, Chunk chunk, const std:
     if (divisor != 0) found = chunk.last = divisor;
   }
   return found;
+}
+
+/// The place of the lowest bit that is set. A float's exponent finds it without an intrinsic.
+PARITY_FUNCTION int lowest_bit(std::uint32_t bits) {
+  return (bits_as<int>(static_cast<float>(bits & (0 - bits))) >> 23) - 127;
+}
+
+using SpokePhases = std::uint32_t[series_spokes];
+
+/// A bit for the first of each two turns on which one of these spokes may be a divisor.
+PARITY_FUNCTION std::uint32_t suspect_turns(const Series& series, const SpokePhases& phases) {
+  static_assert(series_spokes % 3 == 0, "a GPU finds the least of three in one instruction");
+  std::uint32_t suspects = 0;
+  PARITY_UNROLL
+  for (int turn = 0; turn < series_turns; turn += 2) {
+    const std::uint32_t one = series.of_turn(turn);
+    const std::uint32_t other = series.of_turn(turn + 1);
+    const auto of_both = [&](int k) { return smaller(phases[k] + one, phases[k] + other); };
+    std::uint32_t least = ~0U;
+    PARITY_UNROLL
+    for (int k = 0; k < series_spokes; k += 3) {
+      least = smaller(least, smaller(smaller(of_both(k), of_both(k + 1)), of_both(k + 2)));
+    }
+    if (least <= series.width()) suspects |= 1U << turn;
+  }
+  return suspects;
+}
+
+/// `divisor_in_band` for `series_spokes` spokes, on the 32 turns from the chunk's start.
+PARITY_FUNCTION std::uint32_t divisor_in_series(Number n, Chunk chunk, const std::uint16_t* group) {
+  const Series series(Dividend(n), chunk.start, group[0], group[series_spokes - 1]);
+  SpokePhases phases;
+  PARITY_UNROLL
+  for (int k = 0; k < series_spokes; ++k) phases[k] = series.of_spoke(group[k], group[spokes + k]);
+
+  std::uint32_t suspects = suspect_turns(series, phases);
+  std::uint32_t found = 0;
+  for (; suspects != 0; suspects &= suspects - 1) {
+    // One bit for each spoke and turn that needs the exact test.
+    const int turn = lowest_bit(suspects);
+    std::uint32_t passed = 0;
+    PARITY_UNROLL
+    for (int bit = 0; bit < 2 * series_spokes; ++bit) {
+      if (phases[bit / 2] + series.of_turn(turn + bit % 2) <= series.width()) passed |= 1U << bit;
+    }
+    for (; passed != 0; passed &= passed - 1) {
+      const int bit = lowest_bit(passed);
+      const std::uint32_t offset = group[bit >> 1] + (turn + (bit & 1)) * turn_length;
+      if (divides_at(n, chunk, offset)) found = chunk.last = chunk.start + offset;
+    }
+  }
+  return found;
+}
+
+/// The smallest divisor of n in one of the `groups` parts of any chunk, or 0 if there is none.
+PARITY_FUNCTION std::uint32_t divisor_in_group(Number n, Chunk chunk, const std::uint16_t* wheel,
+                                               unsigned group) {
+  if (chunk.start < bands_end) return divisor_in_band(n, chunk, &wheel[group * group_spokes]);
+  const std::uint32_t skipped = group / series_groups * series_length;
+  if (skipped >= chunk.last - chunk.start) return 0;
+  return divisor_in_series(n, {chunk.start + skipped, chunk.last},
+                           &wheel[group % series_groups * series_spokes]);
 }
 
 }  // namespace parity::factor

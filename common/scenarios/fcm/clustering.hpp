@@ -38,4 +38,18 @@ struct Clustering : Plan<Real> {
   }
 };
 
+/// The halving tree over `count` numbers that lie `stride` apart, by one thread.
+template <int count, int stride = 1, class Real>
+PARITY_FUNCTION Real halving_sum(const Real* numbers) {
+  if constexpr (count == 1) {
+    return *numbers;
+  } else {
+    return halving_sum<count / 2, 2 * stride>(numbers) +
+           halving_sum<count / 2, 2 * stride>(numbers + stride);
+  }
+}
+
+/// The lanes that are left when the move has added the first half of the tree's levels.
+inline constexpr int move_branches = 16;
+
 }  // namespace parity::fcm

@@ -57,6 +57,8 @@ std::vector<Settings> edges() {
           clustering(127, 4, 3, {{"iterations", "1"}}),
           clustering(128, 7, 15),
           clustering(129, 8, 16),
+          clustering(129, 8, 16, {{"threads", "32"}}),
+          clustering(2500, 8, 16, {{"threads", "32"}, {"iterations", "10"}, {"tolerance", "0"}}),
           clustering(130, 3, 17),
           clustering(131, 9, 5),
           clustering(140, 12, 18, {{"iterations", "1"}}),
@@ -155,6 +157,9 @@ Scenario scenario() {
                        "stop once no centre moves by more than this share of the widest feature's "
                        "range; 1e-6 in f32 and 1e-9 in f64"),
        Parameter::precision(),
+       Parameter::choice("threads", {"auto", "32", "128"},
+                         "that share a chunk in tuned, for 16 clusters of 8 features in f32")
+           .launch_shape(),
        Parameter::text(
            "columns", "",
            "of a CSV file: names, numbers and ranges such as 1-13, with commas between; "

@@ -1,4 +1,4 @@
-// The shared suite's searches all end before the expert's series begin.
+// The shared suite's searches all end before the series begin.
 #include "tests/scenarios/expert_test.hpp"
 
 #include "scenarios/factor/wheel.hpp"

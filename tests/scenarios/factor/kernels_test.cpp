@@ -80,7 +80,8 @@ TEST_P(FactorKernels, FindsFactorsAtTheEndsOfLapsAndBands) {
   if (on_gpu() || GetParam().variant == "tuned") {
     primes.insert(primes.end(),
                   {prime_from(lead + band_length - lap_length), prime_from(lead + band_length),
-                   prime_from(smooth_divisors + band_length)});
+                   prime_from(bands_end - 100), prime_from(bands_end),
+                   prime_from(bands_end + chunk_series * series_length - 100)});
   }
   if (on_gpu()) {
     primes.insert(primes.end(),
@@ -150,32 +151,6 @@ TEST(FactorArithmetic, FilterRejectsNearlyEverySpoke) {
   EXPECT_LT(passed, 20);
 }
 
-TEST(FactorArithmetic, SmoothFilterMissesNoDivisor) {
-  const Random random(3, 0);
-  for (std::uint64_t k = 0; k < 100000; ++k) {
-    const Random::Words words = random.words(k);
-    // The series is at its worst for the smallest candidates and the largest numbers.
-    const std::uint32_t room = (largest_root - smooth_divisors - turn_length - 2) >> k % 24;
-    const std::uint32_t start = smooth_divisors + Random::scale(words.v[0], room);
-    const std::uint32_t first = (start + 1 + words.v[1] % turn_length) | 1U;
-    const Number divisor = first + Number{lap_length} * (k / 24 % band_laps);
-    if (divisor > largest_root) continue;
-    const Number near = k / 768 % 2 == 0 ? ~Number{words.v[2]} : Number{words.v[2]} * words.v[3];
-    const Number n = std::max(near - near % divisor, divisor * divisor);
-    ASSERT_TRUE(SmoothFilter(n, start).may_divide(first)) << n << " / " << divisor;
-  }
-}
-
-TEST(FactorArithmetic, SmoothFilterRejectsMostSpokes) {
-  constexpr Number prime = 18446744073709551557ULL;
-  const SmoothFilter filter(prime, 2 * smooth_divisors);
-  int passed = 0;
-  for (std::uint32_t spoke = 1; spoke < turn_length; spoke += 2) {
-    passed += filter.may_divide(2 * smooth_divisors + spoke) ? 1 : 0;
-  }
-  EXPECT_LT(passed, 5);
-}
-
 TEST(FactorArithmetic, WheelAndChunksCoverTheRange) {
   const std::vector<std::uint16_t> wheel = make_wheel();
   ASSERT_THAT(wheel, ::testing::SizeIs(wheel_entries));
@@ -193,7 +168,9 @@ TEST(FactorArithmetic, WheelAndChunksCoverTheRange) {
   EXPECT_EQ(chunk(lead_turns).last, largest_root);
   EXPECT_EQ(chunk(lead_turns + lap_turns - 1).start, lead + lap_length - turn_length);
   EXPECT_EQ(chunk(lead_turns + lap_turns).start, lead + band_laps * lap_length);
-  const Chunk past_the_end = chunk(lead_turns + 57 * lap_turns);
+  EXPECT_EQ(chunk(banded_chunks).start, bands_end);
+  EXPECT_EQ(chunk(banded_chunks + 1).start, bands_end + chunk_series * series_length);
+  const Chunk past_the_end = chunk(banded_chunks + largest_root / chunk_series / series_length);
   EXPECT_GE(past_the_end.start, past_the_end.last);
   EXPECT_EQ(chunk_at(0, largest_root, 131).last, 130U);
 }

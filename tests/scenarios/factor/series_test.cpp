@@ -34,14 +34,31 @@ TEST(FactorSeries, MissesNoDivisor) {
   }
 }
 
+TEST(FactorSeries, AGroupFindsADivisorOnEverySpokeAndTurnOfAChunk) {
+  const std::vector<std::uint16_t> wheel = make_wheel();
+  for (const std::uint32_t index : {banded_chunks, banded_chunks + 15'000}) {
+    const Chunk chunk = chunk_at(index, largest_root, ~Number{0});
+    for (int turn = 0; turn < chunk_series * series_turns; ++turn) {
+      for (int spoke = 0; spoke < spokes; ++spoke) {
+        const std::uint32_t divisor = chunk.start + turn * turn_length + wheel[spoke];
+        const Number n = ~Number{0} - ~Number{0} % divisor;
+        const int group = turn / series_turns * series_groups + spoke / series_spokes;
+        const std::uint32_t found = divisor_in_group(n, chunk, wheel.data(), group);
+        ASSERT_TRUE(found != 0 && found <= divisor && n % found == 0) << n << " / " << divisor;
+        ASSERT_NE(divisor_in_group(n, {chunk.start, divisor - 1}, wheel.data(), group), divisor);
+      }
+    }
+  }
+}
+
 TEST(FactorSeries, RulesOutNearlyEveryCandidate) {
   const std::vector<std::uint16_t> wheel = make_wheel();
   const Dividend prime(18446744073709551557ULL);
   int passed = 0;
   for (int spoke = 0; spoke < spokes; ++spoke) {
-    const int lowest = spoke - spoke % group_spokes;
+    const int lowest = spoke - spoke % series_spokes;
     const Series series(prime, 500'000 * turn_length, wheel[lowest],
-                        wheel[lowest + group_spokes - 1]);
+                        wheel[lowest + series_spokes - 1]);
     for (int turn = 0; turn < series_turns; ++turn) {
       const std::uint32_t phase =
           series.of_spoke(wheel[spoke], wheel[spokes + spoke]) + series.of_turn(turn);

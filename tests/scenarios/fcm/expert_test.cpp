@@ -1,4 +1,4 @@
-// The expert has kernels for 16 clusters of 8 features in f32, and elsewhere falls back.
+// The expert has kernels where tuned sums by lanes, and elsewhere falls back.
 #include "tests/scenarios/expert_test.hpp"
 
 #include <cmath>
@@ -16,13 +16,14 @@ Problem whole_block(int rows, Settings more = {}) {
                {"rows", concat(rows)},
                {"features", "8"},
                {"clusters", "16"},
+               {"threads", "32"},
                {"iterations", "3"}});
   return make_problem(testing::scenario("fcm"), more);
 }
 
 TEST_F(FcmExpert, TakesEveryEndOfAWarpSpanChunkAndTree) {
   for (const int rows : {0, 1, 31, 33, 255, 257, 511, 512, 513, 2047, 2048, 2049, 35 * chunk_rows,
-                         (tree_lanes + 3) * chunk_rows + 5}) {
+                         (2 * tree_lanes + 35) * chunk_rows + 5}) {
     SCOPED_TRACE(rows);
     run_beside_tuned("fcm", whole_block(rows));
   }
@@ -54,7 +55,7 @@ TEST_F(FcmExpert, TakesPointsOfAnySizeOnOrNearACentre) {
         run_beside_tuned("fcm", make_problem_from(testing::scenario("fcm"),
                                                   {{"points", Array::from(points, {rows, 8})},
                                                    {"start", Array::from(start, {16, 8})}},
-                                                  {{"iterations", iterations}}));
+                                                  {{"iterations", iterations}, {"threads", "32"}}));
       }
     }
   }

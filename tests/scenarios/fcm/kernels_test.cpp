@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "parity/difference.hpp"
 #include "scenarios/fcm/contract.hpp"
 #include "scenarios/random.hpp"
 #include "tests/support.hpp"
@@ -182,6 +183,34 @@ TEST_P(FcmKernels, OtherPublicFilesGiveTheirKnownObjectives) {
                    0.7909399, {71, 61, 46});
   expect_partition(cluster_file("fcm/breast_cancer.csv", {{"columns", "1-30"}, {"clusters", "2"}}),
                    62075260.9973, 0.8969481, {438, 131});
+}
+
+TEST_P(FcmKernels, SumsByLanesHaveTheBytesOfSumsByTiles) {
+  if (GetParam().variant != "tuned" || catalogue().fast_math) GTEST_SKIP() << "no lanes to compare";
+  constexpr int rows = 2 * fcm::chunk_rows + 70;
+  constexpr std::size_t features = 8;
+  const Random random(13, 0);
+  for (const int exponent : {-45, 0, 35}) {
+    for (const float gap : {0.0F, 0x1p-74F, 0x1p-51F, 0x1p-49F, 1.0F}) {
+      SCOPED_TRACE(concat("up to 2^", exponent, ", gap ", gap));
+      std::vector<float> points(rows * features);
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        points[i] = std::ldexp(static_cast<float>(random.below(2001, i, 0)) / 1000 - 1, exponent);
+      }
+      // The centres start on points of the first chunk, and the first beside one of the second.
+      std::vector<float> start(points.begin(), points.begin() + 16 * features);
+      std::fill_n(start.begin(), features, 0);
+      std::fill_n(points.begin() + (fcm::chunk_rows + 77) * features, features, 0);
+      start[0] = gap;
+      const Arrays inputs = {{"points", Array::from(points, {rows, 8})},
+                             {"start", Array::from(start, {16, 8})}};
+      const auto digest_with = [&](const char* threads) {
+        const Settings settings = {{"iterations", "2"}, {"threads", threads}};
+        return digest(run("fcm", make_problem_from(scenario("fcm"), inputs, settings)));
+      };
+      EXPECT_EQ(digest_with("32"), digest_with("128"));
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(All, FcmKernels, ::testing::ValuesIn(all_targets()), name_of_target);
