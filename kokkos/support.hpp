@@ -44,7 +44,7 @@ KOKKOS_INLINE_FUNCTION ScratchView<T*, typename Member::execution_space> aligned
 
 /// Kokkos 3 asks for the most shared memory for every team kernel, which leaves the least L1 cache.
 template <class Space>
-inline constexpr bool teams_lose_cache = is_gpu<Space>&& KOKKOS_VERSION < 40000;
+inline constexpr bool teams_lose_cache = KOKKOS_VERSION < 40000 && is_gpu<Space>;
 
 /// `gpu_team_size` on a GPU, and the parameter `team_size` on a host.
 template <class Space>

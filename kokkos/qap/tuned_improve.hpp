@@ -1,7 +1,7 @@
 // Mutation and local search with one team to a child, and one thread to each exchange it tries.
 #pragma once
 
-#include "kokkos/support.hpp"
+#include "kokkos/threads.hpp"
 #include "scenarios/qap/draws.hpp"
 
 namespace parity::qap {
@@ -20,11 +20,10 @@ struct ImproveTuned {
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     const Changes changes(team.team_scratch(0));
     const Genes genes(team.team_scratch(0));
-    const auto places = Kokkos::TeamThreadRange(team, job.n);
     Gene* child = job.child + std::int64_t{team.league_rank()} * job.n;
 
     // Stage the child and mutate it.
-    Kokkos::parallel_for(places, [&](int j) { genes(j) = child[j]; });
+    each_below<Space>(team, job.n, [&](int j) { genes(j) = child[j]; });
     team.team_barrier();
     if (team.team_rank() == 0) mutate(job, chance, team.league_rank(), genes.data());
     team.team_barrier();
@@ -32,7 +31,7 @@ struct ImproveTuned {
     int place = search_start(job, chance, team.league_rank());
     for (int move = 0; move < job.moves; ++move, place = (place + 1) % job.n) {
       // Price every exchange with this place. Neighbouring threads read within one matrix row.
-      Kokkos::parallel_for(places, [&](int other) {
+      each_below<Space>(team, job.n, [&](int other) {
         changes(other) = exchange_change(row_major(job), genes.data(), job.n, place, other);
       });
       team.team_barrier();
@@ -51,7 +50,7 @@ struct ImproveTuned {
       }
       team.team_barrier();
     }
-    Kokkos::parallel_for(places, [&](int j) { child[j] = genes(j); });
+    each_below<Space>(team, job.n, [&](int j) { child[j] = genes(j); });
   }
 };
 
