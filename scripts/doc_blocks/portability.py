@@ -47,16 +47,3 @@ def expert() -> str:
     ]
     heading = ["case", "what portable Kokkos lacks", f"`{EXPERT}`, ms", "gain over tuned CUDA"]
     return table(heading, body, 2) + source()
-
-
-def units() -> str:
-    profiles = {(row["case"], row["backend"]): row for row in rows("limiting-units")}
-    body = []
-    for case in dict.fromkeys(case for case, _ in profiles):
-        cuda, kokkos = profiles[case, "cuda"], profiles[case, "kokkos"]
-        unit = max(cuda["busy_percent"], key=cuda["busy_percent"].get)
-        busy = " / ".join(f"{side['busy_percent'][unit]:.0f}%" for side in (cuda, kokkos))
-        extra = kokkos["warp_instructions"] / cuda["warp_instructions"]
-        body.append([f"`{case}`", unit, busy, f"{extra:.3f}"])
-    heading = ["case", "busiest unit", "busy, CUDA / Kokkos"]
-    return table([*heading, "instructions, Kokkos over CUDA"], body, 2) + source("limiting-units")

@@ -54,11 +54,6 @@ def interval(ratio: Row) -> str:
     return f"{ratio['median']:.3f} ({ratio['low']:.3f} to {ratio['high']:.3f})"
 
 
-def card_of(name: str) -> str:
-    """Such as H200."""
-    return str(load(name)["environment"]["gpu"].split()[1])
-
-
 def source(name: str = HEADLINE) -> str:
     """One sentence on where a table's figures come from."""
     setting = load(name)["environment"]

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from . import causes, portability, programs, sweeps
+from . import causes, portability, programs
 from .results import (
     HEADLINE,
     Row,
-    card_of,
     figure,
     find,
     gain_of,
@@ -21,7 +20,7 @@ from .results import (
     time_of,
 )
 
-VERSIONS = ("kokkos-3.4", "kokkos-5.0-pre", "h100")
+VERSIONS = ("kokkos-3.4", HEADLINE)
 
 
 def cases() -> list[str]:
@@ -66,7 +65,7 @@ def full() -> str:
 
 
 def versions() -> str:
-    heading = [f"{load(name)['environment']['kokkos']}, {card_of(name)}" for name in VERSIONS]
+    heading = [f"Kokkos {load(name)['environment']['kokkos']}" for name in VERSIONS]
     body = [
         [f"`{case}`", *(f"{find(case, name=name)['ratio']['median']:.3f}" for name in VERSIONS)]
         for case in cases()
@@ -75,34 +74,14 @@ def versions() -> str:
     return table(["tuned case", *heading], [*body, means]) + "".join(map(source, VERSIONS))
 
 
-def replace_traffic() -> str:
-    declared = find("qap/replace")["bytes"]
-    copy = load(HEADLINE)["environment"]["copy_gb_per_s"]
-    body = []
-    for row in rows("limiting-units"):
-        if row["case"] == "qap/replace":
-            moved = row["device_memory_bytes"]
-            rate = moved / row["duration_ms"] / 1e6
-            body.append([row["backend"], f"{moved / declared:.2f}", f"{rate / copy:.0%}"])
-    heading = ["`qap/replace`", "bytes moved over bytes declared", "share of copy, in bytes moved"]
-    return table(heading, body) + source("limiting-units")
-
-
-def evolve() -> str:
-    (row,) = rows("evolve")
-    body = [[row["label"], *(figure(time_of(row, side)) for side in ("cuda", "kokkos"))]]
-    body[0].append(interval(row["ratio"]))
-    return table(["tuned `qap`", "CUDA, ms", "Kokkos, ms", "ratio"], body) + source("evolve")
-
-
-def peers() -> str:
+def shapes() -> str:
     body = [
-        [f"`{row['case']}`", row["peer"], "agrees" if row["agrees"] else "**differs**"]
-        + [figure(row["peer_ms"]), figure(row["peer_ms"] / row["cuda_ms"])]
-        for row in rows("peers")
+        [f"`{row['case']}`", row["label"], figure(time_of(row)), interval(row["ratio"])]
+        + [f"{share_of(row):.0%} of {row['backends']['cuda']['ceiling']}"]
+        for row in rows("shapes")
     ]
-    heading = ["case", "peer", "answer", "ms", "over tuned CUDA"]
-    return table(heading, body, 3) + source("peers")
+    heading = ["tuned case", "shape", "CUDA, ms", "ratio (95% interval)", "CUDA's share"]
+    return table(heading, body, 2) + source("shapes")
 
 
 def host() -> str:
@@ -113,18 +92,6 @@ def host() -> str:
         for case in cases()
     ]
     return table(["case", "direct, ms", "tuned, ms", "gain"], body) + source("host")
-
-
-def fast_math() -> str:
-    body = []
-    for row in rows("fast-math", "tuned"):
-        case = row["case"]
-        drifts = [drift for drift in rows("fast-math-drift") if drift["case"] == case]
-        gains = [time_of(find(case), side) / time_of(row, side) for side in ("cuda", "kokkos")]
-        moved = [f"`{d['output']}` {d['median_ulps']:,.0f} / {d['max_ulps']:,}" for d in drifts]
-        body.append([f"`{case}`", ", ".join(moved), *(f"{each:.2f}" for each in gains)])
-    heading = ["case", "ULPs moved, median / largest", "speed-up, CUDA", "speed-up, Kokkos"]
-    return table(heading, body, 2) + source("fast-math") + source("fast-math-drift")
 
 
 def overheads() -> str:
@@ -162,14 +129,16 @@ def porting_steps() -> str:
     return table(["Kokkos form", "CUDA, ms", "Kokkos, ms", "ratio"], body) + source("porting-steps")
 
 
-def undone_steps() -> str:
-    body = [
-        [row["step"], f"`{' '.join(word for word in row['case'].split() if word != '--set')}`"]
-        + [f"{row[form]['ratio']['median']:.3f}" for form in ("without", "with")]
-        for row in rows("undone-steps")
-    ]
-    heading = ["step", "case", "ratio without it", "with it"]
-    return table(heading, body, 2) + source("undone-steps")
+def idiom_prices() -> str:
+    body = []
+    for row in rows("idiom-prices"):
+        helper, idiom = (row[form]["ratio"]["median"] for form in ("helper", "idiom"))
+        case = f"`{row['case']}` {row['label']}".strip()
+        body.append(
+            [row["step"], case, f"{helper:.3f}", f"{idiom:.3f}", f"{idiom / helper - 1:+.1%}"]
+        )
+    heading = ["idiom", "case", "ratio with the helper", "with the idiom", "price"]
+    return table(heading, body, 2) + source("idiom-prices")
 
 
 def mutants() -> str:
@@ -191,11 +160,10 @@ def mutants() -> str:
 TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
-        *(portability.headline, portability.expert, portability.units),
-        *(full, evolve, versions, replace_traffic, peers, host, fast_math),
-        *(overheads, gate_power, porting_steps, undone_steps, mutants),
+        *(portability.headline, portability.expert),
+        *(full, versions, shapes, host),
+        *(overheads, gate_power, porting_steps, idiom_prices, mutants),
         *(causes.explained_tile, causes.planted_causes, causes.followed_advice),
-        *(sweeps.break_even, sweeps.scaling, sweeps.shapes),
         *(programs.public_programs, programs.large_program, programs.planted_in_programs),
         *(programs.main_loops, programs.advised_programs),
         *(programs.tracing_cost, programs.host_tracing_cost, programs.trace_scaling),
