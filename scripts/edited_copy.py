@@ -43,7 +43,8 @@ class EditedCopy:
 
     def build(self) -> Path:
         command = ["cmake", "--build", "--preset", self.preset, "--target", "parity"]
-        subprocess.run([*command, "--parallel", str(os.cpu_count())], cwd=self.source, check=True)
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count())
+        subprocess.run([*command, "--parallel", jobs], cwd=self.source, check=True)
         return self.source / "build" / self.preset / "parity"
 
     def restore(self) -> None:

@@ -76,7 +76,8 @@ def versions() -> str:
 
 def shapes() -> str:
     body = [
-        [f"`{row['case']}`", row["label"], figure(time_of(row)), interval(row["ratio"])]
+        [f"`{row['case'].replace('fcm/custom', 'fcm/membership')}`", row["label"]]
+        + [figure(time_of(row)), interval(row["ratio"])]
         + [f"{share_of(row):.0%} of {row['backends']['cuda']['ceiling']}"]
         for row in rows("shapes")
     ]
