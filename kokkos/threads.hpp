@@ -35,15 +35,4 @@ struct Threads {
   }
 };
 
-/// The same for a `count` that is known only at run time. A GPU's team must have at least as many
-/// threads.
-template <class Space, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void each_below(const Team<Space>& team, int count, const Body& body) {
-  if constexpr (is_gpu<Space>) {
-    if (team.team_rank() < count) body(team.team_rank());
-  } else {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), body);
-  }
-}
-
 }  // namespace parity

@@ -1,7 +1,7 @@
 // Mutation and local search with one team to a child, and one thread to each exchange it tries.
 #pragma once
 
-#include "kokkos/threads.hpp"
+#include "kokkos/support.hpp"
 #include "scenarios/qap/draws.hpp"
 
 namespace parity::qap {
@@ -23,7 +23,7 @@ struct ImproveTuned {
     Gene* child = job.child + std::int64_t{team.league_rank()} * job.n;
 
     // Stage the child and mutate it.
-    each_below<Space>(team, job.n, [&](int j) { genes(j) = child[j]; });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, job.n), [&](int j) { genes(j) = child[j]; });
     team.team_barrier();
     if (team.team_rank() == 0) mutate(job, chance, team.league_rank(), genes.data());
     team.team_barrier();
@@ -31,7 +31,7 @@ struct ImproveTuned {
     int place = search_start(job, chance, team.league_rank());
     for (int move = 0; move < job.moves; ++move, place = (place + 1) % job.n) {
       // Price every exchange with this place. Neighbouring threads read within one matrix row.
-      each_below<Space>(team, job.n, [&](int other) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, job.n), [&](int other) {
         changes(other) = exchange_change(row_major(job), genes.data(), job.n, place, other);
       });
       team.team_barrier();
@@ -50,7 +50,7 @@ struct ImproveTuned {
       }
       team.team_barrier();
     }
-    each_below<Space>(team, job.n, [&](int j) { child[j] = genes(j); });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, job.n), [&](int j) { child[j] = genes(j); });
   }
 };
 

@@ -13,6 +13,8 @@ struct EvaluateSliced {
   static constexpr int lanes = SlicedShape::of(most_n).lanes;
   static constexpr int width = SlicedShape::of(most_n).width;
   using Tile = Threads<Space, threads>;
+  using Inverses = ScratchView<Places<width>[threads], Space>;
+  using Matrices = ScratchView<Chunk*, Space>;
   using Sums = ScratchView<int[threads], Space>;
 
   Evaluation job;
@@ -20,16 +22,16 @@ struct EvaluateSliced {
   ByteMover mover;
 
   std::size_t scratch_bytes() const {
-    return aligned_scratch_bytes<Places<width>>(threads) + Sums::shmem_size() +
-           aligned_scratch_bytes<Chunk>(2 * job.n * SlicedShape::of(most_n).row_chunks());
+    return Inverses::shmem_size() + Sums::shmem_size() +
+           Matrices::shmem_size(2 * job.n * SlicedShape::of(most_n).row_chunks());
   }
 
   KOKKOS_FUNCTION void operator()(const Team<Space>& team) const {
     constexpr auto shape = SlicedShape::of(most_n);
     const int matrix_chunks = job.n * shape.row_chunks();
-    const auto places = aligned_scratch<Places<width>>(team, threads);
+    const Inverses places(team.team_scratch(0));
     const Sums sums(team.team_scratch(0));
-    const auto matrices = aligned_scratch<Chunk>(team, 2 * matrix_chunks);
+    const Matrices matrices(team.team_scratch(0), 2 * matrix_chunks);
 
     // Stage the matrices. Padding entries are zero, so a padding gene may have any place.
     Tile::each(team, [&](int thread) {
