@@ -1,6 +1,5 @@
 // Each warp searches by itself, with no barrier. For large candidates it holds a whole turn of the
-// wheel in registers, rules out two candidates an instruction, and shares out the few that are
-// left.
+// wheel in registers, rules out two candidates an instruction, and shares out the few left.
 #include "native_cuda/factor/expert.hpp"
 #include "native_cuda/factor/flag.cuh"
 #include "parity/cuda.hpp"

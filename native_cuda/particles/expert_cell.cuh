@@ -11,7 +11,11 @@ namespace parity::particles::expert_cell {
 constexpr int staged_groups = 256;
 /// A tile's first and last cells may each lie nearly all outside it.
 constexpr int fullest_cell = (staged_groups * group_size - tuned_tile_size) / 2;
+#if __CUDA_ARCH__ >= 800
 constexpr int resident_tiles = 9;
+#else
+constexpr int resident_tiles = 8;  // all that fit on sm_75
+#endif
 
 struct alignas(16) Group {
   Vector<float> member[group_size];

@@ -25,7 +25,7 @@ struct Dividend {
   PARITY_FUNCTION explicit Dividend(Number n)
       : scaled(static_cast<double>(n) * (0x1p32 / turn_length)),
         residue(static_cast<std::uint32_t>(
-            static_cast<double>(n % turn_length) * (0x1p32 / turn_length) + 0.5)) {}
+            ::rint(static_cast<double>(n % turn_length) * (0x1p32 / turn_length)))) {}
 };
 
 /// Phases in 2^32nds, modulo 1, of the candidates start + spoke + turn * turn_length. For a

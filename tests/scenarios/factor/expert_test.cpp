@@ -29,9 +29,9 @@ class FactorExpert : public testing::ExpertTest {
 
 TEST_F(FactorExpert, FindsFactorsOnEverySpokeAndTurn) {
   const Random random(5, 0);
-  std::vector<Number> primes;
-  for (std::uint64_t k = 0; k < 4000; ++k) {
-    primes.push_back(next_prime(least_in_series + random.below(3'000'000'000 >> k % 5, k, 0)));
+  std::vector<Number> primes(4000);
+  for (std::uint64_t k = 0; k < primes.size(); ++k) {
+    primes[k] = next_prime(bands_end + random.below(3'000'000'000 >> k % 5, k, 0));
   }
   expect_to_find(primes);
 }
