@@ -34,12 +34,13 @@ def build(folder: Path, host: bool, cmake_options: list[str]) -> int:
     return 0
 
 
-def run(folder: Path, host: bool, jobs: int, result: Path) -> int:
+def run(folder: Path, host: bool, tuned: bool, jobs: int, result: Path) -> int:
     program = folder / "parity"
     planted = json.loads((folder / "planted.json").read_text("utf-8"))
+    wanted = {n: bug for n, bug in enumerate(planted, 1) if not (tuned and "direct" in bug["file"])}
 
     def catch(number: int) -> Row:
-        bug = planted[number - 1]
+        bug = wanted[number]
         row: Row = bug | {"caught_by": None, "symptom": None}
         for check in checks_of(program, bug["file"], host):
             if found := symptom(check, number):
@@ -49,14 +50,14 @@ def run(folder: Path, host: bool, jobs: int, result: Path) -> int:
         return row
 
     # Without this, a machine on which nothing works would seem to catch every bug.
-    checks = [check for bug in planted for check in checks_of(program, bug["file"], host)]
+    checks = [check for bug in wanted.values() for check in checks_of(program, bug["file"], host)]
     controls = {shlex.join(check.command): check for check in checks if not check.sanitized}
     with ThreadPoolExecutor(jobs) as pool:
         symptoms = pool.map(lambda check: symptom(check, 0), controls.values())
         for command, found in zip(controls, symptoms, strict=True):
             if found:
                 sys.exit(f"{command}: {found}, with no bug on")
-        rows = list(pool.map(catch, range(1, len(planted) + 1)))
+        rows = list(pool.map(catch, wanted))
 
     clean = folder / "clean.json"
     subprocess.run(
@@ -74,11 +75,13 @@ def main() -> int:
     parser.add_argument("--host", action="store_true")
     running = add_commands(parser)
     running.add_argument("--jobs", type=int, default=1, help="bugs to try at once")
+    running.add_argument("--tuned", action="store_true", help="leave out the direct kernels' bugs")
     arguments, cmake_options = parser.parse_known_args()
     if arguments.command == "build":
         return build(arguments.folder.resolve(), arguments.host, cmake_options)
     if arguments.command == "run":
-        return run(arguments.folder.resolve(), arguments.host, arguments.jobs, arguments.json)
+        folder = arguments.folder.resolve()
+        return run(folder, arguments.host, arguments.tuned, arguments.jobs, arguments.json)
     print(len(all_bugs()), "planted bugs apply")
     return 0
 
