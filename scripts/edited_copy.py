@@ -32,13 +32,19 @@ def add_commands(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
 class EditedCopy:
     def __init__(self, source: Path, preset: str, cmake_options: list[str]) -> None:
         self.source, self.preset = source, preset
-        subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
+        if (source / ".git").is_dir():
+            # An earlier build's clone is brought up to date, so that only what changed is compiled.
+            for command in (["fetch", str(ROOT), "HEAD"], ["checkout", "--force", "FETCH_HEAD"]):
+                subprocess.run(["git", *command, "--quiet"], cwd=source, check=True)
+        else:
+            subprocess.run(["git", "clone", "--quiet", ROOT, source], check=True)
         configure = ["cmake", "--preset", preset, "-DPARITY_BUILD_TESTS=OFF", *cmake_options]
         subprocess.run(configure, cwd=source, check=True)
 
     def build(self) -> Path:
         command = ["cmake", "--build", "--preset", self.preset, "--target", "parity"]
-        subprocess.run([*command, "--parallel", str(os.cpu_count())], cwd=self.source, check=True)
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count())
+        subprocess.run([*command, "--parallel", jobs], cwd=self.source, check=True)
         return self.source / "build" / self.preset / "parity"
 
     def restore(self) -> None:

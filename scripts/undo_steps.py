@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Measures what each step of a port is worth, by undoing it alone in the tuned Kokkos kernels.
+"""Measures the price of Kokkos's own idiom, by putting it in the place of one helper at a time.
 
 `build` needs no GPU. It makes one program from the last commit, and one for each step of
-undo_steps.json. `run` has each compare the step's case, so every time has its CUDA time beside it.
+undo_steps.json. `run` has each compare the step's cases, so every time has its CUDA time beside it.
 """
 
 import argparse
@@ -17,9 +17,11 @@ from typing import Any
 
 from edited_copy import EditedCopy, add_commands, find_once
 
+Step = dict[str, Any]
 
-def load_steps() -> list[dict[str, Any]]:
-    steps: list[dict[str, Any]] = json.loads(Path(__file__).with_suffix(".json").read_text("utf-8"))
+
+def load_steps() -> list[Step]:
+    steps: list[Step] = json.loads(Path(__file__).with_suffix(".json").read_text("utf-8"))
     for step in steps:
         for wanted in step["edits"]:
             find_once(step["file"], wanted)
@@ -41,30 +43,28 @@ def build(folder: Path, cmake_options: list[str]) -> None:
 
 def run(folder: Path, result: Path) -> None:
     @functools.cache
-    def compare(program: str, case: str) -> Any:
+    def compare(program: str, selection: str) -> Any:
         record = folder / "record.json"
-        command = [str(folder / program), "compare", *case.split(), "--variant", "tuned"]
+        command = [str(folder / program), "compare", *selection.split(), "--variant", "tuned"]
         command += ["--backend", "cuda", "--backend", "kokkos"]
-        command += ["--size", "full", "--max-seconds", "0.2"]
+        command += ["--size", "full", "--max-seconds", "0.1"]
         subprocess.run([*command, "--json", record], check=True, stdout=subprocess.DEVNULL)
         return json.loads(record.read_text("utf-8"))
 
-    def times(record: Any) -> dict[str, Any]:
-        row = record["results"][0]
+    def times(row: Any) -> dict[str, Any]:
         medians = {f"{side}_ms": run["median_ms"] for side, run in row["backends"].items()}
         return medians | {"ratio": row["ratio"]}
 
-    rows = [
-        {
-            "step": step["step"],
-            "case": case,
-            "with": times(compare("parity", case)),
-            "without": times(compare(f"parity-{number}", case)),
-        }
-        for number, step in enumerate(load_steps())
-        for case in step["cases"]
-    ]
-    environment = compare("parity", rows[0]["case"])["environment"]
+    rows = []
+    for number, step in enumerate(load_steps()):
+        for selection in step["selections"]:
+            kept, undone = (compare(name, selection) for name in ("parity", f"parity-{number}"))
+            rows += [
+                {"step": step["step"], "case": row["case"], "label": row.get("label", "")}
+                | {"helper": times(row), "idiom": times(other)}
+                for row, other in zip(kept["results"], undone["results"], strict=True)
+            ]
+    environment = kept["environment"]
     environment["command"] = shlex.join(sys.argv)
     result.write_text(json.dumps({"environment": environment, "results": rows}, indent=1) + "\n")
 

@@ -7,8 +7,13 @@ from .results import Row, figure, find, rows, slowdown, source, table, time_of
 EXPERT = "cuda-expert"
 STEPS = ("direct", "tuned", "tuned, over the best CUDA")
 LACKING = {
+    "particles/cell": "a reciprocal with no test of its range",
+    "particles/neighbours": "asynchronous copies, votes, a texture, and that reciprocal",
+    "particles/neighbours-f64": "the same",
+    "factor/semiprime": "two 16-bit sums and minima in one instruction, votes and shuffles",
     "qap/crossover": "asynchronous and bulk copies to and from shared memory, and a shuffle",
     "qap/evaluate": "`ldmatrix`, 200 KB of shared memory, and a warp's sum in one instruction",
+    "fcm/cluster": "asynchronous copies, overlapping launches, and divisions with no range test",
 }
 
 
@@ -47,16 +52,3 @@ def expert() -> str:
     ]
     heading = ["case", "what portable Kokkos lacks", f"`{EXPERT}`, ms", "gain over tuned CUDA"]
     return table(heading, body, 2) + source()
-
-
-def units() -> str:
-    profiles = {(row["case"], row["backend"]): row for row in rows("limiting-units")}
-    body = []
-    for case in dict.fromkeys(case for case, _ in profiles):
-        cuda, kokkos = profiles[case, "cuda"], profiles[case, "kokkos"]
-        unit = max(cuda["busy_percent"], key=cuda["busy_percent"].get)
-        busy = " / ".join(f"{side['busy_percent'][unit]:.0f}%" for side in (cuda, kokkos))
-        extra = kokkos["warp_instructions"] / cuda["warp_instructions"]
-        body.append([f"`{case}`", unit, busy, f"{extra:.3f}"])
-    heading = ["case", "busiest unit", "busy, CUDA / Kokkos"]
-    return table([*heading, "instructions, Kokkos over CUDA"], body, 2) + source("limiting-units")
