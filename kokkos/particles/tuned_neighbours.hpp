@@ -26,7 +26,7 @@ struct Job {
   Sieve sieve;
 };
 
-/// A mask of blanks follows the last particle, so that every load is whole.
+/// A batch of blanks follows the last particle, so that every load is whole.
 template <class Real, class Space>
 struct ParticlesTags {
   Job<Real, Space> job;
@@ -59,6 +59,7 @@ KOKKOS_INLINE_FUNCTION std::uint32_t sift(const Job<Real, Space>& job, std::uint
 template <int batch, bool sees_images, class Real, class Space>
 KOKKOS_INLINE_FUNCTION void add_listed(const Job<Real, Space>& job, Particle<Real>& particle,
                                        const Passed* entry, Passed* end) {
+  static_assert(batch <= sift_batch);
   const Passed blanks = Passed::from(job.count, ~0U);
   *end = blanks;
   Passed passed = *entry;
@@ -79,51 +80,6 @@ KOKKOS_INLINE_FUNCTION void add_listed(const Job<Real, Space>& job, Particle<Rea
   }
 }
 
-/// Lists the candidates in a plane's three rows with no loop, so that the rows' loads overlap. Does
-/// nothing, and returns false, if a row has over two masks of them.
-template <class Real, class Space>
-KOKKOS_INLINE_FUNCTION bool list_plane(const Job<Real, Space>& job, const Vector<int>& place,
-                                       const Adjacent& z, const Sieve::Fixed& own, int index,
-                                       Passed*& listed) {
-  int begin[3];
-  int end[3];
-  std::uint32_t probe[3];
-  bool fits = true;
-  PARITY_UNROLL
-  for (int ky = 0; ky < 3; ++ky) {
-    const Adjacent y = adjacent(place.y, ky, job.grid.cells.y);
-    const int middle = job.grid.index(place.x, y.cell, z.cell);
-    begin[ky] = job.buffers.start(middle - 1);
-    end[ky] = job.buffers.start(middle + 2);
-    probe[ky] = job.sieve.probe(own, {0, y.image, z.image});
-  }
-  PARITY_UNROLL
-  for (int ky = 0; ky < 3; ++ky) fits &= end[ky] - (begin[ky] & -Tags::size) <= 2 * mask_bits;
-  if (!fits) return false;
-
-  std::uint32_t front[3];
-  PARITY_UNROLL
-  for (int ky = 0; ky < 3; ++ky)
-    front[ky] = sift(job, probe[ky], begin[ky] & -Tags::size, mask_bits);
-  PARITY_UNROLL
-  for (int ky = 0; ky < 3; ++ky) {
-    const int from = begin[ky] & -Tags::size;
-    const int rest = from + mask_bits;
-    const auto add = [&](int first, std::uint32_t mask) {
-      if (mask == 0) return;
-      *listed = Passed::from(first, mask);
-      listed += list_stride<Space>;
-    };
-    // Only the middle row can hold the particle itself.
-    const auto but_own = [&](int first) { return ky == 1 ? ~bit_of(first, index) : ~0U; };
-    add(from, front[ky] & bits_before(from, end[ky]) & ~0U << (begin[ky] - from) & but_own(from));
-    if (rest >= end[ky]) continue;
-    add(rest,
-        sift(job, probe[ky], rest, end[ky] - rest) & bits_before(rest, end[ky]) & but_own(rest));
-  }
-  return true;
-}
-
 template <class Real, class Space>
 KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, int tile_begin,
                                                  int tile_end, int index, Passed* list) {
@@ -133,8 +89,7 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
   const int run = index - ((index - tile_begin) & (agreeing_run - 1));
   const int before = cell - job.tiles.cell(run);
   const int after = job.tiles.cell(min(run + agreeing_run, tile_end) - 1) - cell;
-  const bool inside_row = !job.grid.narrow() && place.x > before && place.x + after < cells.x - 1;
-  const bool sees_images = !inside_row || on_surface(job.grid, place);
+  const bool sees_images = on_surface(job.grid, place, before, after);
   Particle<Real> particle{job.buffers.position(index), {}};
   const Sieve::Fixed own = job.sieve.fixed(particle.own);
   // A cell at an end of its row also touches the other end of each row.
@@ -146,8 +101,6 @@ KOKKOS_INLINE_FUNCTION Sums<Real> add_neighbours(const Job<Real, Space>& job, in
   PARITY_NO_UNROLL
   for (int kz = 0; kz < adjacent_count(cells.z); ++kz) {
     const Adjacent z = adjacent(place.z, kz, cells.z);
-    const bool has_room = listed < list + (list_size - 2 * 3) * list_stride<Space>;
-    if (inside_row && has_room && list_plane(job, place, z, own, index, listed)) continue;
     PARITY_NO_UNROLL
     for (int ky = 0; ky < adjacent_count(cells.y); ++ky) {
       const Adjacent y = adjacent(place.y, ky, cells.y);
@@ -239,7 +192,7 @@ template <class Real, class Space>
 Launch prepare(Workspace& workspace, const Space& space, int league) {
   const Grid<Real> grid = grid_of<Real>(workspace.problem());
   const auto count = static_cast<int>(workspace.shape("origin")[0]);
-  const int places = count + mask_bits;
+  const int places = count + sift_batch;
   const Job<Real, Space> job{KokkosBuffers<Real, Space>(workspace),
                              KokkosTiles<Space>(workspace),
                              flat<Space>(workspace.temporary<std::uint32_t>("tags", places)),

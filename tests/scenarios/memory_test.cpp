@@ -51,7 +51,7 @@ double spare_for_particles(const Problem& problem, bool tuned) {
   const double cells = problem.array("start").size();
   const double tiles = problem.array("tile").extent(0);
   const double copy = 4.0 + 3 * size_of(problem.parameters.precision());
-  const double tags = problem.parameters.text("range") == "cell" ? 0 : copy * (particles + 32);
+  const double tags = problem.parameters.text("range") == "cell" ? 0 : copy * (particles + 8);
   return 4 * (cells + particles) + (tuned ? 4 * particles + 8 * tiles + tags : 0);
 }
 

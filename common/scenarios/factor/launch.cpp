@@ -9,9 +9,8 @@ namespace {
 
 // Direct's blocks must all be resident at once, or a late one could hold the smallest divisor.
 constexpr Grid direct_per_multiprocessor{8, 256};
-// While one block waits for its next chunk, the others keep the multipliers busy. More would not
-// fit the registers.
-constexpr Grid tuned_per_multiprocessor{10, groups};
+// While one block waits for its next chunk, the others keep the multipliers busy.
+constexpr Grid tuned_per_multiprocessor{16, groups};
 // Past this many numbers, each gets a smaller share of the GPU.
 constexpr std::int64_t numbers_with_whole_grid = 64;
 

@@ -17,7 +17,7 @@ inline constexpr int resident_lists = 8;
 /// Positions that a thread has in flight.
 template <class Real>
 inline constexpr int partner_batch = sizeof(Real) == 4 ? 4 : 2;
-/// Particles that agree on whether one is at an end of a row, so that a warp takes one branch.
+/// Particles that agree on whether to look for periodic images, so that a warp takes one branch.
 inline constexpr int agreeing_run = 32;
 /// The z of the blanks that fill a list's last batch: far outside the largest box.
 template <class Real>
@@ -46,21 +46,13 @@ struct alignas(8) Passed {
   }
 };
 
-/// The bits of a mask, whose bit 0 is the particle `first`, for those before `end`.
-PARITY_FUNCTION std::uint32_t bits_before(int first, int end) {
-  return end - first < mask_bits ? (1U << (end - first)) - 1 : ~0U;
-}
-
-/// The same for one particle, which may lie outside the mask.
-PARITY_FUNCTION std::uint32_t bit_of(int first, int particle) {
-  const auto bit = static_cast<unsigned>(particle - first);
-  return bit < mask_bits ? 1U << bit : 0;
-}
-
-/// The same for those from `begin` to `end` but `own`.
+/// The bits of a mask, whose bit 0 is the particle `first`, for those from `begin` to `end` but
+/// `own`.
 PARITY_FUNCTION std::uint32_t wanted_bits(int first, int begin, int end, int own) {
-  const std::uint32_t bits = bits_before(first, end) & ~bit_of(first, own);
-  return begin > first ? bits & ~0U << (begin - first) : bits;
+  std::uint32_t bits = end - first < mask_bits ? (1U << (end - first)) - 1 : ~0U;
+  if (begin > first) bits &= ~0U << (begin - first);
+  const auto own_bit = static_cast<unsigned>(own - first);
+  return own_bit < mask_bits ? bits & ~(1U << own_bit) : bits;
 }
 
 class Sieve {
@@ -126,19 +118,6 @@ PARITY_FUNCTION Real selected_image(Real own, Real other, Real box) {
   return (difference > box / 2 ? own - box : own) - (difference < -box / 2 ? other - box : other);
 }
 
-/// The bits of 1 / x, for x from 2^-100 to 2^125. A GPU's division has a branch, which keeps
-/// several from overlapping.
-PARITY_FUNCTION float rounded_reciprocal(float x) {
-  // Negating the bits negates the exponent, and is right to within an eighth.
-  auto estimate = bits_as<float>(0x7f000000 - bits_as<std::uint32_t>(x));
-  PARITY_UNROLL
-  for (int step = 0; step < 2; ++step) {
-    const float error = fused(-x, estimate, 1.0F);
-    estimate = fused(estimate, fused(error, error, error), estimate);
-  }
-  return fused(estimate, fused(-x, estimate, 1.0F), estimate);
-}
-
 /// A particle and its sums.
 template <class Real>
 struct Particle {
@@ -153,24 +132,15 @@ struct Particle {
       d = {selected_image(own.x, other.x, grid.box.x), selected_image(own.y, other.y, grid.box.y),
            selected_image(own.z, other.z, grid.box.z)};
     }
-    if constexpr (sizeof(Real) == 4) {
-      // So close a pair overflows anyway, so raising r2 into the reciprocal's range changes
-      // nothing.
-      const float r2 = squared(d);
-      const float inverse = rounded_reciprocal(::fmaxf(r2, 0x1p-100F));
-      if (r2 < grid.cutoff_squared) {
-        add_terms(sums, d, r2, inverse);
-        ++sums.partners;
-      }
-    } else {
-      add_if_near(sums, d, grid.cutoff_squared);
-    }
+    add_if_near(sums, d, grid.cutoff_squared);
   }
 };
 
+/// Whether the cell at `place`, or one up to `before` or `after` it, lies on the box's surface.
 template <class Real>
-PARITY_FUNCTION bool on_surface(const Grid<Real>& grid, const Vector<int>& place) {
-  return place.x == 0 || place.x == grid.cells.x - 1 || place.y == 0 ||
+PARITY_FUNCTION bool on_surface(const Grid<Real>& grid, const Vector<int>& place, int before = 0,
+                                int after = 0) {
+  return place.x <= before || place.x + after >= grid.cells.x - 1 || place.y == 0 ||
          place.y == grid.cells.y - 1 || place.z == 0 || place.z == grid.cells.z - 1;
 }
 

@@ -52,17 +52,5 @@ TEST(ParticlesSieve, AMaskGivesItsParticlesInRisingOrder) {
   EXPECT_EQ(wanted_bits(40, 41, 44, 0), 0b1110U);
 }
 
-TEST(ParticlesSieve, TheReciprocalIsCorrectlyRounded) {
-  // Every significand, at both ends of the range and in its middle.
-  for (const int exponent : {-100, 0, 124}) {
-    int wrong = 0;
-    for (std::uint32_t fraction = 0; fraction < 1U << 23; ++fraction) {
-      const auto x = bits_as<float>(static_cast<std::uint32_t>(exponent + 127) << 23 | fraction);
-      wrong += rounded_reciprocal(x) != 1 / x ? 1 : 0;
-    }
-    EXPECT_EQ(wrong, 0) << "at 2^" << exponent;
-  }
-}
-
 }  // namespace
 }  // namespace parity::particles
