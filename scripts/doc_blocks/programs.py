@@ -10,7 +10,6 @@ CHANGES = {
     "Himeno": "reduce into a View",
     "transpose": "a tile in scratch",
     "miniBUDE": "`--use_fast_math`",
-    "CloverLeaf": "tiles of 128 x 2",
 }
 
 
@@ -26,7 +25,7 @@ def answer(row: Row) -> str:
     if row["exit"] == 0 and row["rounding_only"]:
         return f"rounding alone, up to {row['largest_own_error']['distance']:.0e} from one kernel"
     if row["exit"] == 0:
-        return "within the tolerance" if "--tolerance" in row["options"] else "the same bits"
+        return "within the tolerance" if row["verdict"] != "identical" else "the same bits"
     verdict = "differ" if row["exit"] == 1 else "**cannot tell**"
     if not row["culprits"]:
         return verdict
@@ -90,9 +89,8 @@ def advised_programs() -> str:
     for row in cases("explained"):
         first = next(cause for cause in row["causes"] if "of the gap" in cause)
         name, cause = row["name"], first.split(": ")[0].split(", in ")[0]
-        body.append(
-            [name, cause, CHANGES.get(name, ""), figure(row["own_ratio"]), advised.get(name, "")]
-        )
+        after = advised[name] if name in CHANGES else ""
+        body.append([name, cause, CHANGES.get(name, ""), figure(row["own_ratio"]), after])
     heading = ["port", "first cause", "the change", "Kokkos over CUDA", "after it"]
     return table(heading, body, text_columns=3) + origin("explained", "advised")
 
