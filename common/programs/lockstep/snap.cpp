@@ -1,6 +1,6 @@
 // An element may be off by the rounding of the array's largest, or of the terms that cancelled in
 // it. That could hide a mistake in small elements. So none may be off by much more than the twin's
-// is, and those that need the excuse must show no pattern.
+// are around it, and those that need the excuse must show no pattern.
 #include "programs/lockstep/snap.hpp"
 
 #include <utility>
@@ -93,7 +93,8 @@ class Marker {
     if (std::abs(a) > limit_ * terms_.at(at[0])) excuses_.add(a, b);
     if (is_beyond_twin(at[0], gap)) {
       ++beyond_twin_;
-      return Mark::fresh;
+      // The twin misses the rounding of 1 - x for a tiny x, which is of the neighbours' size.
+      if (gap > limit_ * terms_.around(at[0])) return Mark::fresh;
     }
     const double plain = size_beside(a);
     const bool is_loose =
