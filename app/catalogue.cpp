@@ -2,7 +2,6 @@
 
 #include "app/stamp.hpp"
 #include "kokkos/backends.hpp"
-#include "native_cuda/factor/expert.hpp"
 #include "native_cuda/fcm/expert.hpp"
 #include "native_cuda/particles/expert.hpp"
 #include "native_cuda/qap/expert.hpp"
@@ -46,8 +45,7 @@ Catalogue make_catalogue() {
 
   catalogue.add(particles::scenario(),
                 steps(PARITY_BOTH_VARIANTS(particles), PARITY_CUDA_SIDE(particles::cuda_expert)));
-  catalogue.add(factor::scenario(),
-                steps(PARITY_BOTH_VARIANTS(factor), PARITY_CUDA_SIDE(factor::cuda_expert)));
+  catalogue.add(factor::scenario(), steps(PARITY_BOTH_VARIANTS(factor)));
   catalogue.add(qap::scenario(),
                 steps(PARITY_BOTH_VARIANTS(qap), PARITY_CUDA_SIDE(qap::cuda_expert)));
   catalogue.add(stencil::scenario(), steps(PARITY_BOTH_VARIANTS(stencil)));

@@ -6,10 +6,13 @@ from .results import Row, figure, find, rows, slowdown, source, table, time_of
 
 EXPERT = "cuda-expert"
 STEPS = ("direct", "tuned", "tuned, over the best CUDA")
-# The cases in which the result file timed a kernel of the expert's own.
 LACKING = {
+    "particles/cell": "a reciprocal with no test of its range",
+    "particles/neighbours": "asynchronous copies, votes, a texture, and that reciprocal",
+    "particles/neighbours-f64": "the same",
     "qap/crossover": "asynchronous and bulk copies to and from shared memory, and a shuffle",
     "qap/evaluate": "`ldmatrix`, 200 KB of shared memory, and a warp's sum in one instruction",
+    "fcm/cluster": "asynchronous copies, overlapping launches, and divisions with no range test",
 }
 
 
