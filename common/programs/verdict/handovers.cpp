@@ -31,6 +31,7 @@ class HandoverJudge {
       if (!judge_as_array(own) && !judge_as_numbers(own, misses)) judge_by_state(own);
     }
     for (const Miss& miss : misses) judge_miss(miss);
+    for (const Folded& folded : folded_) judge_rest(folded);
     check_unchanged_values();
     check_unseen_values();
   }
@@ -38,11 +39,23 @@ class HandoverJudge {
  private:
   static constexpr Index window = 512;
 
+  static constexpr double surely_the_same = 1e-3;
+
   /// A number of A's that B has nowhere near `cursor`.
   struct Miss {
     Index number;
     Index cursor;
   };
+  /// A fold of A's, and B's number that has answered it.
+  struct Folded {
+    Index number;
+    Index found;
+  };
+
+  static bool is_near(const Number& a, const Number& b) {
+    return a.value != 0 && trace::is_real(a.type) == trace::is_real(b.type) &&
+           std::abs(a.value - b.value) < surely_the_same * std::abs(a.value);
+  }
 
   const trace::TracedKernel& kernel_of(int side, const Handover& handover) const {
     return evidence_.trace(side).kernel_of(handover.step);
@@ -200,11 +213,13 @@ class HandoverJudge {
       const Index found = numbers[number].fold ? find_agreeing(numbers[number]) : none;
       if (found == none) continue;
       take(numbers[number], found);
+      folded_.push_back({number, found});
       return true;
     }
     const auto is_single = [](const Number& number) { return !number.fold; };
     const bool has_singles = is_single(numbers[own.first_number]);
     if (is_shared_array && find_agreeing(numbers[own.first_number]) == none) return false;
+    if (has_singles && !is_shared_array && judge_as_parts(own)) return true;
     for (Index number = own.first_number; number < own.end_number; ++number) {
       if (has_singles && !is_single(numbers[number])) continue;
       const Index found = has_singles ? find_agreeing(numbers[number]) : none;
@@ -217,6 +232,73 @@ class HandoverJudge {
     return true;
   }
 
+  /// A few numbers of which B has none, but nearly their sum, least or greatest.
+  bool judge_as_parts(const Handover& own) {
+    const std::vector<Number>& numbers = lists_[0].numbers;
+    for (Index number = own.first_number; number < own.end_number; ++number) {
+      if (!numbers[number].fold && numbers[number].value != 0 &&
+          find_agreeing(numbers[number]) != none)
+        return false;
+    }
+    for (Index number = own.first_number; number < own.end_number; ++number) {
+      const Number& whole = numbers[number];
+      const auto answers = [&](const Number& other) {
+        return !other.fold && is_near(whole, other);
+      };
+      const Index found = whole.fold ? find_near(cursor_, answers) : none;
+      if (found == none) continue;
+      differ(whole, found);
+      cursor_ = found + 1;
+      folded_.push_back({number, found});
+      return true;
+    }
+    return false;
+  }
+
+  /// B's single numbers on both sides of that one that nothing of A's has answered.
+  std::vector<Index> spare_beside(Index found) const {
+    std::vector<Index> spare;
+    for (const int step : {-1, 1}) {
+      for (Index at = found + step, count = 0;
+           at < claimed_.size() && !claimed_[at] && count < most_numbers; at += step, ++count) {
+        if (!lists_[1].numbers[at].fold) spare.push_back(at);
+      }
+    }
+    return spare;
+  }
+
+  // The greatest of a mass and an energy is one of the two, and says nothing of the other. So a few
+  // numbers are parts only if B has nothing like the rest, and lacks more than a port might forget.
+  void judge_rest(const Folded& folded) {
+    const std::vector<Number>& numbers = lists_[0].numbers;
+    const Number& whole = numbers[folded.number];
+    const Handover& own = lists_[0].all[whole.handover];
+    std::vector<Index> rest;
+    for (Index number = own.first_number; number < own.end_number; ++number) {
+      if (!numbers[number].fold) rest.push_back(number);
+    }
+    const auto answered = std::find_if(rest.begin(), rest.end(), [&](Index number) {
+      return numbers[number].value == whole.value;
+    });
+    if (answered != rest.end()) rest.erase(answered);
+    const std::vector<Index> spare = spare_beside(folded.found);
+    const auto has_likeness = [&](Index number) {
+      return std::any_of(spare.begin(), spare.end(), [&](Index other) {
+        return is_near(numbers[number], lists_[1].numbers[other]);
+      });
+    };
+    if (spare.size() + 1 < rest.size() && std::none_of(rest.begin(), rest.end(), has_likeness))
+      return;
+    for (const Index number : rest) {
+      cursor_ = folded.found;
+      const auto agreeing = std::find_if(spare.begin(), spare.end(), [&](Index other) {
+        return !claimed_[other] && agree(numbers[number], lists_[1].numbers[other]);
+      });
+      const Index found = agreeing != spare.end() ? *agreeing : find_agreeing(numbers[number]);
+      found != none ? take(numbers[number], found) : judge_miss({number, folded.found});
+    }
+  }
+
   void doubt(FindingKind kind, const Handover& own) {
     evidence_.judgement.count(&Coverage::handovers, Standing::in_doubt);
     Finding finding{kind, Effect::doubt, {{"kernel", kernel_of(0, own).name}}};
@@ -225,7 +307,6 @@ class HandoverJudge {
   }
 
   void judge_miss(const Miss& miss) {
-    constexpr double surely_the_same = 1e-3;
     const Handover& own = lists_[0].all[lists_[0].numbers[miss.number].handover];
     const bool in_parts = lists_[0].numbers[miss.number].fold.has_value();
     const Index own_kernel = evidence_.trace(0).steps[own.step].kernel;
@@ -237,9 +318,7 @@ class HandoverJudge {
           const Handover& other = lists_[1].all[b.handover];
           if (is_beside_reduction(a, b)) return false;
           if (clue == 0) return partners_.count({a.series, b.series}) > 0;
-          if (clue == 1)
-            return a.value != 0 && trace::is_real(a.type) == trace::is_real(b.type) &&
-                   std::abs(a.value - b.value) < surely_the_same * std::abs(a.value);
+          if (clue == 1) return is_near(a, b);
           return !a.fold && !b.fold && trace::is_real(a.type) == trace::is_real(b.type) &&
                  other.end_number - other.first_number == own.end_number - own.first_number &&
                  evidence_.are_partners({own_kernel, evidence_.trace(1).steps[other.step].kernel});
@@ -407,6 +486,7 @@ class HandoverJudge {
   Both<Handovers> lists_;
   std::map<Index, std::list<Index>> copies_;  ///< B's that are not yet claimed, by pair
   std::vector<bool> claimed_;                 ///< B's numbers
+  std::vector<Folded> folded_;
   Index cursor_ = 0;
   Both<std::map<Index, std::int64_t>> launches_;  ///< by kernel
   std::set<std::pair<Index, Index>> partners_;    ///< series of A and of B

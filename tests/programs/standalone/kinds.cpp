@@ -291,6 +291,31 @@ void tally(const Arguments& given, int n) {
   }
 }
 
+/// Two sums. As in CUDA, `parts=N` leaves the first in parts, and `together` has both in one array.
+void sums(const Arguments& given, int n) {
+  const Field x = wavy_field("x", n);
+  const int parts = given.whole("parts", 0);
+  const int first = given.bug("mass") ? 1 : 0;
+  if (parts == 0 && !given.has("together")) {
+    double mass = 0;
+    double energy = 0;
+    Kokkos::parallel_reduce(
+        "mass", n - first, [=](int i, double& sum) { sum += x(i); }, mass);
+    if (given.has("one")) return;
+    Kokkos::parallel_reduce(
+        "energy", n, [=](int i, double& sum) { sum += x(i) * x(i); }, energy);
+    return;
+  }
+  const Field out("out", parts > 0 ? parts : 2);
+  launch("add_up", 1, [=](int) {
+    for (int i = 0; i < n; ++i) {
+      out(parts > 0 ? i % parts : 0) += x(i);
+      if (parts == 0) out(1) += x(i) * x(i);
+    }
+  });
+  Kokkos::deep_copy(Kokkos::create_mirror(out), out);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -306,6 +331,7 @@ int main(int argc, char** argv) {
                                                                         {"batch", batch},
                                                                         {"phases", phases},
                                                                         {"tally", tally},
+                                                                        {"sums", sums},
                                                                         {"pulse", pulse},
                                                                         {"pool", pool}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
