@@ -44,6 +44,26 @@ Gap follow_gap(const Evidence& evidence, Index pair, Index last_step) {
   return gap;
 }
 
+/// Whether what one side leaves empty has its mirror image, as a halo or its corners have, and a
+/// loop that stops short has not.
+bool is_symmetric_gap(const Laid& laid) {
+  Both<std::vector<bool>> empty;
+  laid.overlay.for_each_row([&](const Row& row) {
+    for (std::int64_t place = 0; place < row.length; ++place) {
+      const Both<std::int64_t> at = row.at(place);
+      const bool is_unset = laid.columns[0].is_unset(at[0]);
+      for (const int side : both_sides)
+        empty[side].push_back(is_unset || laid.columns[side].value(at[side]) == 0);
+    }
+    return true;
+  });
+  for (std::size_t place = 0, size = empty[0].size(); place < size; ++place) {
+    if (empty[0][place] != empty[1][place] && !empty[empty[0][place] ? 0 : 1][size - 1 - place])
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 const State& state_of(const Trace& trace, Index write) {
@@ -191,7 +211,11 @@ Standing Evidence::standing_of_margin(const Kept& kept, Index b_array,
     return gap.by_erasing && !history[0].is_intermediate(kept) ? otherwise : Standing::same;
   }
   if (gap.opened == none || gap.by_erasing) return otherwise;
-  if (history[0].is_used_after(kept.array, gap.last_changed)) return Standing::same;
+  if (history[0].is_used_after(kept.array, gap.last_changed)) {
+    const bool may_be_result = history[0].is_handed_over(kept.write) && tally.beyond > 0 &&
+                               likeness.shown && !is_symmetric_gap(*likeness.shown);
+    return may_be_result ? Standing::in_doubt : Standing::same;
+  }
   return history[0].is_used_after(kept.array, gap.opened) ? Standing::in_doubt : otherwise;
 }
 

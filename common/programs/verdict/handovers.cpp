@@ -4,6 +4,7 @@
 
 #include "programs/verdict/numbers.hpp"
 #include "programs/verdict/results.hpp"
+#include "programs/verdict/uncopied.hpp"
 
 namespace parity::programs {
 namespace {
@@ -25,10 +26,15 @@ class HandoverJudge {
 
   void judge() {
     std::vector<Miss> misses;
+    std::vector<const Handover*> uncopied;
     for (const Handover& own : lists_[0].all) {
       if (!is_wanted(own) || (own.kept != nullptr && own.kept->occasion == Occasion::mirrored))
         continue;
-      if (!judge_as_array(own) && !judge_as_numbers(own, misses)) judge_by_state(own);
+      if (!judge_as_array(own) && !judge_as_numbers(own, misses)) uncopied.push_back(&own);
+    }
+    UncopiedJudge by_state(evidence_, lists_[1].all, unanswered_copies());
+    for (const Handover* own : uncopied) {
+      if (const std::optional<FindingKind> reason = by_state.judge(*own)) doubt(*reason, *own);
     }
     for (const Miss& miss : misses) judge_miss(miss);
     for (const Folded& folded : folded_) judge_rest(folded);
@@ -367,46 +373,16 @@ class HandoverJudge {
                                  {"launch", evidence_.trace(1).steps[other.step].launch}}});
   }
 
-  /// B makes no such copy. That is as it should be on a host, or if B reduces the array instead.
-  void judge_by_state(const Handover& own) {
-    const Index pair = pair_of(own);
-    const Index opposite = evidence_.opposite_write(own.write);
-    if (own.array == none) return doubt(FindingKind::values_not_kept, own);
-    if (pair == none || opposite == none) return doubt(FindingKind::value_without_counterpart, own);
-    const Trace& other = evidence_.trace(1);
-    const Index array = other.writes[opposite].array;
-    Assessment found = evidence_.assess_writes({own.write, opposite}, pair);
-    const auto judged = evidence_.judgement.arrays[0].find(own.array);
-    if (judged != evidence_.judgement.arrays[0].end() &&
-        own.write == evidence_.lineup.series(0, pair).writes.back() &&
-        opposite == evidence_.lineup.series(1, pair).writes.back()) {
-      if (judged->second.standing > Standing::within_tolerance) return;
-      found = {judged->second.standing, judged->second.distance, {}, 0, 0, {}};
-    }
-    if (found.standing <= Standing::within_tolerance && !evidence_.history[1].is_on_host(array) &&
-        !evidence_.history[1].is_handed_over(opposite) && !is_passed_on(opposite)) {
-      found.standing = Standing::in_doubt;
-      found.reason = FindingKind::copied_by_one_side;
-    }
-    evidence_.enter(&Coverage::handovers, {own.array, array}, {own.write, opposite}, found);
-  }
-
-  /// Whether, while that state of B's lasts, a step that can read it hands the host something.
-  bool is_passed_on(Index write) const {
-    const Trace& trace = evidence_.trace(1);
-    const Index array = trace.writes[write].array;
-    for (Index at = trace.writes[write].step; at < trace.steps.size(); ++at) {
-      const trace::Step& step = trace.steps[at];
-      const std::vector<Index>& reach = trace.kernels[step.kernel].reach;
-      for (Index later = std::max(step.first_write, write + 1); later < step.end_write; ++later) {
-        if (trace.writes[later].array == array) return false;
-      }
-      if (step.reports &&
-          (step.source == array || std::binary_search(reach.begin(), reach.end(), array))) {
-        return true;
+  std::vector<const Handover*> unanswered_copies() const {
+    std::vector<const Handover*> unanswered;
+    for (const auto& [pair, copies] : copies_) {
+      for (const Index copy : copies) {
+        const Handover& other = lists_[1].all[copy];
+        if (other.first_number == other.end_number || !claimed_[other.first_number])
+          unanswered.push_back(&other);
       }
     }
-    return false;
+    return unanswered;
   }
 
   /// On a host a value is seen only as a change. So where B's changes and A's does not, they

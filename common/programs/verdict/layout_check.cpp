@@ -3,6 +3,14 @@
 namespace parity::programs {
 namespace {
 
+/// Between two columns of one size, where no halo of one side explains it.
+std::int64_t shift_of(const Laid& laid) {
+  const Overlay& overlay = laid.overlay;
+  return laid.columns[0].size() == laid.columns[1].size() && !overlay.reorders()
+             ? overlay.offset[1] - overlay.offset[0]
+             : 0;
+}
+
 class LayoutChecker {
  public:
   LayoutChecker(Evidence& evidence, std::vector<Item>& items)
@@ -10,8 +18,9 @@ class LayoutChecker {
 
   void check() {
     const auto is_in_question = [&](const Item& item) {
-      return item.assessment.shown && (item.assessment.shown->overlay.reorders() ||
-                                       item.assessment.reason == FindingKind::reordered);
+      return item.assessment.shown &&
+             (item.assessment.shown->overlay.reorders() || shift_of(*item.assessment.shown) != 0 ||
+              item.assessment.reason == FindingKind::reordered);
     };
     const auto may_be_reordered = [&](const Item& item) {
       return is_in_question(item) ||
@@ -25,6 +34,7 @@ class LayoutChecker {
         judge_moved(item, witnesses);
       } else if (item.passes() && item.assessment.shown) {
         judge_layout(item, witnesses);
+        if (item.passes()) judge_shift(item, witnesses);
       }
     }
   }
@@ -70,6 +80,21 @@ class LayoutChecker {
     };
     if (std::any_of(witnesses.begin(), witnesses.end(), shows_layout)) return;
     item.assessment.standing = Standing::in_doubt;
+  }
+
+  /// A histogram whose bins are all off by one looks just like another layout.
+  void judge_shift(Item& item, const std::vector<Witness>& witnesses) const {
+    const std::int64_t shift = shift_of(*item.assessment.shown);
+    const Index step = evidence_.trace(0).writes[item.own->write].step;
+    const auto shows_it = [&](const Witness& witness) {
+      return witness.step < step && shift_of(witness.laid) == shift;
+    };
+    if (shift == 0 || evidence_.history[0].is_intermediate(*item.own) ||
+        evidence_.is_given({item.own->array, item.other->array}) ||
+        std::any_of(witnesses.begin(), witnesses.end(), shows_it))
+      return;
+    item.assessment.standing = Standing::in_doubt;
+    item.assessment.reason = FindingKind::reordered;
   }
 
   void judge_layout(Item& item, const std::vector<Witness>& witnesses) const {

@@ -119,8 +119,7 @@ const std::map<Kind, const char*>& program_wordings() {
        "--ignore leaves the array out."},
       {Kind::copied_by_one_side,
        "A copies {array} to the host at a moment when B does not, so B's host may use a stale "
-       "copy. If it needs none, --ignore "
-       "leaves the array out."},
+       "copy, or another buffer. If it needs none, --ignore leaves the array out."},
       {Kind::host_wrote_otherwise,
        "The hosts, or loops that Parity cannot see, leave other values in {array}. If it is no "
        "result, --ignore leaves it out."},

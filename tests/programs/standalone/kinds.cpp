@@ -313,7 +313,35 @@ void sums(const Arguments& given, int n) {
       if (parts == 0) out(1) += x(i) * x(i);
     }
   });
-  Kokkos::deep_copy(Kokkos::create_mirror(out), out);
+  Kokkos::deep_copy(Kokkos::create_mirror_view(out), out);
+}
+
+/// Results that are only fetched, and never printed.
+void fetched(const Arguments& given, int n) {
+  const auto fetch = [](const auto& view) {
+    Kokkos::deep_copy(Kokkos::create_mirror_view(view), view);
+  };
+  Field u = wavy_field("u", n);
+  Field older("older", n);
+  for (int step = 0; step < usual_steps; ++step) {
+    std::swap(u, older);
+    launch("smooth", n, [=](int i) { u(i) = (older(i) + older((i + 1) % n)) / 2; });
+  }
+  fetch(given.bug("buffer") ? older : u);
+
+  const Kokkos::View<int*> bins("bins", 64);
+  const int first_bin = given.bug("bin") ? 1 : 0;
+  launch("count", n, [=](int i) { ++bins(first_bin + static_cast<int>(20 * u(i))); });
+  fetch(bins);
+
+  const Field square("square", n);
+  const Field slope("slope", n);
+  const int margin = given.whole("margin", 0);
+  launch("square", n - 2 * margin - (given.bug("short") ? 1 : 0),
+         [=](int i) { square(margin + i) = u(margin + i) * u(margin + i); });
+  launch("slope", n - 4, [=](int i) { slope(i) = square(i + 3) - square(i + 1); });
+  fetch(square);
+  fetch(slope);
 }
 
 }  // namespace
@@ -332,6 +360,7 @@ int main(int argc, char** argv) {
                                                                         {"phases", phases},
                                                                         {"tally", tally},
                                                                         {"sums", sums},
+                                                                        {"fetched", fetched},
                                                                         {"pulse", pulse},
                                                                         {"pool", pool}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
