@@ -241,8 +241,12 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
                              (is_same_size && bench_.plan.arrays[0][output->array].name ==
                                                   bench_.plan.arrays[1][planned(allocation)].name);
   const double unplaced = distance_from(allocation, *output);
-  const bool shows = is_laid_right || (is_same_size && unplaced > meeting.gap.rounding) ||
-                     (!is_gap && unplaced > far_apart);
+  const bool has_other_values =
+      bench_.plan.arrays[0][output->array].element == Element::integer
+          ? output->print.unordered != bench_.b.arrays()[allocation].print.unordered
+          : unplaced > meeting.gap.rounding;
+  const bool shows =
+      is_laid_right || (is_same_size && has_other_values) || (!is_gap && unplaced > far_apart);
   if (counts)
     bench_.seen.differences[key].is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
   const bool repairs = counts && bench_.repairs.cover(key) &&

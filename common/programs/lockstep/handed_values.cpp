@@ -41,7 +41,7 @@ std::optional<HandedValues::Counterpart> HandedValues::closest(const Figure& fig
        position < std::min(events.last, bench_.leader.end()); ++position) {
     for (Figure& own : bench_.leader[position].figures) {
       if (trace::is_real(own.column.type()) != trace::is_real(figure.column.type()) ||
-          (own.fold && figure.fold && own.fold != figure.fold))
+          (own.fold && figure.fold))
         continue;
       const Counterpart found = counterpart(position, own, figure);
       const auto rank = [&](const Counterpart& one) {

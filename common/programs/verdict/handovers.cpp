@@ -1,7 +1,6 @@
 // What A's host is handed, B's must be handed too: as the same array, as the same numbers, or as
 // their sum, least or greatest. Both lists are followed in order, and each of B's counts once.
-#include <list>
-
+#include "programs/verdict/copies.hpp"
 #include "programs/verdict/numbers.hpp"
 #include "programs/verdict/results.hpp"
 #include "programs/verdict/uncopied.hpp"
@@ -15,14 +14,8 @@ class HandoverJudge {
       : evidence_(evidence),
         lists_{list_handovers(evidence.trace(0), evidence.history[0]),
                list_handovers(evidence.trace(1), evidence.history[1])},
-        claimed_(lists_[1].numbers.size()) {
-    for (Index number = 0; number < lists_[1].all.size(); ++number) {
-      const Handover& other = lists_[1].all[number];
-      if (other.kept != nullptr && other.array != none) {
-        copies_[evidence.pair_of(1, *other.kept)].push_back(number);
-      }
-    }
-  }
+        copies_(evidence, lists_[1].all),
+        claimed_(lists_[1].numbers.size()) {}
 
   void judge() {
     std::vector<Miss> misses;
@@ -30,14 +23,17 @@ class HandoverJudge {
     for (const Handover& own : lists_[0].all) {
       if (!is_wanted(own) || (own.kept != nullptr && own.kept->occasion == Occasion::mirrored))
         continue;
-      if (!judge_as_array(own) && !judge_as_numbers(own, misses)) uncopied.push_back(&own);
+      const std::vector<Index> answers = copies_.judge(own);
+      for (const Index answer : answers) claim_all(lists_[1].all[answer]);
+      if (answers.empty() && !judge_as_numbers(own, misses)) uncopied.push_back(&own);
     }
-    UncopiedJudge by_state(evidence_, lists_[1].all, unanswered_copies());
+    const std::vector<const Handover*> unanswered = unanswered_copies();
+    UncopiedJudge by_state(evidence_, lists_[1].all, unanswered);
     for (const Handover* own : uncopied) {
       if (const std::optional<FindingKind> reason = by_state.judge(*own)) doubt(*reason, *own);
     }
     for (const Miss& miss : misses) judge_miss(miss);
-    for (const Folded& folded : folded_) judge_rest(folded);
+    for (const Folded& folded : folded_) judge_rest(folded, unanswered);
     check_unchanged_values();
     check_unseen_values();
   }
@@ -58,8 +54,12 @@ class HandoverJudge {
     Index found;
   };
 
+  /// Two histograms have one sum, and many a wrong array has the right maximum.
+  static bool are_both_folds(const Number& a, const Number& b) { return a.fold && b.fold; }
+
   static bool is_near(const Number& a, const Number& b) {
-    return a.value != 0 && trace::is_real(a.type) == trace::is_real(b.type) &&
+    return !are_both_folds(a, b) && a.value != 0 &&
+           trace::is_real(a.type) == trace::is_real(b.type) &&
            std::abs(a.value - b.value) < surely_the_same * std::abs(a.value);
   }
 
@@ -87,45 +87,6 @@ class HandoverJudge {
                : evidence_.is_wanted(0, own.array) || evidence_.is_wanted(names);
   }
 
-  void enter(const Handover& own, const Handover* other, const Assessment& found) {
-    evidence_.enter(
-        &Coverage::handovers, {own.array, other != nullptr ? other->array : none},
-        {own.write, other != nullptr ? other->write : evidence_.opposite_write(own.write)}, found);
-  }
-
-  /// Against B's copies of the paired array or, failing any, those of arrays with no partner.
-  bool judge_as_array(const Handover& own) {
-    constexpr std::size_t most_tries = 16;
-    if (own.kept == nullptr || own.array == none) return false;
-    const Index pair = copies_.count(pair_of(own)) > 0 ? pair_of(own) : none;
-    std::list<Index>& copies = copies_[pair];
-    const Index opposite = evidence_.opposite_write(own.write);
-    std::optional<std::pair<const Handover*, Assessment>> at_same_state;
-    std::size_t tries = 0;
-    for (auto copy = copies.begin(); copy != copies.end() && tries < most_tries; ++copy) {
-      const Handover& other = lists_[1].all[*copy];
-      const bool is_due = pair != none && other.write == opposite;
-      const bool is_alike =
-          own.kept->bytes <= 3 * other.kept->bytes && other.kept->bytes <= 3 * own.kept->bytes;
-      // B may copy far more often than A does.
-      if (pair != none && opposite != none && other.write < opposite && tries > 0) continue;
-      ++tries;
-      if (!is_alike || (pair == none && own.kept->bytes <= 8 * most_numbers)) continue;
-      Assessment found = evidence_.assess({own.kept, other.kept});
-      if (found.standing <= Standing::within_tolerance) {
-        enter(own, &other, found);
-        claim_all(other);
-        copies.erase(copy);
-        return true;
-      }
-      if (is_due && !at_same_state && own.kept->bytes == other.kept->bytes)
-        at_same_state = {&other, found};
-    }
-    if (!at_same_state || !evidence_.has_ever_agreed(pair)) return false;
-    enter(own, at_same_state->first, at_same_state->second);
-    return true;
-  }
-
   void claim_all(const Handover& other) {
     std::fill(claimed_.begin() + other.first_number, claimed_.begin() + other.end_number, true);
     cursor_ = std::max(cursor_, other.end_number);
@@ -146,7 +107,7 @@ class HandoverJudge {
   }
 
   bool agree(const Number& a, const Number& b) const {
-    if (a.fold && b.fold && a.fold != b.fold) return false;
+    if (are_both_folds(a, b)) return false;
     if (!trace::is_real(a.type) || !trace::is_real(b.type)) return a.value == b.value;
     const bool is_finished_apart = a.fold || b.fold || is_download(0, a) != is_download(1, b);
     double allowed = evidence_.rules.tolerance.value_or(0);
@@ -248,9 +209,7 @@ class HandoverJudge {
     }
     for (Index number = own.first_number; number < own.end_number; ++number) {
       const Number& whole = numbers[number];
-      const auto answers = [&](const Number& other) {
-        return !other.fold && is_near(whole, other);
-      };
+      const auto answers = [&](const Number& other) { return is_near(whole, other); };
       const Index found = whole.fold ? find_near(cursor_, answers) : none;
       if (found == none) continue;
       differ(whole, found);
@@ -275,7 +234,7 @@ class HandoverJudge {
 
   // The greatest of a mass and an energy is one of the two, and says nothing of the other. So a few
   // numbers are parts only if B has nothing like the rest, and lacks more than a port might forget.
-  void judge_rest(const Folded& folded) {
+  void judge_rest(const Folded& folded, const std::vector<const Handover*>& unanswered) {
     const std::vector<Number>& numbers = lists_[0].numbers;
     const Number& whole = numbers[folded.number];
     const Handover& own = lists_[0].all[whole.handover];
@@ -287,6 +246,12 @@ class HandoverJudge {
       return numbers[number].value == whole.value;
     });
     if (answered != rest.end()) rest.erase(answered);
+    const auto is_rival = [&](const Handover* other) {
+      return other->kept->bytes == own.kept->bytes;
+    };
+    // Nor is an array parts if B is handed another just as large.
+    if (rest.empty() && std::any_of(unanswered.begin(), unanswered.end(), is_rival))
+      return doubt(FindingKind::value_without_counterpart, own);
     const std::vector<Index> spare = spare_beside(folded.found);
     const auto has_likeness = [&](Index number) {
       return std::any_of(spare.begin(), spare.end(), [&](Index other) {
@@ -374,14 +339,12 @@ class HandoverJudge {
   }
 
   std::vector<const Handover*> unanswered_copies() const {
-    std::vector<const Handover*> unanswered;
-    for (const auto& [pair, copies] : copies_) {
-      for (const Index copy : copies) {
-        const Handover& other = lists_[1].all[copy];
-        if (other.first_number == other.end_number || !claimed_[other.first_number])
-          unanswered.push_back(&other);
-      }
-    }
+    std::vector<const Handover*> unanswered = copies_.unanswered();
+    const auto gave_number = [&](const Handover* other) {
+      return other->first_number < other->end_number && claimed_[other->first_number];
+    };
+    unanswered.erase(std::remove_if(unanswered.begin(), unanswered.end(), gave_number),
+                     unanswered.end());
     return unanswered;
   }
 
@@ -460,8 +423,8 @@ class HandoverJudge {
 
   Evidence& evidence_;
   Both<Handovers> lists_;
-  std::map<Index, std::list<Index>> copies_;  ///< B's that are not yet claimed, by pair
-  std::vector<bool> claimed_;                 ///< B's numbers
+  CopyJudge copies_;
+  std::vector<bool> claimed_;  ///< B's numbers
   std::vector<Folded> folded_;
   Index cursor_ = 0;
   Both<std::map<Index, std::int64_t>> launches_;  ///< by kernel

@@ -18,9 +18,9 @@ class LayoutChecker {
 
   void check() {
     const auto is_in_question = [&](const Item& item) {
-      return item.assessment.shown &&
-             (item.assessment.shown->overlay.reorders() || shift_of(*item.assessment.shown) != 0 ||
-              item.assessment.reason == FindingKind::reordered);
+      const std::optional<Laid>& laid = item.assessment.shown;
+      return laid && (!(laid->overlay == Overlay::identity(laid->columns[1].size())) ||
+                      item.assessment.reason == FindingKind::reordered);
     };
     const auto may_be_reordered = [&](const Item& item) {
       return is_in_question(item) ||
@@ -82,33 +82,45 @@ class LayoutChecker {
     item.assessment.standing = Standing::in_doubt;
   }
 
-  /// A histogram whose bins are all off by one looks just like another layout.
+  bool fits(const Both<Column>& columns, const Overlay& overlay) const {
+    return tally({columns, overlay}, evidence_.rules).beyond == 0;
+  }
+
+  /// Whether the two are of the same sizes, and neither can lie as the other does.
+  bool contradict(const Laid& one, const Laid& other) const {
+    return one.columns[0].size() == other.columns[0].size() &&
+           one.columns[1].size() == other.columns[1].size() && !fits(one.columns, other.overlay) &&
+           !fits(other.columns, one.overlay);
+  }
+
+  /// A result that is one place off, as a histogram's bins or a field in its halo may be, looks
+  /// just like another layout.
   void judge_shift(Item& item, const std::vector<Witness>& witnesses) const {
-    const std::int64_t shift = shift_of(*item.assessment.shown);
-    const Index step = evidence_.trace(0).writes[item.own->write].step;
-    const auto shows_it = [&](const Witness& witness) {
-      return witness.step < step && shift_of(witness.laid) == shift;
-    };
-    if (shift == 0 || evidence_.history[0].is_intermediate(*item.own) ||
-        evidence_.is_given({item.own->array, item.other->array}) ||
-        std::any_of(witnesses.begin(), witnesses.end(), shows_it))
+    if (evidence_.history[0].is_intermediate(*item.own) ||
+        evidence_.is_given({item.own->array, item.other->array}))
       return;
+    const Laid& own = *item.assessment.shown;
+    const Index step = evidence_.trace(0).writes[item.own->write].step;
+    bool is_suspect = shift_of(own) != 0;
+    for (const Witness& witness : witnesses) {
+      if (witness.step >= step || witness.laid.overlay.reorders() != own.overlay.reorders())
+        continue;
+      if (witness.laid.overlay == own.overlay ||
+          (shift_of(own) != 0 && shift_of(witness.laid) == shift_of(own)))
+        return;
+      is_suspect = is_suspect || contradict(witness.laid, own);
+    }
+    if (!is_suspect) return;
     item.assessment.standing = Standing::in_doubt;
     item.assessment.reason = FindingKind::reordered;
   }
 
   void judge_layout(Item& item, const std::vector<Witness>& witnesses) const {
     const Laid& own = *item.assessment.shown;
-    const auto fits = [&](const Both<Column>& columns, const Overlay& overlay) {
-      return tally({columns, overlay}, evidence_.rules).beyond == 0;
-    };
     for (const Witness& witness : witnesses) {
       const Laid& other = witness.laid;
       if (witness.step > evidence_.trace(0).writes[item.own->write].step ||
-          other.overlay.reorders() == own.overlay.reorders() ||
-          other.columns[0].size() != own.columns[0].size() ||
-          other.columns[1].size() != own.columns[1].size() || fits(other.columns, own.overlay) ||
-          fits(own.columns, other.overlay)) {
+          other.overlay.reorders() == own.overlay.reorders() || !contradict(other, own)) {
         continue;
       }
       if (witness.array == item.own->array) {

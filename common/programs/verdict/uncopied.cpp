@@ -8,7 +8,9 @@ UncopiedJudge::UncopiedJudge(Evidence& evidence, const std::vector<Handover>& al
   for (const Handover& other : all) {
     if (other.kept == nullptr || other.array == none || feeds_kernel(*other.kept)) continue;
     copied_pairs_.insert(evidence.pair_of(1, *other.kept));
-    copied_writes_.insert(other.write);
+    Copied& copied = copied_[other.write];
+    copied.bytes += other.kept->bytes;
+    copied.skips_start = copied.skips_start || other.kept->offset > 0;
   }
   for (const Handover* other : unanswered) {
     if (!feeds_kernel(*other->kept) && evidence.is_wanted(1, other->array))
@@ -54,9 +56,13 @@ bool UncopiedJudge::is_passed_on(Index write) const {
 // B needs none if it reduces the array instead, or reads it where it lies. But it must not fetch
 // other values in its place, such as the older of two buffers.
 bool UncopiedJudge::lacks_copy(const Handover& own, Index pair, Index write) const {
-  if (copied_writes_.count(write) > 0) return false;
   const Trace& trace = evidence_.trace(1);
   const Index array = trace.writes[write].array;
+  // B may leave a halo behind, but must not just stop short.
+  if (const auto copy = copied_.find(write); copy != copied_.end()) {
+    return own.kept != nullptr && !copy->second.skips_start &&
+           copy->second.bytes < std::min(own.kept->bytes, trace.arrays[array].bytes);
+  }
   if (own.kept != nullptr &&
       stray_sizes_.count(own.kept->bytes) + stray_sizes_.count(trace.arrays[array].bytes) > 0)
     return true;

@@ -16,6 +16,11 @@ class UncopiedJudge {
   std::optional<FindingKind> judge(const Handover& own);
 
  private:
+  struct Copied {
+    std::uint64_t bytes = 0;
+    bool skips_start = false;
+  };
+
   bool feeds_kernel(const Kept& copy) const;
   bool is_passed_on(Index write) const;
   bool lacks_copy(const Handover& own, Index pair, Index write) const;
@@ -23,7 +28,7 @@ class UncopiedJudge {
   Evidence& evidence_;
   /// Of B's copies.
   std::set<Index> copied_pairs_;
-  std::set<Index> copied_writes_;
+  std::map<Index, Copied> copied_;  ///< by write
   std::set<std::uint64_t> stray_sizes_;
 };
 

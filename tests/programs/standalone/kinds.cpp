@@ -341,7 +341,26 @@ void fetched(const Arguments& given, int n) {
          [=](int i) { square(margin + i) = u(margin + i) * u(margin + i); });
   launch("slope", n - 4, [=](int i) { slope(i) = square(i + 3) - square(i + 1); });
   fetch(square);
-  fetch(slope);
+  const int count = given.bug("half") ? n / 2 : n;
+  fetch(Kokkos::subview(slope, std::pair(0, count)));
+}
+
+/// Two fields, side by side in one array or `apart`, and with `halo` cells at either end.
+void fields(const Arguments& given, int n) {
+  const int halo = given.whole("halo", 0);
+  const Field x("x", n + 2 * halo);
+  launch("init", n, [=](int i) { x(halo + i) = wavy(i); });
+  const int first = given.bug("place") ? 0 : halo;
+  const double sign = given.bug("sign") ? -1 : 1;
+  const bool apart = given.has("apart");
+  const Field one(std::string(apart ? "square" : "both"), (apart ? 1 : 2) * x.size());
+  const Field other("inverse", apart ? x.size() : 0);
+  launch("derive", n, [=](int i) {
+    one(apart ? first + i : 2 * i) = x(halo + i) * x(halo + i);
+    (apart ? other(first + i) : one(2 * i + 1)) = sign / x(halo + i);
+  });
+  for (const Field& field : {one, other})
+    Kokkos::deep_copy(Kokkos::create_mirror_view(field), field);
 }
 
 }  // namespace
@@ -360,6 +379,7 @@ int main(int argc, char** argv) {
                                                                         {"phases", phases},
                                                                         {"tally", tally},
                                                                         {"sums", sums},
+                                                                        {"fields", fields},
                                                                         {"fetched", fetched},
                                                                         {"pulse", pulse},
                                                                         {"pool", pool}};
