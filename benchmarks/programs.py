@@ -29,6 +29,7 @@ def main() -> None:
     command.add_argument("table", type=Path, help="of a name, A, B, their timers, and any options")
     command.add_argument("--runs", type=int, default=3, help="for the programs' own timers")
     command.add_argument("--seconds", type=float, default=10, help="of Parity's timed runs")
+    command.add_argument("--limit", type=float, help="seconds, after which a case has no times")
     command.add_argument("--explain", dest="options", action="append_const", const="--explain")
     command.set_defaults(measure=answers.times, options=[])
 

@@ -11,7 +11,9 @@ from .running import Row, compare, lines_of, own_timer, timed, working_folder
 
 
 def gathered(measured: list[tuple[Row, Row]]) -> Row:
-    environment = next(record["environment"] for record, _ in measured if record)
+    environment = next((record["environment"] for record, _ in measured if record), None)
+    if environment is None:
+        raise SystemExit("no case ended within its limit")
     return {"environment": environment, "rows": [row for _, row in measured]}
 
 
@@ -48,7 +50,11 @@ def times(given: argparse.Namespace, _work: Path) -> Row:
         options = ["--tolerance", "1e300", "--max-seconds", str(given.seconds), *line[5:]]
         own: list[list[float]] = [[], []]
         with working_folder() as folder:
-            record = compare(given.parity, [a, b, *options, *given.options], folder)[0]
+            try:
+                arguments = [a, b, *options, *given.options]
+                record = compare(given.parity, arguments, folder, given.limit)[0]
+            except subprocess.TimeoutExpired:
+                return {}, {"name": name, "a": a, "b": b, "stopped_after": given.limit}
             for _ in range(given.runs):
                 for samples, command, timer in zip(own, (a, b), timers, strict=True):
                     samples.append(own_timer(timer, timed(shlex.split(command), folder)[0]))

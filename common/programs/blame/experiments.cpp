@@ -3,6 +3,8 @@
 // one more at a time until the results agree, and each is left out again to see that it is needed.
 #include "programs/blame/experiments.hpp"
 
+#include <utility>
+
 #include "programs/blame/culprit_list.hpp"
 #include "programs/blame/likeliest.hpp"
 
@@ -10,6 +12,11 @@ namespace parity::programs {
 namespace {
 
 constexpr int most_runs = 14;
+
+bool differs_only_in_print(const Trial& trial) {
+  return score_of(trial).first == 0 && trial.seen.differences.empty() &&
+         trial.judgement.find(FindingKind::line_differs) != nullptr;
+}
 
 class Search {
  public:
@@ -270,12 +277,13 @@ class Search {
                                     {{"distance", site.distance}}});
     } else if (snapped.failure) {
       conclusion_.doubts.push_back(*snapped.failure);
-    } else if (agrees(snapped)) {
+    } else if (agrees(snapped) || differs_only_in_print(snapped)) {
       culprits.clear();
-      conclusion_.nothing_differs = true;
-      const std::vector<Finding>& all = snapped.judgement.findings;
-      std::copy_if(all.begin(), all.end(), std::back_inserter(conclusion_.doubts),
-                   [](const Finding& one) { return one.effect == Effect::doubt; });
+      conclusion_.suspects_no_kernel = true;
+      for (Finding finding : snapped.judgement.findings) {
+        if (std::exchange(finding.effect, Effect::doubt) != Effect::note)
+          conclusion_.doubts.push_back(finding);
+      }
     } else {
       conclusion_.doubts.push_back({FindingKind::not_repaired,
                                     Effect::doubt,

@@ -21,7 +21,7 @@ struct Conclusion {
   /// Of the run that only snapped.
   Judgement judgement;
   std::vector<Finding> doubts;
-  bool nothing_differs = false;  ///< though some result is in doubt
+  bool suspects_no_kernel = false;  ///< though some result is in doubt
 };
 
 Conclusion find_culprits(const Experiment& experiment);

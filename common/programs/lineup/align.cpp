@@ -58,8 +58,9 @@ class Aligner {
       const Trace& trace = *sides[side].trace;
       std::vector<Both<Index>> names;
       names.reserve(trace.kernels.size());
-      for (const trace::TracedKernel& kernel : trace.kernels) {
-        names.push_back({number(kernel.shared_name), number(stem_of(kernel.name))});
+      for (Index kernel = 0; kernel < trace.kernels.size(); ++kernel) {
+        names.push_back(
+            {number(trace.kernels[kernel].shared_name), number(sides[side].stems[kernel])});
       }
       for (Index at = 0; at < std::min<std::size_t>(trace.steps.size(), most_steps); ++at) {
         const trace::Step& step = trace.steps[at];

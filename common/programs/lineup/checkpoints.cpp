@@ -163,8 +163,10 @@ class CheckpointFinder {
   }
 
   bool are_namesakes(const Match& match) const {
-    return stem_of(lineup_.trace(0).kernel_of(match[0]).name) ==
-           stem_of(lineup_.trace(1).kernel_of(match[1]).name);
+    const auto stem = [&](int side) -> const std::string& {
+      return lineup_.sides[side].stems[lineup_.trace(side).steps[match[side]].kernel];
+    };
+    return stem(0) == stem(1);
   }
 
   void check(Index pair, const Match& match) {

@@ -115,7 +115,7 @@ class KernelGrouper {
       for (Index kernel = 0; kernel < lineup_.trace(side).kernels.size(); ++kernel) {
         const Index own = offset_[side] + kernel;
         if (!is_launch(side, kernel) || linked_[own] || settled_[own]) continue;
-        stems[side].emplace(stem_of(lineup_.trace(side).kernels[kernel].name), kernel);
+        stems[side].emplace(lineup_.sides[side].stems[kernel], kernel);
       }
     }
     std::vector<Both<Index>> found;

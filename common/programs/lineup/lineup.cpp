@@ -32,12 +32,12 @@ bool is_contradicted(const Sides& sides, const std::vector<Match>& matches) {
 }  // namespace
 
 Lineup line_up(const Trace& a, const Trace& b, const Corrections& corrections) {
-  Lineup lineup{{Side(a), Side(b)}, {}, {}, {}};
+  Lineup lineup{sides_of(a, b), {}, {}, {}};
   std::vector<Match> opening = align_opening(lineup.sides);
   lineup.pairs = pair_arrays(lineup.sides, opening, corrections.arrays);
   if (is_contradicted(lineup.sides, opening)) {
     opening = realign_opening(lineup.sides);
-    lineup.sides = {Side(a), Side(b)};
+    lineup.sides = sides_of(a, b);
     lineup.pairs = pair_arrays(lineup.sides, opening, corrections.arrays);
   }
   split_reused(lineup, corrections.arrays);

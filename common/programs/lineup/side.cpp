@@ -1,8 +1,9 @@
 #include "programs/lineup/side.hpp"
 
-#include <cctype>
 #include <iterator>
 #include <utility>
+
+#include "programs/lineup/stems.hpp"
 
 namespace parity::programs {
 
@@ -115,16 +116,11 @@ bool Lineup::can_read(const Checkpoint& at, Index pair) const {
   return reaches[0].value_or(false) || reaches[1].value_or(false) || (!reaches[0] && !reaches[1]);
 }
 
-std::string stem_of(const std::string& name) {
-  std::string stem;
-  for (const unsigned char letter : name.substr(0, name.find_first_of("#<"))) {
-    if (std::isalnum(letter) != 0) stem += static_cast<char>(std::tolower(letter));
-  }
-  for (const std::string filler : {"kernel", "functor", "cuda", "kokkos", "gpu"}) {
-    const std::size_t place = stem.find(filler);
-    if (place != std::string::npos && stem != filler) stem.erase(place, filler.size());
-  }
-  return stem;
+Sides sides_of(const Trace& a, const Trace& b) {
+  Sides sides = {Side(a), Side(b)};
+  const Both<std::vector<std::string>> stems = kernel_stems({&a, &b});
+  for (const int side : both_sides) sides[side].stems = stems[side];
+  return sides;
 }
 
 }  // namespace parity::programs

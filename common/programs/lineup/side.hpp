@@ -49,8 +49,11 @@ struct Side {
   std::vector<Index> previous;      ///< by write: the one before it to the same array
   std::vector<Index> split_series;  ///< by write, once any series has been split
   std::set<Index> split_arrays;
+  std::vector<std::string> stems;  ///< by kernel: what its name may share with its partner's
 };
 using Sides = Both<Side>;
+
+Sides sides_of(const Trace& a, const Trace& b);
 
 /// The digits that two writes share: in what they leave or, since a margin that only one side fills
 /// can hide that, in what they change.
@@ -112,8 +115,5 @@ struct Lineup {
            kernel_at(1, at);
   }
 };
-
-/// A kernel's name without what ports add or drop: "calc_dt_kernel#1" and "CalcDt" give "calcdt".
-std::string stem_of(const std::string& name);
 
 }  // namespace parity::programs

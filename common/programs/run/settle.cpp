@@ -77,7 +77,7 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
                    Result& row) {
   Divergence& divergence = row.programs->divergence;
   const bool is_settled = conclusion.answer == Conclusion::Answer::differs;
-  if (conclusion.nothing_differs || !conclusion.culprits.empty()) {
+  if (conclusion.suspects_no_kernel || !conclusion.culprits.empty()) {
     const std::vector<Finding>& guesses = comparison.found.about_suspect;
     erase_findings(row, [&](const Finding& finding) {
       return std::any_of(guesses.begin(), guesses.end(),

@@ -16,10 +16,10 @@ UncopiedJudge::UncopiedJudge(Evidence& evidence, const std::vector<Handover>& al
     if (!feeds_kernel(*other->kept) && evidence.is_wanted(1, other->array))
       stray_sizes_.insert(other->kept->bytes);
   }
-  // Copies that all lag by a step begin with the input.
+  // Copies that all lag by a step begin with the input, though a kernel has gone on from it.
   for (const Kept& kept : evidence.trace(1).kept) {
     if (kept.is_handover() && kept.array != none && !evidence.history[1].is_computed(kept.write) &&
-        !feeds_kernel(kept))
+        !feeds_kernel(kept) && has_served_kernel(kept))
       stray_sizes_.insert(kept.bytes);
   }
 }
@@ -31,6 +31,17 @@ bool UncopiedJudge::feeds_kernel(const Kept& copy) const {
   const trace::Step& step = trace.steps[copy.steps];
   for (Index write = step.first_write; write < step.end_write; ++write) {
     if (evidence_.history[1].is_ever_read(trace.writes[write].array)) return true;
+  }
+  return false;
+}
+
+bool UncopiedJudge::has_served_kernel(const Kept& copy) const {
+  const Trace& trace = evidence_.trace(1);
+  for (Index at = copy.write != none ? trace.writes[copy.write].step : 0; at < copy.steps; ++at) {
+    const trace::TracedKernel& kernel = trace.kernel_of(at);
+    if (kernel.is_launch() && !kernel.is_kokkos_own() &&
+        std::binary_search(kernel.reach.begin(), kernel.reach.end(), copy.array))
+      return true;
   }
   return false;
 }

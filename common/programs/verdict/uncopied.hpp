@@ -22,6 +22,7 @@ class UncopiedJudge {
   };
 
   bool feeds_kernel(const Kept& copy) const;
+  bool has_served_kernel(const Kept& copy) const;
   bool is_passed_on(Index write) const;
   bool lacks_copy(const Handover& own, Index pair, Index write) const;
 
