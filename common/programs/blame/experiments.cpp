@@ -131,6 +131,7 @@ class Search {
     Repairs some = only({});
     std::vector<SiteKey> order;
     std::set<SiteKey> tried;
+    std::set<SiteKey> taken_blind;  // B failed both with and without
     Trial trial = snapped;
     while (!is_enough(trial) && runs_ < most_runs) {
       const std::optional<SiteKey> next = likeliest(trial, repaired, tried);
@@ -142,6 +143,7 @@ class Search {
           more.sites.size() == repaired.seen.differences.size() ? repaired : attempt(more);
       // A needless repair may do harm, which further repairs would then seem to be needed for.
       if (end_alike(with_it, trial) || does_harm(with_it, trial)) continue;
+      if (with_it.failure) taken_blind.insert(*next);
       order.push_back(*next);
       std::tie(some, trial) = std::pair(std::move(more), std::move(with_it));
     }
@@ -160,6 +162,7 @@ class Search {
       Trial without = is_known ? snapped : attempt(fewer);
       if (is_known || !is_enough(without)) {
         needed.insert(key);
+        if (taken_blind.count(key) > 0 && !without.failure) trial = std::move(without);
       } else {
         some = fewer;
         trial = std::move(without);
@@ -172,6 +175,7 @@ class Search {
       // If other repairs change what it makes, it was not given A's inputs.
       const auto in_all = repaired.seen.differences.find(key);
       culprit.site.confirmed = needed.count(key) > 0 && is_repeated(culprit, in_all->second);
+      culprit.is_sure = culprit.is_sure && taken_blind.count(key) == 0;
       conclusion_.culprits.push_back(culprit);
     }
     conclusion_.repairs = some;

@@ -87,6 +87,25 @@ std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figur
   });
 }
 
+/// A reduction that writes no array may have no place among the kernels. It is then held against
+/// the next values that A's host is handed and that nothing has answered.
+std::optional<HandedValues::Counterpart> HandedValues::find_unanswered(const Figure& figure,
+                                                                       const Move& author) {
+  const Plan::Kernel& kernel = bench_.plan.kernels[1][author.kernel];
+  if (author.aim.exists() || !kernel.reduces) return {};
+  const std::set<Index>& partners = series_[figure.series].partners;
+  const auto is_open = [&](const Counterpart& found) {
+    // One that runs more often gives pieces, which B's host puts together.
+    const Index maker = bench_.leader[found.position].kernel;
+    return kernel.launches <= bench_.plan.kernels[0][maker].launches && !found.figure->is_taken &&
+           (partners.empty() || partners.count(found.figure->series) > 0);
+  };
+  for (Index position = bench_.alignment.next(); position < bench_.leader.end(); ++position) {
+    if (const auto found = closest(figure, {position, position + 1}, is_open)) return found;
+  }
+  return {};
+}
+
 void HandedValues::take(const Figure& figure, const Counterpart& found, const Move& author) {
   Event& event = bench_.leader[found.position];
   found.figure->is_taken = true;
@@ -182,8 +201,9 @@ void HandedValues::follow(const Move& author, Index array) {
     Figure* nearest = nullptr;
     std::optional<Counterpart> best;
     for (Figure& figure : figures) {
-      const std::optional<Counterpart> found =
-          figure.is_taken ? std::nullopt : find_expected(figure, author);
+      if (figure.is_taken) continue;
+      std::optional<Counterpart> found = find_expected(figure, author);
+      if (!found) found = find_unanswered(figure, author);
       if (!found || (best && distance_between(best->value, nearest->value) <=
                                  distance_between(found->value, figure.value)))
         continue;

@@ -32,6 +32,7 @@ class HandedValues {
                                            bool looks_ahead);
   std::optional<Counterpart> find_expected(const Figure& figure, const Move& author);
   const trace::Form* likely_form(const Move& author);
+  std::optional<Counterpart> find_unanswered(const Figure& figure, const Move& author);
   void take(const Figure& figure, const Counterpart& found, const Move& author);
 
   Bench& bench_;

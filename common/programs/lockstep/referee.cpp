@@ -136,6 +136,13 @@ class Referee {
         bench_.leader[position].claimers.empty())
       return std::nullopt;
     const Event& event = bench_.leader[position];
+    const auto reduces = [&](Index kernel) { return bench_.plan.kernels[1][kernel].reduces; };
+    const auto is_shared = [&](const OutputPointer& output) {
+      return !bench_.plan.arrays[0][output->array].partners.empty();
+    };
+    const bool leaves_parts = !reduces(event.claimers.back()) && !event.outputs.empty() &&
+                              std::none_of(event.outputs.begin(), event.outputs.end(), is_shared);
+    if (reduces(author.kernel) && !leaves_parts) return std::nullopt;
     constexpr Index most_helpers = 8;
     if (author.launch < event.claiming_launch ||
         author.launch > event.claiming_launch + most_helpers)

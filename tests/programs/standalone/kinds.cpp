@@ -303,7 +303,8 @@ void sums(const Arguments& given, int n) {
         "mass", n - first, [=](int i, double& sum) { sum += x(i); }, mass);
     if (given.has("one")) return;
     Kokkos::parallel_reduce(
-        "energy", n, [=](int i, double& sum) { sum += x(i) * x(i); }, energy);
+        "energy", given.bug("energy") ? n - 1 : n, [=](int i, double& sum) { sum += x(i) * x(i); },
+        energy);
     return;
   }
   const Field out("out", parts > 0 ? parts : 2);
