@@ -239,16 +239,19 @@ class Search {
                      [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
   }
 
-  /// If only a value of A's is missing, the suspects are those that B's host is handed instead.
+  /// Where every array ends right, the suspects are the values that B's host is handed.
   Differences suspects_in(const Trial& snapped) const {
-    if (!agrees(snapped) ||
-        snapped.judgement.find(FindingKind::value_without_counterpart) == nullptr)
-      return unrepaired_.empty() ? first_repaired_ : unrepaired_;
     Differences values;
     for (const auto& entry : unrepaired_) {
       if (entry.second.site.misstep == Misstep::reduction) values.insert(entry);
     }
-    return values;
+    const Judgement& found = snapped.judgement;
+    const bool lacks_value =
+        agrees(snapped) && found.find(FindingKind::value_without_counterpart) != nullptr;
+    const bool arrays_agree =
+        !snapped.failure && found.find(FindingKind::result_differs) == nullptr;
+    if (lacks_value || (arrays_agree && !values.empty())) return values;
+    return unrepaired_.empty() ? first_repaired_ : unrepaired_;
   }
 
   /// Nothing is repaired before the first mistake, so the first run must have shown it too.
