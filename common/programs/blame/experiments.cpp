@@ -18,6 +18,15 @@ bool differs_only_in_print(const Trial& trial) {
          trial.judgement.find(FindingKind::line_differs) != nullptr;
 }
 
+/// One kernel of B's may do the work of several of A's, such as a template's instances. The last of
+/// those repairs can hide the need for the first.
+bool is_one_mistake(const Differences& all, const SiteKey& key, const SiteKey& other) {
+  const Both<const Site*> sites = {&all.at(key).site, &all.at(other).site};
+  return sites[0] == sites[1] ||
+         (sites[0]->misstep == Misstep::kernel && sites[1]->misstep == Misstep::kernel &&
+          sites[0]->kernel[1] == sites[1]->kernel[1] && sites[0]->array == sites[1]->array);
+}
+
 class Search {
  public:
   explicit Search(const Experiment& experiment) : experiment_(experiment) {}
@@ -153,8 +162,11 @@ class Search {
     }
     std::set<SiteKey> needed;
     for (const SiteKey& key : order) {
+      if (some.sites.count(key) == 0) continue;
       Repairs fewer = some;
-      fewer.sites.erase(key);
+      for (const SiteKey& other : some.sites) {
+        if (is_one_mistake(repaired.seen.differences, key, other)) fewer.sites.erase(other);
+      }
       // That run has been made already.
       const bool is_known =
           fewer.sites.empty() || (&key == &order.back() && some.sites.size() == order.size());

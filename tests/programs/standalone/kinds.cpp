@@ -100,7 +100,7 @@ void heat(const Arguments& given, int n) {
   const Field u = wavy_field("u", n);
   const Field w("w", n);
   for (int step = 0; step < steps; ++step) {
-    launch("diffuse", n,
+    launch(step + 1 < steps ? "diffuse" : given.text("last", "diffuse"), n,
            [=](int i) { w(i) = u(i) + rate * (u((i + 1) % n) + u((i + n - 1) % n) - 2 * u(i)); });
     launch("update", n, [=](int i) { u(i) = w(i); });
     if (step == 2 && given.has("end")) end_badly(given.text("end"));
