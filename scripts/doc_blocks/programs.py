@@ -10,6 +10,7 @@ CHANGES = {
     "Himeno": "reduce into a View",
     "transpose": "a tile in scratch",
     "miniBUDE": "`--use_fast_math`",
+    "CloverLeaf": "tiles of 128 x 2",
 }
 
 
@@ -37,6 +38,9 @@ def answer(row: Row) -> str:
 def verdicts(name: str) -> str:
     body = []
     for row in cases(name):
+        if row["exit"] is None:
+            body.append([row["name"], "**stopped** by us", "", "", f"{row['seconds']:.0f}"])
+            continue
         results = sum(row["coverage"][key] for key in ("arrays", "handovers", "printed"))
         results += row["coverage"]["exit_codes"]
         body.append(
@@ -89,10 +93,18 @@ def advised_programs() -> str:
     for row in cases("explained"):
         first = next(cause for cause in row["causes"] if "of the gap" in cause)
         name, cause = row["name"], first.split(": ")[0].split(", in ")[0]
-        after = advised[name] if name in CHANGES else ""
-        body.append([name, cause, CHANGES.get(name, ""), figure(row["own_ratio"]), after])
+        body.append([name, cause, CHANGES[name], figure(row["own_ratio"]), advised[name]])
     heading = ["port", "first cause", "the change", "Kokkos over CUDA", "after it"]
     return table(heading, body, text_columns=3) + origin("explained", "advised")
+
+
+def time_to_verdict() -> str:
+    body = []
+    for row in cases("soon"):
+        own = sum(row["plain_seconds"])
+        body.append([row["name"], *map(figure, (own, row["seconds"], row["seconds"] / own))])
+    heading = ["identical bits", "both programs, seconds", "Parity, seconds", "over theirs"]
+    return table(heading, body) + origin("soon")
 
 
 def tracing_cost() -> str:

@@ -7,7 +7,6 @@ from statistics import geometric_mean
 from . import causes, portability, programs
 from .results import (
     HEADLINE,
-    Row,
     figure,
     find,
     gain_of,
@@ -88,8 +87,8 @@ def shapes() -> str:
 def host() -> str:
     body = [
         [f"`{case}`"]
-        + [figure(time_of(find(case, v, "host"), "kokkos-host")) for v in ("direct", "tuned")]
-        + [figure(gain_of(case, "kokkos-host", "host"))]
+        + [figure(time_of(find(case, v, "host"), "kokkos")) for v in ("direct", "tuned")]
+        + [figure(gain_of(case, "kokkos", "host"))]
         for case in cases()
     ]
     return table(["case", "direct, ms", "tuned, ms", "gain"], body) + source("host")
@@ -142,31 +141,15 @@ def idiom_prices() -> str:
     return table(heading, body, 2) + source("idiom-prices")
 
 
-def mutants() -> str:
-    planted = load("mutants")["mutants"]
-    catchers = Counter(row["caught_by"] for row in planted)
-
-    def counts(bugs: list[Row]) -> list[int]:
-        cuda = sum(bug["file"].startswith("native_cuda") for bug in bugs)
-        return [cuda, len(bugs) - cuda, len(bugs)]
-
-    body = [
-        [catcher or "**nothing**", *counts([row for row in planted if row["caught_by"] == catcher])]
-        for catcher, _ in catchers.most_common()
-    ]
-    body.append(["all planted bugs", *counts(planted)])
-    return table(["first caught by", "in CUDA", "in Kokkos", "in all"], body) + source("mutants")
-
-
 TABLES: dict[str, Callable[[], str]] = {
     function.__name__.replace("_", "-"): function
     for function in (
         *(portability.headline, portability.expert),
         *(full, versions, shapes, host),
-        *(overheads, gate_power, porting_steps, idiom_prices, mutants),
+        *(overheads, gate_power, porting_steps, idiom_prices),
         *(causes.explained_tile, causes.planted_causes, causes.followed_advice),
         *(programs.public_programs, programs.large_program, programs.planted_in_programs),
-        *(programs.main_loops, programs.advised_programs),
+        *(programs.main_loops, programs.advised_programs, programs.time_to_verdict),
         *(programs.tracing_cost, programs.host_tracing_cost, programs.trace_scaling),
     )
 }
