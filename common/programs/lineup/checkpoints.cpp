@@ -14,7 +14,11 @@ class CheckpointFinder {
       : lineup_(lineup), progress_(lineup.pairs.size()) {
     for (const int side : both_sides) {
       matched_[side].resize(lineup.trace(side).steps.size());
-      for (const Match& match : lineup.matches) matched_[side][match[side]] = true;
+      has_namesake_[side].resize(matched_[side].size());
+      for (const Match& match : lineup.matches) {
+        matched_[side][match[side]] = true;
+        has_namesake_[side][match[side]] = are_namesakes(match);
+      }
     }
   }
 
@@ -104,6 +108,14 @@ class CheckpointFinder {
     return count;
   }
 
+  /// How many of the next writes may be the rest of a kernel's work. One that the other side has
+  /// under the same name is not.
+  Index writes_to_finish(int side, Index pair, Index writes, Index most) const {
+    Index count = 0;
+    while (count < most && !has_namesake_[side][step_of(side, pair, writes + count + 1)]) ++count;
+    return count;
+  }
+
   /// The nearest later states that agree far better, if there are any.
   std::optional<Both<Index>> look_ahead(Index pair, const Both<Index>& now, bool regular,
                                         Past past) const {
@@ -116,6 +128,10 @@ class CheckpointFinder {
       // Between known twins, a wrong state that was used is not undone by the next time step.
       if (regular && past == Past::agreed) {
         far[side] = std::max(alone[side], writes_before_repeat(side, pair, now[side], far[side]));
+      }
+      if (now[side] > progress_[pair].checked[side] &&
+          has_namesake_[side][step_of(side, pair, now[side])]) {
+        far[side] = std::max(alone[side], writes_to_finish(side, pair, now[side], far[side]));
       }
     }
     std::optional<Both<Index>> best;
@@ -196,6 +212,7 @@ class CheckpointFinder {
 
   const Lineup& lineup_;
   Both<std::vector<bool>> matched_;
+  Both<std::vector<bool>> has_namesake_;
   Both<Index> next_{};
   std::vector<Progress> progress_;
   std::vector<Index> due_;

@@ -1,0 +1,127 @@
+// lookalikes KIND [key=value ...]: tiny programs whose mistakes resemble something harmless, such
+// as rounding, a layout or a state in mid-step. ../corpus/cases.tsv has the pairs.
+#include <Kokkos_Core.hpp>
+#include <cmath>
+
+#include "arguments.hpp"
+
+namespace {
+
+using Field = Kokkos::View<double*>;
+
+constexpr int side = 48;
+constexpr int cells = side * side;
+constexpr int steps = 4;
+
+double wavy(int i) { return 1.5 + std::sin(0.37 * i + 0.1) * std::cos(0.0113 * i); }
+
+Field wavy_field(const std::string& label) {
+  Field field(label, cells);
+  Kokkos::parallel_for("fill_" + label, cells, [=](int i) { field(i) = wavy(i); });
+  return field;
+}
+
+template <class View>
+void fetch(const View& view) {
+  Kokkos::deep_copy(Kokkos::create_mirror_view(view), view);
+}
+
+/// A huge sum and a tiny one. With `helper`, one kernel finishes both, as is usual in CUDA.
+void unlike_sums(const Arguments& given) {
+  const Field x = wavy_field("x");
+  const Field result("result", given.has("helper") ? 1 : 0);
+  const auto sum_up = [&](const std::string& label, double factor) {
+    double total = 0;
+    if (given.has("helper")) {
+      Kokkos::parallel_for("finish", 1, [=](int) {
+        result(0) = 0;
+        for (int i = 0; i < cells; ++i) result(0) += factor * x(i);
+      });
+      fetch(result);
+    } else {
+      Kokkos::parallel_reduce(
+          label, cells, [=](int i, double& sum) { sum += factor * x(i); }, total);
+    }
+  };
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::parallel_for("advance", cells, [=](int i) { x(i) = 0.9 * x(i) + 0.01; });
+    sum_up("mass", 1e10);
+    sum_up("error", step > 0 && given.bug("error") ? 1.0001e-10 : 1e-10);
+  }
+}
+
+/// A long sum of floats, in each of which much cancels.
+void residual(const Arguments& given) {
+  constexpr int points = 1 << 18;
+  const Kokkos::View<float*> u("u", points);
+  const float factor = given.bug("factor") ? 1.001F : 1;
+  Kokkos::parallel_for("fill", points,
+                       [=](int i) { u(i) = static_cast<float>(1.1 + 5e-3 * wavy(i)); });
+  float total = 0;
+  Kokkos::parallel_reduce(
+      "residual", points - 1,
+      [=](int i, float& sum) { sum += factor * (u(i + 1) - u(i)) * (u(i + 1) - u(i)); }, total);
+}
+
+/// Two grids of one size, of which the port turns only the first.
+void turned(const Arguments& given) {
+  const bool is_port = given.has("port");
+  const Field map("map", cells);
+  const Field u = wavy_field("u");
+  const auto place = [=](int i) { return is_port ? i % side * side + i / side : i; };
+  Kokkos::parallel_for("draw", cells, [=](int i) { map(place(i)) = wavy(3 * i); });
+  for (int step = 0; step < steps; ++step) {
+    const double factor = step > 0 && given.bug("factor") ? 1.000001 : 1;
+    Kokkos::parallel_for("grow", cells, [=](int i) { u(i) = factor * (u(i) + map(place(i))); });
+  }
+  fetch(u);
+}
+
+/// With `faces`, a flux is stored one cell further on, and read from there.
+void shifted(const Arguments& given) {
+  const Field u = wavy_field("u");
+  const Field flux("flux", cells);
+  const int read = given.has("faces") ? 1 : 0;
+  const int stored = given.bug("index") ? 1 : read;
+  const bool divides = given.has("port");
+  const double rate = given.bug("rate") ? 0.11 : 0.1;
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::parallel_for("flow", cells - 2, [=](int i) {
+      flux(i + stored) = divides ? (u(i + 1) - u(i)) / 3 : (u(i + 1) - u(i)) * (1.0 / 3);
+    });
+    Kokkos::parallel_for("update", cells - 3,
+                         [=](int i) { u(i + 1) += rate * (flux(i + 1 + read) - flux(i + read)); });
+  }
+  fetch(u);
+}
+
+/// A state is predicted, used and taken back. The first prediction is the old state.
+void predictor(const Arguments& given) {
+  const Field energy = wavy_field("energy");
+  const Field trial("trial", cells);
+  const Field pressure("pressure", cells);
+  const double factor = given.bug("factor") ? 1.001 : 1;
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::parallel_for("predict", cells,
+                         [=](int i) { trial(i) = factor * (energy(i) - 0.1 * pressure(i)); });
+    Kokkos::parallel_for("state", cells, [=](int i) { pressure(i) = std::sqrt(trial(i)); });
+    Kokkos::parallel_for("revert", cells, [=](int i) { trial(i) = energy(i); });
+    Kokkos::parallel_for("correct", cells,
+                         [=](int i) { energy(i) = trial(i) - 0.1 * pressure(i); });
+  }
+  fetch(energy);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)(const Arguments&)> kinds = {{"sums", unlike_sums},
+                                                                   {"residual", residual},
+                                                                   {"turned", turned},
+                                                                   {"shifted", shifted},
+                                                                   {"predictor", predictor}};
+  if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
+  const Arguments given(argc, argv);
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  kinds.at(argv[1])(given);
+}
