@@ -50,15 +50,19 @@ std::vector<Figure> FigureReader::read(const Contents& contents, Index kernel, I
   return figures;
 }
 
-// One measure may be small by chance, so the one before it counts too.
+// One measure may be small by chance, so the one before it counts too. That may be of another
+// quantity, though, where one kernel finishes all of a program's sums.
 void FigureReader::add_terms(std::vector<Figure>& figures, const Contents& twin) {
+  constexpr double beyond_chance = 1024;
   const std::vector<Figure> twins = figures_in(twin, last_->form);
   for (std::size_t place = 0; place < figures.size(); ++place) {
     Figure& figure = figures[place];
     const double moved =
         std::abs(twins[place].value - figure.value) / disturbance_of(figure.column.type());
     const double terms = moved < HUGE_VAL ? moved : 0;
-    figure.terms = std::max(terms, std::exchange(last_terms_[figure.series], terms));
+    const double before = std::exchange(last_terms_[figure.series], terms);
+    const double most = beyond_chance * std::max(terms, std::abs(figure.value));
+    figure.terms = std::max(terms, most > 0 ? std::min(before, most) : before);
   }
 }
 

@@ -92,9 +92,16 @@ class HandoverJudge {
     cursor_ = std::max(cursor_, other.end_number);
   }
 
+  /// One kernel may finish all of a side's sums, whatever their sizes, so the smaller series
+  /// counts.
+  double scale_of(const Number& a, const Number& b) const {
+    return std::max(std::min(lists_[0].scales[a.series], lists_[1].scales[b.series]),
+                    std::abs(a.value));
+  }
+
   /// One side may take a norm's root on the device, and the other on the host.
   double distance_between(const Number& a, const Number& b, bool with_roots) const {
-    const double scale = std::max(lists_[0].scales[a.series], std::abs(a.value));
+    const double scale = scale_of(a, b);
     double other = b.value;
     if (a.value == other || (std::isnan(a.value) && std::isnan(other))) return 0;
     if (evidence_.rules.snapped && b.type == Scalar::f32 && static_cast<float>(a.value) == other)
@@ -111,8 +118,9 @@ class HandoverJudge {
     if (!trace::is_real(a.type) || !trace::is_real(b.type)) return a.value == b.value;
     const bool is_finished_apart = a.fold || b.fold || is_download(0, a) != is_download(1, b);
     double allowed = evidence_.rules.tolerance.value_or(0);
-    if (evidence_.rules.snapped && is_finished_apart) {
-      allowed += 2 * last_bit(std::min(digits_of(a.type), digits_of(b.type)));
+    if (evidence_.rules.snapped && is_finished_apart && a.value != 0) {
+      allowed += 2 * last_bit(std::min(digits_of(a.type), digits_of(b.type))) * std::abs(a.value) /
+                 scale_of(a, b);
     }
     return distance_between(a, b, is_finished_apart) <= allowed;
   }
