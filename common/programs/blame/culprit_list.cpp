@@ -20,7 +20,8 @@ void doubt_consequences(std::vector<Difference>& culprits) {
       continue;
     }
     const auto may_cause_it = [&](const Difference& earlier) {
-      return earlier.may_leave_more || culprits[later].has_unlike_inputs ||
+      return !earlier.site.confirmed || earlier.may_leave_more ||
+             culprits[later].has_unlike_inputs ||
              (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
              earlier.is_gap;
     };

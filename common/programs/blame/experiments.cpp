@@ -91,7 +91,8 @@ class Search {
   /// The plan may be wrong, and giving B what only A writes can itself do harm.
   Trial repair_everything(const Trial& snapped) {
     repairs_.everywhere = true;
-    Trial best = snapped.seen.differences.empty() ? snapped : attempt(repairs_);
+    const bool has_candidates = !snapped.seen.differences.empty() || snapped.seen.has_met_shift;
+    Trial best = has_candidates ? attempt(repairs_) : snapped;
     first_repaired_ = best.seen.differences;
     const auto consider = [&](bool Repairs::*change) {
       if (agrees(best) || (score_of(best).first == 0 && best.seen.differences.empty())) return;
@@ -105,6 +106,7 @@ class Search {
     const auto has_table = [](const auto& entry) { return is_table(entry.second); };
     if (std::any_of(best.seen.differences.begin(), best.seen.differences.end(), has_table))
       consider(&Repairs::mends_tables);
+    if (best.seen.has_met_shift) consider(&Repairs::undoes_shifts);
     if (best.seen.lacked_values) consider(nullptr);
     if (best.seen.has_used_counts) consider(&Repairs::doubts_counts);
     if (!best.seen.steps_apart || !best.seen.differences.empty()) consider(&Repairs::replans);
@@ -118,14 +120,16 @@ class Search {
   static std::optional<SiteKey> likeliest(const Trial& trial, const Trial& repaired,
                                           const std::set<SiteKey>& taken) {
     std::optional<SiteKey> best;
-    std::tuple<bool, bool, std::int64_t> most{};
+    std::tuple<bool, bool, bool, std::int64_t> most{};
     for (const auto& [key, difference] : repaired.seen.differences) {
       const auto own = trial.seen.differences.find(key);
-      if (taken.count(key) > 0 || own == trial.seen.differences.end()) continue;
-      const bool is_same = own->second.signature == difference.signature;
+      if (taken.count(key) > 0) continue;
+      const bool is_in_both = own != trial.seen.differences.end();
+      const bool is_same = is_in_both && own->second.signature == difference.signature;
       const std::int64_t moment =
           std::int64_t{difference.where.process} << 32 | difference.where.position;
-      const auto rank = std::tuple(is_same, difference.is_sure, is_same ? moment : -moment);
+      const auto rank =
+          std::tuple(is_in_both, is_same, difference.is_sure, is_same ? moment : -moment);
       if (best && rank <= most) continue;
       best = key;
       most = rank;
@@ -214,7 +218,10 @@ class Search {
     site.launch = {-1, -1};
     if (has_suspects_ && score_of(trial) < score_of(snapped)) return false;
     const std::optional<Site>& apart = trial.seen.steps_apart;
-    if (apart && !has_suspects_ && apart->values[0] != apart->values[1]) {
+    // Runs of other lengths never agree, so they cannot show which of many repairs were needed.
+    const bool has_spare_sites = !conclusion_.culprits.empty() &&
+                                 trial.seen.differences.size() > conclusion_.culprits.size();
+    if (apart && !has_suspects_ && !has_spare_sites && apart->values[0] != apart->values[1]) {
       site = *apart;
     } else if (score_of(trial).first == 0 && stale != nullptr) {
       site.misstep = Misstep::stale_copy;

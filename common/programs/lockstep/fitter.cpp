@@ -48,6 +48,26 @@ double faults(const Meeting& meeting) {
              : static_cast<double>(meeting.far_off.size()) / std::max(telling, 1.0);
 }
 
+bool is_shifted_from(const Fit& usual, const Fit& fit) {
+  if (!(usual.forms == fit.forms) || usual.parts.size() != 1 || fit.parts.size() != 1) return false;
+  std::set<std::int64_t> shifts;
+  fit.parts[0].overlay.for_each_row([&](const Row& row) {
+    for (const std::int64_t place : {row.length / 3, 2 * row.length / 3}) {
+      if (const auto opposite = usual.parts[0].overlay.opposite(0, row.at(place)[0]))
+        shifts.insert(row.at(place)[1] - *opposite);
+    }
+    return shifts.size() < 2;
+  });
+  return shifts.size() == 1 && *shifts.begin() != 0;
+}
+
+bool is_shift(const Fit& fit, const Both<Contents>& contents, std::vector<Fit> usual) {
+  if (contents[0].bytes.size() == contents[1].bytes.size())
+    usual.push_back(from_the_start(fit.forms, contents));
+  return std::any_of(usual.begin(), usual.end(),
+                     [&](const Fit& one) { return is_shifted_from(one, fit); });
+}
+
 }  // namespace
 
 bool Meeting::is_in_place() const {
@@ -82,7 +102,8 @@ std::vector<Both<trace::Form>> Fitter::readings(const Both<Index>& arrays, const
 }
 
 Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
-                     const Both<Contents>& contents, const FarOff& before, bool was_snapped_early) {
+                     const Both<Contents>& contents, const FarOff& before, bool was_snapped_early,
+                     bool undoes_shifts) {
   const auto try_fit = [&](const Fit& fit) {
     const Both<std::vector<Column>> columns = {columns_of(contents[0], fit.forms[0]),
                                                columns_of(contents[1], fit.forms[1])};
@@ -121,10 +142,15 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
     if (best.agrees() || fit.parts.empty() || std::count(tried.begin(), tried.end(), fit) > 0)
       return;
     tried.push_back(fit);
+    if (!is_known(fit) && is_shift(fit, contents, shared.fits)) {
+      has_met_shift_ = true;
+      if (undoes_shifts) return;
+    }
     Meeting other = try_fit(fit);
     // Where no fit helps, one that has served other arrays is the likeliest.
-    const bool is_likelier =
-        is_known(fit) && !is_known(best.fit) && faults(other) < 1.1 * faults(best);
+    const bool is_likelier = is_known(fit) && !is_known(best.fit) &&
+                             faults(other) < 1.1 * faults(best) &&
+                             other.gap.distance <= 2 * best.gap.distance;
     // A small mistake in every element leaves only the distance to tell the layout by.
     const bool is_closer = other.gap.distance < much_closer * best.gap.distance &&
                            2 * other.gap.compared > best.gap.compared;

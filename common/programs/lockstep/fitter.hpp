@@ -44,9 +44,13 @@ class Fitter {
  public:
   explicit Fitter(const Plan& plan) : plan_(plan) {}
 
-  /// `arrays` are in the plan. `before` is what was far off in B's already.
+  bool has_met_shift() const { return has_met_shift_; }
+
+  /// `arrays` are in the plan. `before` is what was far off in B's already. With
+  /// `undoes_shifts`, values that are only moved along from where the like arrays have theirs are
+  /// taken for a wrong index, and not for a layout.
   Meeting meet(const Both<Index>& arrays, const Values& values, const Both<Contents>& contents,
-               const FarOff& before, bool was_snapped_early);
+               const FarOff& before, bool was_snapped_early, bool undoes_shifts);
 
  private:
   using Sizes = Both<std::size_t>;
@@ -64,6 +68,7 @@ class Fitter {
                                           const Both<Contents>& contents, bool all) const;
 
   const Plan& plan_;
+  bool has_met_shift_ = false;
   std::map<std::pair<Both<Index>, Sizes>, OfPair> pairs_;
   std::map<Sizes, OfSizes> sizes_;
 };

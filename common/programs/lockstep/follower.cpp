@@ -154,10 +154,12 @@ std::optional<Meeting> Follower::meet(Index allocation, Output& output) {
   if (values == nullptr) return std::nullopt;
   if (in_window_ != allocation) window_ = bench_.b.read(allocation);
   in_window_ = allocation;
+  const bool undoes_shifts =
+      bench_.repairs.undoes_shifts && bench_.repairs.cover(key_of(allocation, output));
   return fitter_.meet({output.array, planned(allocation)}, *values,
                       {bench_.leader.contents(*values),
                        bench_.b.contents({window_, bench_.b.arrays()[allocation].bytes})},
-                      arrays_[allocation].far_off, output.is_taken);
+                      arrays_[allocation].far_off, output.is_taken, undoes_shifts);
 }
 
 // Small elements that B has just written would pass for their own older values.

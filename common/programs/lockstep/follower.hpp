@@ -23,8 +23,11 @@ class Follower {
   bool agrees(Index allocation) { return arrays_[allocation].agrees; }
   /// The arrays that differ, are left out of the blame, and that B's last launch may have read.
   std::vector<std::string> ignored_inputs();
+  /// What the authors of that allocation, or of a value, may have read that A has otherwise.
+  std::vector<std::string> other_inputs(const std::vector<Move>& authors, Index allocation = none);
   /// Whether a repair may have put values in the wrong places, so that what follows shows nothing.
   bool may_be_scrambled() const { return may_be_scrambled_; }
+  bool has_met_shift() const { return fitter_.has_met_shift(); }
   /// Whether the last `settle` may have changed it.
   bool has_just_changed(Index allocation) const { return in_window_ == allocation; }
   /// The last launch that changed it, if any.
@@ -87,7 +90,6 @@ class Follower {
   Misstep misstep_of(Index allocation, const Output& output);
   Difference describe(Index allocation, const Output& output, const Meeting& meeting);
   bool has_served(Index allocation);
-  std::vector<std::string> other_inputs(Index allocation);
   template <class Test>
   std::vector<std::string> inputs_that(const Test& test);
 

@@ -63,11 +63,11 @@ bool Follower::has_served(Index allocation) {
 }
 
 /// Tables first, since nothing else can have been wrong from the start.
-std::vector<std::string> Follower::other_inputs(Index allocation) {
+std::vector<std::string> Follower::other_inputs(const std::vector<Move>& authors,
+                                                Index allocation) {
   constexpr std::size_t most = 6;
   const Link& b = bench_.b;
   const std::vector<Index>& reach = b.kernels()[b.kernel()].reach;
-  const std::vector<Move>& authors = arrays_[allocation].authors;
   std::vector<std::string> names;
   for (const bool tables : {true, false}) {
     for (const Index other : b.live()) {
@@ -160,7 +160,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   if (site.elements) site.elements->output = array_name(site.array);
   if ((site.misstep == Misstep::kernel || site.misstep == Misstep::missing_launch) &&
       !meeting.agrees())
-    site.other_inputs = other_inputs(allocation);
+    site.other_inputs = other_inputs(authors, allocation);
   difference.ignored_inputs = ignored_inputs();
   const auto is_unlike = [&](Index other, const Plan::Array& array) {
     return other != allocation && !array.partners.empty() &&

@@ -22,7 +22,9 @@ HandedValues::Counterpart HandedValues::counterpart(Index position, Figure& own,
   if (!trace::is_real(own.column.type())) return found;
   const int digits = bench_.plan.mixes_precisions ? float_digits : digits_of(own.column.type());
   const double limit = sum_limit(digits, bench_.plan.terms);
-  found.allowed = limit * std::max(std::abs(own.value), own.terms);
+  // In floats, the allowance for a long sum on top of that for its terms would hide mistakes.
+  found.allowed = std::max(limit * std::abs(own.value),
+                           std::min(limit, rounding_limit(float_digits, 1)) * own.terms);
   for (const double form : {std::sqrt(own.value), own.value * own.value}) {
     if (gap_between(own.value, figure.value) > found.allowed &&
         distance_between(form, figure.value) <= 2 * limit) {
@@ -149,7 +151,10 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
                                          4 * found.allowed)) &&
                        (digits == 0 || bench_.plan.on_gpu == Both<bool>{true, true} ||
                         distance > worst_drift(digits, bench_.plan.terms));
-  if (!agrees) difference.ignored_inputs = follower_.ignored_inputs();
+  if (!agrees) {
+    difference.ignored_inputs = follower_.ignored_inputs();
+    site.other_inputs = follower_.other_inputs({author});
+  }
   const SiteKey key{SiteKey::Kind::kernel_of_a, site.kernel[0]};
   Observations more;
   (agrees ? more.first.emplace() : more.differences[key]) = difference;

@@ -23,6 +23,7 @@ void Observations::add(const Observations& more) {
   if (!lone_reduction) lone_reduction = more.lone_reduction;
   if (!steps_apart) steps_apart = more.steps_apart;
   has_used_counts = has_used_counts || more.has_used_counts;
+  has_met_shift = has_met_shift || more.has_met_shift;
   lacked_values = lacked_values || more.lacked_values;
   has_derailed = has_derailed || more.has_derailed;
 }

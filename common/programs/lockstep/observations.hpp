@@ -21,8 +21,9 @@ struct SiteKey {
 struct Repairs {
   bool everywhere = false;
   std::set<SiteKey> sites;
-  bool fills_gaps = true;    ///< whether B also gets what only A writes
-  bool mends_tables = true;  ///< which may be in another order on purpose
+  bool fills_gaps = true;     ///< whether B also gets what only A writes
+  bool mends_tables = true;   ///< which may be in another order on purpose
+  bool undoes_shifts = true;  ///< which may be a convention, as for the faces of cells
   bool doubts_counts = false;
   /// Whether to plan from the first runs in lockstep, which a mistake has confused less than the
   /// free ones.
@@ -82,6 +83,7 @@ struct Observations {
   /// B's last launch that handed the host a value that A's host is not handed.
   std::optional<Site> lone_reduction;
   bool has_used_counts = false;
+  bool has_met_shift = false;
   /// Whether B changed an array whose earlier values had not been kept.
   bool lacked_values = false;
   /// Whether B took far more steps than either program does by itself.

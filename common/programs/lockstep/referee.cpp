@@ -31,6 +31,7 @@ class Referee {
     }
     finish_a();
     bench_.seen.has_used_counts = bench_.seen.has_used_counts || bench_.alignment.has_used_counts();
+    bench_.seen.has_met_shift = bench_.seen.has_met_shift || follower_.has_met_shift();
     if (std::optional<Site>& apart = bench_.seen.steps_apart; apart && apart->values.empty()) {
       apart->values = {static_cast<double>(bench_.leader.launches_of(parted_[0])),
                        static_cast<double>(b.launches_of(live_kernels_[parted_[1]]))};
@@ -143,6 +144,11 @@ class Referee {
     const bool leaves_parts = !reduces(event.claimers.back()) && !event.outputs.empty() &&
                               std::none_of(event.outputs.begin(), event.outputs.end(), is_shared);
     if (reduces(author.kernel) && !leaves_parts) return std::nullopt;
+    const bool has_nothing_to_finish =
+        !reduces(event.claimers.back()) && !bench_.plan.kernels[0][event.kernel].reduces &&
+        !event.outputs.empty() &&
+        std::all_of(event.outputs.begin(), event.outputs.end(), is_shared);
+    if (has_nothing_to_finish) return std::nullopt;
     constexpr Index most_helpers = 8;
     if (author.launch < event.claiming_launch ||
         author.launch > event.claiming_launch + most_helpers)

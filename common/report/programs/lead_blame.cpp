@@ -46,7 +46,7 @@ std::string culprit_in_words(const ProgramComparison& programs, const Site& site
   switch (site.misstep) {
     case Misstep::reduction:
       return concat("the reduction ", place_of(programs, site), ", which gives ", value(1), " for ",
-                    value(0));
+                    value(0), or_other_inputs(site, "it reads"));
     case Misstep::argument:
       return concat("the host code that gives ", paired_name(programs, site.kernel), " the number ",
                     value(1), " for ", value(0), moment);

@@ -53,6 +53,18 @@ TEST_F(Lockstep, ConfirmsAMistakeThatComesLongAfterChaosHasSetIn) {
   EXPECT_THAT(culprit.elements.value().first_index, ElementsAre(20));
 }
 
+TEST_F(Lockstep, DoesNotBlameTheKernelThatOnlyStoresElsewhere) {
+  EXPECT_EQ(programs("lookalikes shifted", "lookalikes shifted port faces bug=rate"), 1) << out;
+  EXPECT_EQ(suspect(), "update");
+  EXPECT_THAT(confirmed_culprits(), Not(HasSubstr("flow")));
+}
+
+TEST_F(Lockstep, DoesNotBlameASumOnTheKernelBeforeIt) {
+  EXPECT_EQ(programs("lookalikes sums", "lookalikes sums helper bug=error"), 1) << out;
+  EXPECT_THAT(out, HasSubstr("the value of finish"));
+  EXPECT_NE(suspect(), "advance");
+}
+
 TEST_F(Lockstep, ConfirmsTwoMistakesInOneRun) {
   EXPECT_EQ(gate("chaos", "rate edge"), 1) << out;
   EXPECT_EQ(confirmed_culprits(), "kernel in grow, kernel in mix");
