@@ -144,12 +144,16 @@ class Search {
     Repairs some = only({});
     std::vector<SiteKey> order;
     std::set<SiteKey> tried;
-    std::set<SiteKey> taken_blind;  // B failed both with and without
+    std::set<SiteKey> tried_lately;  // since the last repair that helped
+    std::set<SiteKey> taken_blind;   // B failed both with and without
     Trial trial = snapped;
     while (!is_enough(trial) && runs_ < most_runs) {
-      const std::optional<SiteKey> next = likeliest(trial, repaired, tried);
+      std::optional<SiteKey> next = likeliest(trial, repaired, tried);
+      // A larger mistake, now repaired, may have hidden what an earlier repair did.
+      if (!next) next = likeliest(trial, repaired, tried_lately);
       if (!next) break;
       tried.insert(*next);
+      tried_lately.insert(*next);
       Repairs more = some;
       more.sites.insert(*next);
       Trial with_it =
@@ -158,6 +162,7 @@ class Search {
       if (end_alike(with_it, trial) || does_harm(with_it, trial)) continue;
       if (with_it.failure) taken_blind.insert(*next);
       order.push_back(*next);
+      tried_lately = more.sites;
       std::tie(some, trial) = std::pair(std::move(more), std::move(with_it));
     }
     if (!is_enough(trial)) {

@@ -35,6 +35,11 @@ Fit search(const Both<trace::Form>& forms, const Both<Contents>& contents) {
   return fit;
 }
 
+/// Two ints look like one long integer where the second is 0 or -1.
+trace::Form narrowest(const trace::Form& form) {
+  return form == trace::plain_form(Scalar::i64) ? trace::plain_form(Scalar::i32) : form;
+}
+
 bool is_varied(const Contents& contents) {
   const std::string_view bytes = contents.bytes;
   return bytes.size() > 8 && bytes.substr(8) != bytes.substr(0, bytes.size() - 8);
@@ -97,6 +102,7 @@ std::vector<Both<trace::Form>> Fitter::readings(const Both<Index>& arrays, const
     const trace::Form own = trace::infer_form({contents[0]});
     add_once(forms,
              {own, bytes == contents[0].bytes.size() ? own : trace::infer_form({contents[1]})});
+    if (!(narrowest(own) == own)) add_once(forms, {narrowest(own), narrowest(own)});
   }
   return forms;
 }
@@ -163,7 +169,7 @@ Meeting Fitter::meet(const Both<Index>& arrays, const Values& values,
   };
   if (!best.agrees() && !pair.fit->parts.empty()) ++pair.failures;
   for (const Fit& fit : shared.fits) {
-    if (fit.forms[0] == values.form) consider(fit);
+    if (fit.forms[0] == values.form || fit.forms[0] == narrowest(values.form)) consider(fit);
   }
   // Searching is slow, and in vain once a mistake has spread.
   constexpr int searches_for_each = 3;

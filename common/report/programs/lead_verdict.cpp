@@ -132,10 +132,12 @@ std::string on_verdict(const Result& result) {
                     count_of(coverage.results(), "result"), what_differs(result), ".");
     case Verdict::not_repeatable: return "The answers change from run to run.";
     case Verdict::failed: return why_not_compared(result);
-    default:
+    default: {
+      const auto agreeing = coverage.results() - coverage.in_doubt - coverage.differing;
       return concat("Cannot tell.", told != nullptr ? " " + sentence(*told) : "", " Of ",
-                    count_of(coverage.results(), "result"), " that could be seen, ",
-                    coverage.results() - coverage.in_doubt - coverage.differing, " agree.");
+                    count_of(coverage.results(), "result"), " that could be seen, ", agreeing,
+                    agreeing == 1 ? " agrees." : " agree.");
+    }
   }
 }
 

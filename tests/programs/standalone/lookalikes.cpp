@@ -112,14 +112,47 @@ void predictor(const Arguments& given) {
   fetch(energy);
 }
 
+/// Each face on a boundary has a cell and a -1, which together look like one long integer.
+template <class Layout>
+void faces_in(double rate) {
+  const Kokkos::View<int* [2], Layout> cells_of("cells_of", side);
+  const Field u = wavy_field("u");
+  Kokkos::parallel_for("connect", side, [=](int face) {
+    cells_of(face, 0) = 7 * face + 1;
+    cells_of(face, 1) = -1;
+  });
+  Kokkos::parallel_for("cool", side, [=](int face) { u(cells_of(face, 0)) *= rate; });
+  fetch(u);
+}
+
+void faces(const Arguments& given) {
+  const double rate = given.bug("rate") ? 0.901 : 0.9;
+  given.has("port") ? faces_in<Kokkos::LayoutLeft>(rate) : faces_in<Kokkos::LayoutRight>(rate);
+}
+
+/// With `bug=both`, a late mistake wipes out all that an early one did.
+void masked(const Arguments& given) {
+  const Field u = wavy_field("u");
+  const bool is_wrong = given.bug("both");
+  Kokkos::parallel_for("damp", cells, [=](int i) { u(i) *= is_wrong ? 0.901 : 0.9; });
+  const Field v("v", cells);
+  Kokkos::parallel_for("lift", cells, [=](int i) { v(i) = u(i) + (is_wrong ? -9 : 9); });
+  const Field root("root", cells);
+  Kokkos::parallel_for("root", cells, [=](int i) { root(i) = std::sqrt(v(i)); });
+  Kokkos::parallel_for("mix", cells, [=](int i) {
+    u(i) += root(i);
+    v(i) += u(i);
+    root(i) += u(i);
+  });
+  fetch(u);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(const Arguments&)> kinds = {{"sums", unlike_sums},
-                                                                   {"residual", residual},
-                                                                   {"turned", turned},
-                                                                   {"shifted", shifted},
-                                                                   {"predictor", predictor}};
+  const std::map<std::string, void (*)(const Arguments&)> kinds = {
+      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned}, {"shifted", shifted},
+      {"predictor", predictor}, {"faces", faces},       {"masked", masked}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
