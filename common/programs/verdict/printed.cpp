@@ -188,8 +188,8 @@ class PrintJudge {
     if (wording.first.empty() || own.digits >= telling_digits || (own.is_whole && own.value != 0))
       return false;
     for (std::size_t other = 0; other < numbers.size(); ++other) {
-      if (numbers[other].words_before == own.words_before && !scatter_of(wording, line, other))
-        return true;
+      const bool is_beside = numbers[other].words_before == own.words_before || own.is_share;
+      if (is_beside && !scatter_of(wording, line, other)) return true;
     }
     return false;
   }

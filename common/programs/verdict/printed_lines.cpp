@@ -19,9 +19,9 @@ bool is_letter(char letter) {
 
 bool is_unit(const std::string& word) {
   static const std::set<std::string> units = {
-      "s",    "sec",       "secs", "second", "seconds",      "ms",          "msec", "us",
-      "usec", "\xc2\xb5s", "ns",   "kb",     "mb",           "gb",          "kib",  "mib",
-      "gib",  "mhz",       "ghz",  "bytes",  "milliseconds", "microseconds"};
+      "s",   "sec",  "secs",      "second", "seconds", "secondes",     "ms",          "msec",
+      "us",  "usec", "\xc2\xb5s", "ns",     "kb",      "mb",           "gb",          "kib",
+      "mib", "gib",  "mhz",       "ghz",    "bytes",   "milliseconds", "microseconds"};
   return units.count(word) > 0;
 }
 
@@ -98,6 +98,8 @@ PrintedLine line_of(const std::string& text) {
         continue;
       }
       line.numbers.push_back(number_of(token));
+      const std::size_t next = text.find_first_not_of(' ', at);
+      line.numbers.back().is_share = next != std::string::npos && text[next] == '%';
       words_before.push_back(line.words.size());
     } else if (is_letter(text[at])) {
       std::string& word = line.words.emplace_back();

@@ -10,6 +10,7 @@ struct PrintedNumber {
   std::string text;
   double value = 0;
   bool is_whole = false;
+  bool is_share = false;  ///< in per cent
   int digits = 0;         ///< significant ones
   double last_digit = 0;  ///< what one in that place is worth
   /// Whether the words beside it make it a time, a rate or a fact about the machine.
