@@ -115,6 +115,9 @@ Action declare_programs(Options& options, const std::string& commit) {
       "Each real may be off by this share of its array's largest (default: identical bits)");
   options.flag("--accept-rounding", request.accepts_rounding,
                "Pass programs that lockstep shows to differ by rounding alone");
+  options.repeatable(
+      "--any-order", given->shared.rules.any_order, "KERNEL",
+      "In lockstep, put what this kernel of B's writes in A's order, if the values are the same");
   options.real("--max-ratio", 1e-3, request.max_ratio,
                "Exit 3 if B's time over A's is above this, over its whole interval");
   options.real("--max-seconds", 0, request.max_seconds,

@@ -78,6 +78,8 @@ std::string name_of(Effect effect);
   KIND(lockstep_failed, "lockstep failed")                     \
   KIND(not_repaired, "not repaired")                           \
   KIND(near_rounding, "near rounding")                         \
+  KIND(in_another_order, "in another order")                   \
+  KIND(given_order, "given order")                             \
   KIND(temporaries, "temporaries")                             \
   KIND(never_fetched, "never fetched")                         \
   KIND(unused_margins, "unused margins")                       \

@@ -143,6 +143,7 @@ class Comparer {
         for (const std::string& name : {kernel.name, kernel.shared_name, kernel.label}) {
           if (names.count(name) > 0) result_.rules_used.insert(name);
         }
+        if (side == 1 && kernel.is_launch()) result_.kernels_of_b.insert(kernel.name);
         if (!kernel.callers.empty()) result_.launch_places[side][kernel.name] = kernel.callers;
       }
     }

@@ -19,6 +19,7 @@ struct ProcessComparison {
   KernelGroups groups;
   /// The names in the rules that this process knows, with each pair as "A=B".
   std::set<std::string> rules_used;
+  std::set<std::string> kernels_of_b;
   Plan plan;
   Both<Cuts> cuts;
   Both<std::map<std::string, std::string>> launch_places;  ///< by kernel

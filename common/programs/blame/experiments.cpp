@@ -5,6 +5,9 @@
 
 #include <utility>
 
+#include "core/model/add_once.hpp"
+#include "parity/error.hpp"
+#include "parity/system.hpp"
 #include "programs/blame/culprit_list.hpp"
 #include "programs/blame/likeliest.hpp"
 
@@ -12,6 +15,17 @@ namespace parity::programs {
 namespace {
 
 constexpr int most_runs = 14;
+
+/// With the options that would settle it.
+std::optional<Finding> doubt_of_order(const Trial& trial) {
+  std::vector<std::string> options;
+  for (const auto& [key, difference] : trial.seen.differences) {
+    if (!difference.reordered_by.empty())
+      add_once(options, "--any-order " + shell_word(difference.reordered_by));
+  }
+  if (options.empty()) return std::nullopt;
+  return Finding{FindingKind::in_another_order, Effect::doubt, {{"options", join(options, " ")}}};
+}
 
 bool differs_only_in_print(const Trial& trial) {
   return score_of(trial).first == 0 && trial.seen.differences.empty() &&
@@ -227,6 +241,8 @@ class Search {
     const bool has_spare_sites = !conclusion_.culprits.empty() &&
                                  trial.seen.differences.size() > conclusion_.culprits.size();
     if (apart && !has_suspects_ && !has_spare_sites && apart->values[0] != apart->values[1]) {
+      // Nothing is snapped from there on, which is enough to account for so little.
+      if (is_nearly_rounding(trial)) return false;
       site = *apart;
     } else if (score_of(trial).first == 0 && stale != nullptr) {
       site.misstep = Misstep::stale_copy;
@@ -300,7 +316,9 @@ class Search {
       return list_own_errors(best);
     }
     const bool is_unchanged = culprits.empty() || !replace_artefacts();
-    if (!culprits.empty() && is_unchanged && !agrees(snapped)) {
+    if (const std::optional<Finding> order = doubt_of_order(best); order && !agrees(snapped)) {
+      conclusion_.doubts.push_back(*order);
+    } else if (!culprits.empty() && is_unchanged && !agrees(snapped)) {
       const Site& site = culprits.front().site;
       conclusion_.doubts.push_back({FindingKind::near_rounding,
                                     Effect::doubt,

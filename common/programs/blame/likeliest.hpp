@@ -4,8 +4,6 @@
 
 namespace parity::programs {
 
-using Differences = std::map<SiteKey, Difference>;
-
 /// Whether a site first differed at the same launch in two runs, and by as much. It does if it was
 /// given the same inputs in both.
 bool is_repeated(const Difference& a, const Difference& b);

@@ -36,6 +36,7 @@ void merge_into(ProcessComparison& all, ProcessComparison more) {
   }
   for (const ArrayHistory& array : more.arrays) keep_worse(all.arrays, array);
   all.rules_used.merge(more.rules_used);
+  all.kernels_of_b.merge(more.kernels_of_b);
   // Ranks have the same kernels, but a later process may bring others, in groups of its own.
   Index first_new = 0;
   for (const int side : both_sides) {

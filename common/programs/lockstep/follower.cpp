@@ -249,8 +249,11 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
           : unplaced > meeting.gap.rounding;
   const bool shows =
       is_laid_right || (is_same_size && has_other_values) || (!is_gap && unplaced > far_apart);
-  if (counts)
-    bench_.seen.differences[key].is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
+  if (counts) {
+    Difference& seen = bench_.seen.differences[key];
+    seen.is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
+    if (seen.reordered_by.empty()) seen.reordered_by = reorderer_of(allocation, *output);
+  }
   const bool repairs = counts && bench_.repairs.cover(key) &&
                        (bench_.repairs.fills_gaps || !is_gap) &&
                        (bench_.repairs.mends_tables || !is_table(bench_.seen.differences[key]));
@@ -280,6 +283,11 @@ void Follower::judge(Index allocation, const OutputPointer& output) {
     awaiting_.erase(allocation);
   } else if (meeting->agrees()) {
     agree(allocation, output, &*meeting);
+  } else if (const std::string kernel = reorderer_of(allocation, *output);
+             bench_.repairs.any_order.count(kernel) > 0) {
+    bench_.seen.given_order.insert(kernel);
+    apply(allocation, *meeting, Mark::fresh);
+    agree(allocation, output, nullptr);
   } else {
     differ(allocation, output, *meeting);
   }

@@ -89,6 +89,7 @@ class Follower {
   Index event_for(Index allocation, const Output& output);
   Misstep misstep_of(Index allocation, const Output& output);
   Difference describe(Index allocation, const Output& output, const Meeting& meeting);
+  std::string reorderer_of(Index allocation, const Output& output);
   bool has_served(Index allocation);
   template <class Test>
   std::vector<std::string> inputs_that(const Test& test);

@@ -53,6 +53,15 @@ Index Follower::event_for(Index allocation, const Output& output) {
              : output.position;
 }
 
+/// B's kernel that has just written the output's very values, wherever it put them; or nothing.
+std::string Follower::reorderer_of(Index allocation, const Output& output) {
+  const std::vector<Move>& authors = arrays_[allocation].authors;
+  return !authors.empty() && bench_.plan.kernels[1][authors.back().kernel].is_launch() &&
+                 output.print.unordered == bench_.b.arrays()[allocation].print.unordered
+             ? bench_.kernel_name(1, authors.back().kernel)
+             : "";
+}
+
 /// Whether a kernel that can reach it has given A's values since it was written.
 bool Follower::has_served(Index allocation) {
   return std::any_of(last_agreed_steps_.begin(), last_agreed_steps_.end(), [&](const auto& entry) {

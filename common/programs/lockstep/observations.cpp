@@ -11,17 +11,20 @@ void Observations::add(const Observations& more) {
   for (const auto& [key, difference] : more.differences) {
     Difference& kept = differences.try_emplace(key, difference).first->second;
     const bool is_sure = kept.is_sure || difference.is_sure;
+    const std::string reordered_by = std::max(kept.reordered_by, difference.reordered_by);
     if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap) {
       const auto gap = kept.is_before(difference) ? std::make_shared<Difference>(kept) : nullptr;
       kept = difference;
       if (gap) kept.earlier_gap = gap;
     }
     kept.is_sure = is_sure;
+    kept.reordered_by = reordered_by;
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;
   for (const auto& [kernel, error] : more.own_errors) add_own_error(error);
   if (!lone_reduction) lone_reduction = more.lone_reduction;
   if (!steps_apart) steps_apart = more.steps_apart;
+  given_order.insert(more.given_order.begin(), more.given_order.end());
   has_used_counts = has_used_counts || more.has_used_counts;
   has_met_shift = has_met_shift || more.has_met_shift;
   lacked_values = lacked_values || more.lacked_values;

@@ -25,6 +25,8 @@ struct Repairs {
   bool mends_tables = true;   ///< which may be in another order on purpose
   bool undoes_shifts = true;  ///< which may be a convention, as for the faces of cells
   bool doubts_counts = false;
+  /// Kernels of B's whose values are always put in A's order.
+  std::set<std::string> any_order;
   /// Whether to plan from the first runs in lockstep, which a mistake has confused less than the
   /// free ones.
   bool replans = false;
@@ -49,6 +51,8 @@ struct Difference {
   double rounding = 0;
   std::uint64_t signature = 0;  ///< of the values
   bool is_sure = false;         ///< at any of its launches
+  /// B's kernel, if at any launch it wrote A's very values in another order.
+  std::string reordered_by;
 
   bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
   /// Whether its kernel also hands the host a value, or writes what A has not written yet.
@@ -68,13 +72,15 @@ struct Difference {
   }
 };
 
+using Differences = std::map<SiteKey, Difference>;
+
 inline bool is_table(const Difference& difference) {
   return difference.element == Element::integer && difference.site.misstep == Misstep::upload;
 }
 
 struct Observations {
   /// Those beyond rounding.
-  std::map<SiteKey, Difference> differences;
+  Differences differences;
   /// The earliest that is only rounding.
   std::optional<Difference> first;
   std::map<std::string, OwnError> own_errors;
@@ -82,6 +88,8 @@ struct Observations {
   std::optional<Site> steps_apart;
   /// B's last launch that handed the host a value that A's host is not handed.
   std::optional<Site> lone_reduction;
+  /// Those of `Repairs::any_order` that needed it.
+  std::set<std::string> given_order;
   bool has_used_counts = false;
   bool has_met_shift = false;
   /// Whether B changed an array whose earlier values had not been kept.

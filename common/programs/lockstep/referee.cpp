@@ -79,7 +79,7 @@ class Referee {
     const std::set<Index>& partners = bench_.plan.kernels[1][kernel].partners;
     if (move_.aim.exists()) {
       follower_.settle_before(move_.aim.first);
-    } else if (!partners.empty() && leader.has_ended() &&
+    } else if (!partners.empty() && unaimed_.insert(kernel).second && leader.has_ended() &&
                bench_.alignment.next_mark(bench_.alignment.next()) == leader.end() &&
                !bench_.plan.kernels[1][kernel].is_in_pieces) {
       note_steps_apart(Misstep::extra_steps, {*partners.begin(), kernel}, {-1, launch});
@@ -188,6 +188,8 @@ class Referee {
   HandedValues handed_;
   Move move_;
   Move last_launch_;
+  /// B's kernels that have run with nothing of A's to match, as a second sweep does in every step.
+  std::set<Index> unaimed_;
   Both<Index> parted_{};
   double parted_at_ = HUGE_VAL;  ///< B's step
   std::map<Index, Index> live_kernels_;

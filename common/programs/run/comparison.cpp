@@ -255,6 +255,12 @@ class FolderComparer {
     for (const std::string& name : rules_.ignored) require("--ignore", name);
     for (const std::string& name : rules_.only) require("--only", name);
     for (const Both<std::string>& names : rules_.pairs) require("--pair", join(names, "="));
+    const std::set<std::string>& kernels = all_.found.kernels_of_b;
+    for (const std::string& name : rules_.any_order) {
+      if (kernels.count(name) > 0 || rules_.snapped) continue;
+      refuse("--any-order ", name, ": B has no such kernel; it has ",
+             join(std::vector(kernels.begin(), kernels.end())));
+    }
   }
 
   const Both<std::string>& folders_;

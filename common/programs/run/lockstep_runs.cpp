@@ -132,7 +132,29 @@ std::optional<Finding> LockstepRuns::check_a(const std::string& folder) const {
   return std::nullopt;
 }
 
-Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index rank_watched) {
+// Where a program's own runs differ, a repair may help by chance, or only undo what is free to
+// vary.
+void LockstepRuns::doubt_scatter(Differences& differences) {
+  const Finding* scatter = free_.found.judgement.find(FindingKind::not_repeatable);
+  const auto is_earlier = [](const auto& a, const auto& b) { return a.second.is_before(b.second); };
+  if (const auto first = std::min_element(differences.begin(), differences.end(), is_earlier);
+      first != differences.end() && !first->second.reordered_by.empty())
+    first_orders_.insert(first->second.signature);
+  bool orders_vary = first_orders_.size() > 1;
+  for (const int side : both_sides) {
+    orders_vary = orders_vary || free_.found.is_erratic[side] || !rules_.in_any_order[side].empty();
+  }
+  for (auto& [key, difference] : differences) {
+    const bool is_uploaded_otherwise =
+        scatter != nullptr && difference.site.misstep == Misstep::upload &&
+        scatter->names.count("array") > 0 && scatter->names.at("array") == difference.site.array[0];
+    if (!orders_vary) difference.reordered_by.clear();
+    if (is_uploaded_otherwise || !difference.reordered_by.empty()) difference.is_sure = false;
+  }
+}
+
+Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_watched) {
+  repairs.any_order = {rules_.any_order.begin(), rules_.any_order.end()};
   const std::string folder =
       concat(runner_.scratch().path(), repairs.everywhere ? "/repaired" : "/lockstep");
   std::filesystem::remove_all(folder);
@@ -171,13 +193,7 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
     trio.stop_all();
     return run(repairs, onlooker, rank_watched);
   }
-  // Where A's own runs upload other values, as a list in any order, a repair may help by chance.
-  const Finding* scatter = free_.found.judgement.find(FindingKind::not_repeatable);
-  for (auto& [key, difference] : trial.seen.differences) {
-    if (scatter != nullptr && difference.site.misstep == Misstep::upload &&
-        scatter->names.count("array") > 0 && scatter->names.at("array") == difference.site.array[0])
-      difference.is_sure = false;
-  }
+  doubt_scatter(trial.seen.differences);
   keeps_all_ = keeps_all_ || trial.seen.lacked_values;
 
   const Both<std::string> folders = {trio.recordings[0].folder, trio.recordings[1].folder};
@@ -199,6 +215,8 @@ Trial LockstepRuns::run(const Repairs& repairs, const Onlooker& onlooker, Index 
   if (comparison.verdict == Verdict::failed) trial.failure = failure(1, "could not be traced");
   if (!has_replanned_ && !trial.failure) plans_[1] = std::move(comparison.plans);
   trial.judgement = std::move(comparison.found.judgement);
+  for (const std::string& kernel : trial.seen.given_order)
+    trial.judgement.list(FindingKind::given_order, kernel);
   return trial;
 }
 

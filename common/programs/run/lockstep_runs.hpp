@@ -15,12 +15,13 @@ class LockstepRuns {
   LockstepRuns(Runner& runner, const Comparison& free, Rules rules, double ahead_mib);
 
   /// `onlooker` is called for one rank.
-  Trial run(const Repairs& repairs, const Onlooker& onlooker = {}, Index rank = 0);
+  Trial run(Repairs repairs, const Onlooker& onlooker = {}, Index rank = 0);
   /// A's, B's and the twin's, from the last run that repaired everything.
   const std::vector<std::string>& repaired_folders() const { return repaired_folders_; }
 
  private:
   std::optional<Finding> check_a(const std::string& folder) const;
+  void doubt_scatter(Differences& differences);
 
   Runner& runner_;
   const Comparison& free_;
@@ -31,6 +32,8 @@ class LockstepRuns {
   bool keeps_all_ = false;
   bool has_checked_a_ = false;
   std::optional<double> twin_patience_;
+  /// The values at each run's first difference, where they are A's in another order.
+  std::set<std::uint64_t> first_orders_;
   int runs_ = 0;
   std::vector<std::string> repaired_folders_;
 };

@@ -103,7 +103,8 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
     divergence.rounding_only = false;
     row.verdict = Verdict::differs;
     if (conclusion.judgement.coverage.differing > 0) take_results(conclusion.judgement, row);
-  } else if (comparison.found.is_erratic[0] || comparison.found.is_erratic[1]) {
+  } else if ((comparison.found.is_erratic[0] || comparison.found.is_erratic[1]) &&
+             !(accepts && row.find(FindingKind::in_another_order) != nullptr)) {
     if (row.verdict == Verdict::differs) row.verdict = Verdict::not_repeatable;
   } else if (accepts && !ends_otherwise) {
     row.verdict = Verdict::cannot_tell;

@@ -18,6 +18,8 @@ struct Rules {
   std::vector<std::string> ignored;
   std::vector<std::string> only;
   std::vector<std::string> ignored_lines;
+  /// Kernels that may put their values in any order.
+  std::vector<std::string> any_order;
   /// Names of arrays or of kernels. An empty one leaves the other unpaired.
   std::vector<Both<std::string>> pairs;
   /// For runs in lockstep, where B has been given A's values as nearly as its types allow, but

@@ -143,6 +143,11 @@ const std::map<Kind, const char*>& program_wordings() {
        "On identical inputs, {kernel} differs by {distance}. That is more than its rounding was "
        "seen to make, but a long "
        "sum or a value on a threshold could do it. Look there; --dump writes its values."},
+      {Kind::in_another_order,
+       "B writes A's very values in another order, and the order changes from run to run, as it "
+       "does where atomics fill a list. If nothing depends on that order, add {options}."},
+      {Kind::given_order,
+       "Kernels whose values were put in A's order, for --any-order ({count}): {arrays}."},
 
       {Kind::temporaries,
        "Temporaries of A's, judged by what is made from them ({count}): {arrays}."},

@@ -94,6 +94,8 @@ std::string on_rounding(const Result& result) {
     text += concat(". The most that any kernel adds is ", distance_text(errors[0].distance),
                    ", in ", brief_name(errors[0].kernel));
   }
+  if (const Finding* order = result.find(Kind::given_order))
+    text += ". That is with A's order in " + name_in(*order, "arrays");
   return text + (passes(result.verdict) ? "." : ". --accept-rounding passes them.");
 }
 

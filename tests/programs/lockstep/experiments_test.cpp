@@ -65,6 +65,18 @@ TEST_F(Lockstep, DoesNotBlameASumOnTheKernelBeforeIt) {
   EXPECT_NE(suspect(), "advance");
 }
 
+TEST_F(Lockstep, ASecondSweepInEveryStepIsNoStepTooMany) {
+  EXPECT_THAT(programs("lookalikes sweeps", "lookalikes sweeps port", "--accept-rounding"),
+              ::testing::AnyOf(0, 5))
+      << out;
+  EXPECT_EQ(confirmed_culprits(), "");
+}
+
+TEST_F(Lockstep, RefusesAFreeOrderForAKernelThatIsNotThere) {
+  EXPECT_EQ(shell("parity programs particles particles --any-order enlst"), 2) << out;
+  EXPECT_THAT(err, HasSubstr("enlist"));
+}
+
 TEST_F(Lockstep, ConfirmsTwoMistakesInOneRun) {
   EXPECT_EQ(gate("chaos", "rate edge"), 1) << out;
   EXPECT_EQ(confirmed_culprits(), "kernel in grow, kernel in mix");

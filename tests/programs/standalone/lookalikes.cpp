@@ -2,6 +2,7 @@
 // as rounding, a layout or a state in mid-step. ../corpus/cases.tsv has the pairs.
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <cstdio>
 
 #include "arguments.hpp"
 
@@ -147,12 +148,49 @@ void masked(const Arguments& given) {
   fetch(u);
 }
 
+/// The port takes one direction at a time, so each of its steps has a second update.
+void sweeps(const Arguments& given) {
+  const Field u = wavy_field("u");
+  const Field old("old", cells);
+  const Field across("across", cells);
+  const Field down("down", cells);
+  const auto flux = [=](int i, int stride) { return (old((i + stride) % cells) - old(i)) / 7; };
+  const auto gain = [=](const Field& flow, int i, int stride) {
+    return flow(i) - flow((i + cells - stride) % cells);
+  };
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::deep_copy(old, u);
+    if (!given.has("port")) {
+      Kokkos::parallel_for("fluxes", cells, [=](int i) {
+        across(i) = flux(i, 1);
+        down(i) = flux(i, side);
+      });
+      Kokkos::parallel_for("update", cells,
+                           [=](int i) { u(i) += gain(across, i, 1) + gain(down, i, side); });
+      continue;
+    }
+    for (const int stride : {1, side}) {
+      const Field flow = stride == 1 ? across : down;
+      Kokkos::parallel_for("fluxes", cells, [=](int i) { flow(i) = flux(i, stride); });
+      Kokkos::parallel_for("update", cells, [=](int i) { u(i) += gain(flow, i, stride); });
+    }
+  }
+  fetch(u);
+}
+
+/// A phase that takes the original no time at all.
+void timers(const Arguments& given) {
+  fetch(wavy_field("u"));
+  std::printf("output time: 0.000 ticks %.2f%%\n", given.has("port") ? 0.01 : 0.0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned}, {"shifted", shifted},
-      {"predictor", predictor}, {"faces", faces},       {"masked", masked}};
+      {"sums", unlike_sums}, {"residual", residual},   {"turned", turned},
+      {"shifted", shifted},  {"predictor", predictor}, {"faces", faces},
+      {"masked", masked},    {"sweeps", sweeps},       {"timers", timers}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
