@@ -219,6 +219,24 @@ class ArrayJudge {
            (!evidence_.has_ever_agreed(item.pair) && history(0).is_out_of_sight(item.own->array));
   }
 
+  /// Whether a kernel whose order is free filled it, and after its release a larger one. Which
+  /// entries had found room in the first is then free too.
+  bool is_outgrown_list(const Item& item) const {
+    if (item.other == nullptr) return false;
+    const auto filler_of = [&](const Kept& kept) {
+      const Index author = history(1).author_of(kept.write);
+      return author != none ? evidence_.trace(1).kernel_of(author).name : "";
+    };
+    const Kept& small = *item.other;
+    const std::vector<std::string>& free = evidence_.rules.any_order;
+    return std::count(free.begin(), free.end(), filler_of(small)) > 0 &&
+           std::any_of(others_.begin(), others_.end(), [&](const Kept* large) {
+             return large->bytes > small.bytes && filler_of(*large) == filler_of(small) &&
+                    array(1, *large).label == array(1, small).label &&
+                    array(1, small).released <= history(1).author_of(large->write);
+           });
+  }
+
   /// Whether its partner may be either a temporary of another meaning, or wrong throughout.
   bool is_unlike_partner(const Item& item) const {
     return item.other != nullptr && history(0).is_intermediate(*item.own) &&
@@ -292,7 +310,7 @@ class ArrayJudge {
       }
       if (is_dead_store(item))
         return evidence_.judgement.list(FindingKind::never_fetched, array(0, own).name);
-      if (is_temporary(item)) {
+      if (is_temporary(item) || is_outgrown_list(item)) {
         return evidence_.judgement.list(FindingKind::temporaries, array(0, own).name);
       }
       if (is_unlike_partner(item)) {
