@@ -19,6 +19,14 @@ bool Column::is_address(std::int64_t index) const {
   return is_in_address({{data_, size_ * stride_}, 0, regions_}, offset_of(index));
 }
 
+bool Column::may_be_last_bits(std::int64_t index) const {
+  if (type_ != Scalar::i32 || stride_ != sizeof(double) || offset_ != 0) return false;
+  const auto word = load<std::uint64_t>(index);
+  const auto whole = trace::same_bits<double>(word);
+  const auto round = trace::same_bits<double>(word >> 40 << 40);
+  return std::isnormal(round) && std::abs(whole / round - 1) <= rounding_limit(double_digits);
+}
+
 std::uint64_t Column::bits_without_padding(std::int64_t index) const {
   std::uint64_t word = bits(index);
   for (std::size_t byte = width_ - 1; byte > 0 && (word >> 8 * byte) == (unset_ & 0xff); --byte) {

@@ -37,6 +37,8 @@ class Column {
   }
   /// Whether it is part of a pointer, in a struct whose fields were not told apart.
   bool is_address(std::int64_t index) const;
+  /// Whether an integer and the field after it may be one double, just above a round number.
+  bool may_be_last_bits(std::int64_t index) const;
   /// Without the unset bytes that end it, as a struct's padding does.
   std::uint64_t bits_without_padding(std::int64_t index) const;
 

@@ -305,6 +305,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   Errors like_jumps;
   auto known = before.begin();
   double excess = 0;
+  bool are_last_bits = true;
   for_each_marked(
       laid_.overlay, {0, gap_.compared}, marks_, shows_pattern ? Mark::excused : Mark::fresh,
       [&](std::size_t place, const Both<std::int64_t>& at) {
@@ -319,6 +320,8 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         if (marks_[place] == Mark::known) return;
         ++gap_.fresh;
         gap_.signature += hash;
+        are_last_bits = are_last_bits && columns[0].may_be_last_bits(at[0]) &&
+                        columns[1].may_be_last_bits(at[1]);
         const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));
         if (marker.is_tipped(at[0], gap)) {
           ++tipped;
@@ -336,8 +339,9 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   // Without the twin, cancellation is not known, but seldom takes more than half of the digits.
   const double least_excess =
       marker.knows_terms() ? beyond_doubt : 1 / std::sqrt(last_bit(digits_of(columns[0].type())));
-  gap_.is_sure = gap_.fresh > 0 && (shows_pattern || !marker.are_reals() ||
-                                    (excess > least_excess && 4 * tipped < gap_.fresh));
+  gap_.is_sure =
+      gap_.fresh > 0 && !are_last_bits &&
+      (shows_pattern || !marker.are_reals() || (excess > least_excess && 4 * tipped < gap_.fresh));
 }
 
 void Snap::apply(const Contents& b, char* bytes, Mark furthest) const {

@@ -108,6 +108,21 @@ class Lane {
   }
   bool holds_small_integers() const { return share(small) > 0.9; }
 
+  /// Doubles that miss round numbers by a few last bits have small lower halves too. That shows
+  /// where one falls short, and so borrows from its upper half.
+  bool holds_last_bits() const {
+    const auto is_negative = [](const Sample& own) { return own.half >> 31 != 0; };
+    const auto is_small = [](const Sample& own) { return size_as_float(own.half) == small; };
+    const auto is_near_round = [&](const Sample& own) {
+      return (own.next + (is_negative(own) ? 1 : 0)) % 256 == 0;
+    };
+    return share_where([&](const Sample& own) { return is_small(own) == is_near_round(own); }) >
+               0.9 &&
+           share_where([&](const Sample& own) {
+             return is_small(own) && is_negative(own) && is_near_round(own);
+           }) > 0;
+  }
+
   /// As integers up to a billion are, whose bits would otherwise pass for floats near zero.
   bool is_evenly_spread() const {
     if (share(small) + share(tiny) < 0.3 || distinct_.size() < 16 || *distinct_.rbegin() >> 31 != 0)
@@ -198,6 +213,7 @@ std::optional<Scalar> word_type(const Lane& lower, const Lane& upper,
   if (upper.is_sign_of_integer()) {
     return lower.holds_reals() ? std::nullopt : std::optional(Scalar::i64);
   }
+  if (upper.holds_reals() && lower.holds_last_bits()) return Scalar::f64;
   // One double in five hundred has a lower half that is small.
   if (!upper.holds_reals() ||
       (lower.holds_small_integers() && lower.size() > 2 && 2 * lower.size() > upper.size())) {

@@ -178,6 +178,17 @@ void sweeps(const Arguments& given) {
   fetch(u);
 }
 
+/// Volumes that miss a power of two by a few last bits, which look like an int beside a float.
+/// With `above`, none falls short.
+void volumes(const Arguments& given) {
+  const Field volume("volume", cells);
+  const int lowest = given.has("above") ? 1 : -2;
+  const int spread = given.has("port") ? 5 : 7;
+  Kokkos::parallel_for("measure", cells,
+                       [=](int i) { volume(i) = (1 + (lowest + i % spread) * 0x1p-52) / 512; });
+  fetch(volume);
+}
+
 /// A phase that takes the original no time at all.
 void timers(const Arguments& given) {
   fetch(wavy_field("u"));
@@ -188,9 +199,9 @@ void timers(const Arguments& given) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"sums", unlike_sums}, {"residual", residual},   {"turned", turned},
-      {"shifted", shifted},  {"predictor", predictor}, {"faces", faces},
-      {"masked", masked},    {"sweeps", sweeps},       {"timers", timers}};
+      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned}, {"shifted", shifted},
+      {"predictor", predictor}, {"faces", faces},       {"masked", masked}, {"sweeps", sweeps},
+      {"timers", timers},       {"volumes", volumes}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);

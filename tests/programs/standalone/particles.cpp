@@ -1,4 +1,4 @@
-// particles [port] [shuffled] [direct] [bug=...]: sorts particles into another order at each step.
+// particles [port] [shuffled] [direct] [growing] [bug=...]: reorders particles at each step.
 // With `shuffled`, each run has an order of its own, as where atomics hand out the places.
 #include <Kokkos_Core.hpp>
 #include <cmath>
@@ -28,6 +28,12 @@ int main(int argc, char** argv) {
     const auto stride = static_cast<int>(1 + chance() % (count - 1));
     const auto start = static_cast<int>(chance() % count);
     const auto place = [=](int i) { return (start + stride * i) % count; };
+    if (step == 0 && given.has("growing")) {
+      const Kokkos::View<int*> too_short("list", cells);
+      Kokkos::parallel_for("enlist", count, [=](int i) {
+        if (place(i) < cells) too_short(place(i)) = i;
+      });
+    }
     if (is_direct) {
       Kokkos::parallel_for("pack", count, [=](int i) { sorted(place(i)) = packing * speed(i); });
     } else {
