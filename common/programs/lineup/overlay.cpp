@@ -150,10 +150,15 @@ class OverlayFinder {
       best = overlay;
       most = marks;
     };
+    const auto fits = [&](const Both<std::int64_t>& at) {
+      return digits_between(at[side_], at[1 - side_]) >= rough_agreement;
+    };
     for (const std::int64_t size_a : sizes_[0]) {
       for (const std::int64_t size_b : sizes_[1]) {
         for_each_part({size_a, size_b}, consider);
         if (tries_grids_ && most < to_hope_for) for_each_grid({size_a, size_b}, consider);
+        if (tries_grids_ && most < to_hope_for && size_a == size_b)
+          for_each_reversal(size_a, fits, consider);
       }
     }
     for_each_offset(consider);

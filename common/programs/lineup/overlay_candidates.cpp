@@ -9,6 +9,7 @@ namespace parity::programs {
 namespace {
 
 using Visit = std::function<void(const Overlay&)>;
+using Fits = std::function<bool(const Both<std::int64_t>&)>;
 using Order = std::vector<std::size_t>;
 
 constexpr std::int64_t most_fields = 32;
@@ -103,6 +104,44 @@ void for_each_grid_in(const Both<std::int64_t>& sizes, const Order& order, const
   });
 }
 
+/// Adds slower and slower axes to `inner`, which holds A's first elements, while they still fit.
+class Reverser {
+ public:
+  Reverser(std::int64_t size, const Fits& fits, const Visit& visit)
+      : size_(size), divisors_(divisors_of(size)), fits_(fits), visit_(visit) {
+    divisors_.push_back(size);
+  }
+
+  void grow(const Overlay& inner, std::int64_t element_width) {
+    const std::int64_t held = inner.size();
+    if (held == size_) return visit_(inner);
+    for (const std::int64_t extent : divisors_) {
+      if (size_ / held % extent != 0 || --tries_left_ < 0) continue;
+      Overlay next = inner;
+      next.shape.insert(next.shape.begin(), extent);
+      next.strides[0].insert(next.strides[0].begin(), held);
+      next.strides[1].insert(next.strides[1].begin(), size_ / held / extent * element_width);
+      if (fits_here_and_there(next)) grow(next, element_width);
+    }
+  }
+
+ private:
+  bool fits_here_and_there(const Overlay& overlay) const {
+    constexpr std::int64_t samples = 13;
+    for (std::int64_t sample = 1; sample <= samples; ++sample) {
+      const std::int64_t place = (overlay.size() - 1) * sample / samples;
+      if (!fits_({place, overlay.opposite(0, place).value_or(0)})) return false;
+    }
+    return true;
+  }
+
+  std::int64_t size_;
+  std::vector<std::int64_t> divisors_;
+  const Fits& fits_;
+  const Visit& visit_;
+  int tries_left_ = 1 << 15;  ///< since a uniform corner fits anything
+};
+
 }  // namespace
 
 std::vector<std::int64_t> likely_sizes(const Column& column) {
@@ -157,6 +196,13 @@ void for_each_grid(const Both<std::int64_t>& sizes, const Visit& visit) {
   for (const Order& order : std::vector<Order>{
            {0, 1}, {0, 1, 2}, {1, 0}, {2, 1, 0}, {0, 2, 1}, {1, 0, 2}, {3, 2, 1, 0}}) {
     for_each_grid_in(sizes, order, visit);
+  }
+}
+
+void for_each_reversal(std::int64_t size, const Fits& fits, const Visit& visit) {
+  for (std::int64_t width = 1; width <= most_fields && width < size; ++width) {
+    if (size % width != 0) continue;
+    Reverser(size, fits, visit).grow(width > 1 ? Overlay::identity(width) : Overlay{}, width);
   }
 }
 

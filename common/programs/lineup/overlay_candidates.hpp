@@ -17,5 +17,10 @@ void for_each_part(const Both<std::int64_t>& sizes,
 /// Both as grids.
 void for_each_grid(const Both<std::int64_t>& sizes,
                    const std::function<void(const Overlay&)>& visit);
+/// LayoutRight against LayoutLeft at any rank, also of elements that hold several numbers, as
+/// complex ones do. `fits` says whether the values at two places are alike.
+void for_each_reversal(std::int64_t size,
+                       const std::function<bool(const Both<std::int64_t>&)>& fits,
+                       const std::function<void(const Overlay&)>& visit);
 
 }  // namespace parity::programs

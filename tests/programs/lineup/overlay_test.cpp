@@ -39,6 +39,24 @@ TEST(Overlay, SeesThroughPaddingAndOrder) {
   expect_overlaid(laid_out(210, 7, {42, 7, 1}), laid_out(210, 7, {1, 5, 30}), {5, 6, 7});
 }
 
+TEST(Overlay, ReversesAnyRankAndKeepsAComplexNumberTogether) {
+  const Shape grid = {3, 4, 2, 5, 3};
+  for (const std::int64_t width : {1, 2}) {
+    std::vector<double> right(element_count(grid) * width);
+    std::vector<double> left(right.size());
+    for (std::int64_t index = 0; index < element_count(grid) * width; ++index) {
+      std::int64_t rest = index / width;
+      std::int64_t turned = 0;
+      for (auto extent = grid.rbegin(); extent != grid.rend(); rest /= *extent++)
+        turned = turned * *extent + rest % *extent;
+      right[index] = left[turned * width + index % width] = 2 + std::sin(index);
+    }
+    Shape shape = grid;
+    if (width > 1) shape.push_back(width);
+    expect_overlaid(right, left, shape);
+  }
+}
+
 TEST(Overlay, InventsNoneForUnrelatedArrays) {
   EXPECT_FALSE(
       find_overlay({column_of(laid_out(30, 1, {6, 1, 0})), column_of(std::vector(30, 9.0))}));
