@@ -29,6 +29,9 @@ inline double disturbance(int digits) {
   return digits > float_digits ? 0x1p-31 : digits > 0 ? 0x1p-14 : 0;
 }
 
+/// What rounding can grow to under the root of a difference that cancels: half of the digits.
+inline double root_limit(int digits) { return 4 * std::sqrt(last_bit(digits)); }
+
 /// How far a sum can drift if its terms are alike, and so all round the same way.
 inline double worst_drift(int digits, double terms) {
   return std::max(rounding_limit(digits, terms), terms * last_bit(digits) / 4);

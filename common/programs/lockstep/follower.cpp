@@ -252,6 +252,9 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   if (counts) {
     Difference& seen = bench_.seen.differences[key];
     seen.is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
+    seen.is_gross |= meeting.gap.is_gross;
+    seen.fresh += meeting.gap.fresh;
+    seen.leaps += meeting.gap.leaps;
     if (seen.reordered_by.empty()) seen.reordered_by = reorderer_of(allocation, *output);
   }
   const bool repairs = counts && bench_.repairs.cover(key) &&

@@ -151,6 +151,7 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
                                          4 * found.allowed)) &&
                        (digits == 0 || bench_.plan.on_gpu == Both<bool>{true, true} ||
                         distance > worst_drift(digits, bench_.plan.terms));
+  difference.is_gross = distance > root_limit(digits);
   if (!agrees) {
     difference.ignored_inputs = follower_.ignored_inputs();
     site.other_inputs = follower_.other_inputs({author});

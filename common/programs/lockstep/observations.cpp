@@ -9,8 +9,13 @@ void Observations::add_own_error(const OwnError& error) {
 
 void Observations::add(const Observations& more) {
   for (const auto& [key, difference] : more.differences) {
-    Difference& kept = differences.try_emplace(key, difference).first->second;
+    const auto [entry, is_new] = differences.try_emplace(key, difference);
+    if (is_new) continue;
+    Difference& kept = entry->second;
+    const Both<std::int64_t> counts = {kept.fresh + difference.fresh,
+                                       kept.leaps + difference.leaps};
     const bool is_sure = kept.is_sure || difference.is_sure;
+    const bool is_gross = kept.is_gross || difference.is_gross;
     const std::string reordered_by = std::max(kept.reordered_by, difference.reordered_by);
     if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap) {
       const auto gap = kept.is_before(difference) ? std::make_shared<Difference>(kept) : nullptr;
@@ -18,6 +23,9 @@ void Observations::add(const Observations& more) {
       if (gap) kept.earlier_gap = gap;
     }
     kept.is_sure = is_sure;
+    kept.is_gross = is_gross;
+    kept.fresh = counts[0];
+    kept.leaps = counts[1];
     kept.reordered_by = reordered_by;
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;

@@ -51,6 +51,9 @@ struct Difference {
   double rounding = 0;
   std::uint64_t signature = 0;  ///< of the values
   bool is_sure = false;         ///< at any of its launches
+  bool is_gross = false;        ///< the same, even in a program that has jumps
+  std::int64_t fresh = 0;       ///< elements, over all its launches
+  std::int64_t leaps = 0;
   /// B's kernel, if at any launch it wrote A's very values in another order.
   std::string reordered_by;
 

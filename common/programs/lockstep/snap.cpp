@@ -268,9 +268,11 @@ void Gap::add(const Gap& more) {
   excused += more.excused;
   loose += more.loose;
   fresh += more.fresh;
+  leaps += more.leaps;
   near_distance = std::max(near_distance, more.near_distance);
   distance = std::max(distance, more.distance);
   is_sure = is_sure || more.is_sure;
+  is_gross = is_gross || more.is_gross;
   signature += more.signature;
 }
 
@@ -301,6 +303,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
 
   const bool shows_pattern = marker.excuses_fail(gap_.compared);
   if (!has_far && !shows_pattern) return;
+  const int digits = digits_of(columns[0].type());
   std::int64_t tipped = 0;
   Errors like_jumps;
   auto known = before.begin();
@@ -325,6 +328,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));
         if (marker.is_tipped(at[0], gap)) {
           ++tipped;
+          if (gap > root_limit(digits) * std::abs(columns[0].value(at[0]))) ++gap_.leaps;
           like_jumps.add(columns[0].value(at[0]), columns[1].value(at[1]));
         }
         const double distance = gap < HUGE_VAL ? marker.relative(gap) : HUGE_VAL;
@@ -337,11 +341,11 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   // A wrong factor may be as large as the twin's disturbance by chance.
   if (like_jumps.show_pattern()) tipped = 0;
   // Without the twin, cancellation is not known, but seldom takes more than half of the digits.
-  const double least_excess =
-      marker.knows_terms() ? beyond_doubt : 1 / std::sqrt(last_bit(digits_of(columns[0].type())));
+  const double least_excess = marker.knows_terms() ? beyond_doubt : 1 / std::sqrt(last_bit(digits));
   gap_.is_sure =
       gap_.fresh > 0 && !are_last_bits &&
       (shows_pattern || !marker.are_reals() || (excess > least_excess && 4 * tipped < gap_.fresh));
+  gap_.is_gross = gap_.is_sure && gap_.distance > root_limit(digits);
 }
 
 void Snap::apply(const Contents& b, char* bytes, Mark furthest) const {

@@ -41,11 +41,14 @@ struct Gap {
   std::int64_t excused = 0;  ///< of the near
   std::int64_t loose = 0;    ///< of those
   std::int64_t fresh = 0;
+  /// Of those, the ones that have lost half of their digits, in the twin too.
+  std::int64_t leaps = 0;
   double near_distance = 0;
   double rounding = 0;  ///< what was allowed at the largest distance
   double distance = 0;  ///< the largest of the fresh
   /// Whether no rounding could have made some fresh difference, not even by tipping a branch.
   bool is_sure = false;
+  bool is_gross = false;        ///< whether not even the root of a cancelled difference could have
   std::uint64_t signature = 0;  ///< of the fresh
 
   void add(const Gap& more);

@@ -98,6 +98,17 @@ class Trio {
   std::array<std::optional<Child>, 3> children_;
 };
 
+/// Where a kernel's values jump in the twin as they do in B, the twin shows only some of the places
+/// where they can, so only a gross difference is sure.
+void doubt_jumps(Differences& differences) {
+  const auto jumps = [](const auto& entry) {
+    constexpr std::int64_t beyond_chance = 16;
+    return entry.second.leaps >= beyond_chance && 4 * entry.second.leaps >= entry.second.fresh;
+  };
+  if (std::none_of(differences.begin(), differences.end(), jumps)) return;
+  for (auto& [key, difference] : differences) difference.is_sure &= difference.is_gross;
+}
+
 }  // namespace
 
 LockstepRuns::LockstepRuns(Runner& runner, const Comparison& free, Rules rules, double ahead_mib)
@@ -149,7 +160,11 @@ void LockstepRuns::doubt_scatter(Differences& differences) {
         scatter != nullptr && difference.site.misstep == Misstep::upload &&
         scatter->names.count("array") > 0 && scatter->names.at("array") == difference.site.array[0];
     if (!orders_vary) difference.reordered_by.clear();
-    if (is_uploaded_otherwise || !difference.reordered_by.empty()) difference.is_sure = false;
+    // Which entries find room in a list that overflows is free too.
+    const bool is_free =
+        std::count(rules_.any_order.begin(), rules_.any_order.end(), difference.site.kernel[1]) > 0;
+    if (is_free || is_uploaded_otherwise || !difference.reordered_by.empty())
+      difference.is_sure = false;
   }
 }
 
@@ -194,6 +209,7 @@ Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_wa
     return run(repairs, onlooker, rank_watched);
   }
   doubt_scatter(trial.seen.differences);
+  doubt_jumps(trial.seen.differences);
   keeps_all_ = keeps_all_ || trial.seen.lacked_values;
 
   const Both<std::string> folders = {trio.recordings[0].folder, trio.recordings[1].folder};

@@ -73,8 +73,8 @@ void tell_rounding(const Conclusion& conclusion, bool accepts, Result& row) {
                                                          : Verdict::differs;
 }
 
-void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, bool accepts,
-                   Result& row) {
+void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
+                   const ProgramRequest& request, Result& row) {
   Divergence& divergence = row.programs->divergence;
   const bool is_settled = conclusion.answer == Conclusion::Answer::differs;
   if (conclusion.suspects_no_kernel || !conclusion.culprits.empty()) {
@@ -99,14 +99,16 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion, b
   // No rounding excuses another exit code.
   const bool ends_otherwise = row.find(FindingKind::exit_differs) != nullptr &&
                               conclusion.judgement.find(FindingKind::exit_differs) != nullptr;
+  const bool is_order_free =
+      row.find(FindingKind::in_another_order) != nullptr || !request.rules.any_order.empty();
   if (is_settled) {
     divergence.rounding_only = false;
     row.verdict = Verdict::differs;
     if (conclusion.judgement.coverage.differing > 0) take_results(conclusion.judgement, row);
   } else if ((comparison.found.is_erratic[0] || comparison.found.is_erratic[1]) &&
-             !(accepts && row.find(FindingKind::in_another_order) != nullptr)) {
+             !(request.accepts_rounding && is_order_free)) {
     if (row.verdict == Verdict::differs) row.verdict = Verdict::not_repeatable;
-  } else if (accepts && !ends_otherwise) {
+  } else if (request.accepts_rounding && !ends_otherwise) {
     row.verdict = Verdict::cannot_tell;
     // The results that differ may do so by rounding.
     for (Finding& finding : row.findings) {
@@ -146,7 +148,7 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
   if (!has_passed && conclusion.answer == Conclusion::Answer::rounding_only) {
     tell_rounding(conclusion, request.accepts_rounding, row);
   } else if (!has_passed) {
-    tell_culprits(comparison, conclusion, request.accepts_rounding, row);
+    tell_culprits(comparison, conclusion, request, row);
   }
   if (!request.dump.empty()) dump(runs, conclusion, request.dump, row);
 }

@@ -240,8 +240,10 @@ class ArrayJudge {
   /// Whether its partner may be either a temporary of another meaning, or wrong throughout.
   bool is_unlike_partner(const Item& item) const {
     return item.other != nullptr && history(0).is_intermediate(*item.own) &&
-           history(1).is_intermediate(*item.other) && !evidence_.has_ever_agreed(item.pair) &&
-           !are_namesakes(item) && !evidence_.is_given({item.own->array, item.other->array});
+           history(1).is_intermediate(*item.other) &&
+           (holds_other_shares(item) ||
+            (!evidence_.has_ever_agreed(item.pair) && !are_namesakes(item))) &&
+           !evidence_.is_given({item.own->array, item.other->array});
   }
 
   /// Whether an array of B's that nothing explains has most of its values, and lacks the rest.
@@ -259,6 +261,15 @@ class ArrayJudge {
                                      .tally;
              return tally.beyond > 0 && 2 * tally.beyond < tally.filled;
            });
+  }
+
+  /// Whether the two split one total otherwise, as where each thread adds to its own copy.
+  bool holds_other_shares(const Item& item) const {
+    const Both<trace::Sums> sums = {state(0, *item.own).sums, state(1, *item.other).sums};
+    const auto [fewer, more] = std::minmax(state(0, *item.own).count, state(1, *item.other).count);
+    return std::abs(sums[0].plain - sums[1].plain) <=
+               rounding_limit(double_digits) * sums[0].absolute &&
+           4 * std::int64_t{fewer} < 3 * std::int64_t{more};
   }
 
   /// Whether one of the two is a piece of a pool, which more kernels write than write the other.

@@ -189,6 +189,37 @@ void volumes(const Arguments& given) {
   fetch(volume);
 }
 
+/// A histogram with a copy for each thread, of which the port has more.
+void shares(const Arguments& given) {
+  const int threads = given.has("port") ? 4 : 2;
+  const int added = given.bug("last") ? threads - 1 : threads;
+  const Kokkos::View<int**> copies("copies", threads, side);
+  const Kokkos::View<int*> bins("bins", side);
+  Kokkos::parallel_for("count", 1, [=](int) {
+    for (int i = 0; i < cells; ++i) ++copies(i % threads, static_cast<int>(19 * wavy(i)));
+  });
+  Kokkos::parallel_for("add_up", side, [=](int bin) {
+    for (int thread = 0; thread < added; ++thread) bins(bin) += copies(thread, bin);
+  });
+  fetch(bins);
+}
+
+/// A wave's speed is the root of a difference that is zero but for rounding.
+void root(const Arguments& given) {
+  const Field u = wavy_field("u");
+  const Field speed("speed", cells);
+  const bool divides = given.has("port");
+  for (int step = 0; step < 10 * steps; ++step) {
+    const int fronts = step == 0 ? cells : 3;
+    Kokkos::parallel_for("waves", fronts, [=](int i) {
+      const double third = divides ? u(i) / 3 : u(i) * (1.0 / 3);
+      speed(i) = i == 0 ? 9 : std::sqrt(std::abs(third * 7 - u(i) * (7.0 / 3)));
+    });
+    Kokkos::parallel_for("move", fronts, [=](int i) { u(i) = 0.9 * u(i) + 0.11 * speed(i); });
+  }
+  fetch(u);
+}
+
 /// A phase that takes the original no time at all.
 void timers(const Arguments& given) {
   fetch(wavy_field("u"));
@@ -201,7 +232,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
       {"sums", unlike_sums},    {"residual", residual}, {"turned", turned}, {"shifted", shifted},
       {"predictor", predictor}, {"faces", faces},       {"masked", masked}, {"sweeps", sweeps},
-      {"timers", timers},       {"volumes", volumes}};
+      {"timers", timers},       {"shares", shares},     {"root", root},     {"volumes", volumes}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
