@@ -58,7 +58,7 @@ def large_program() -> str:
     return verdicts("sparta")
 
 
-def planted_in_programs() -> str:
+def planted_table(results: str) -> str:
     def counts(rows: list[Row]) -> list[int]:
         return [
             len(rows),
@@ -68,14 +68,22 @@ def planted_in_programs() -> str:
             sum(row["confirmed_wrong"] for row in rows),
         ]
 
-    counted = [row for row in cases("planted") if row["outcome"] == "counted"]
+    counted = [row for row in cases(results) if row["outcome"] == "counted"]
     body = [
         [name, *counts([row for row in counted if row["program"] == name])]
         for name in dict.fromkeys(row["program"] for row in counted)
     ]
     heading = ["planted in", "mistakes", "passed", "cannot tell", "right kernel first"]
     heading.append("wrong kernel confirmed")
-    return table(heading, [*body, ["all", *counts(counted)]]) + origin("planted")
+    return table(heading, [*body, ["all", *counts(counted)]]) + origin(results)
+
+
+def planted_in_programs() -> str:
+    return planted_table("planted")
+
+
+def planted_in_unseen() -> str:
+    return planted_table("planted-unseen")
 
 
 def main_loops() -> str:

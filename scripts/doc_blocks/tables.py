@@ -148,7 +148,8 @@ TABLES: dict[str, Callable[[], str]] = {
         *(full, versions, shapes, host),
         *(overheads, gate_power, porting_steps, idiom_prices),
         *(causes.explained_tile, causes.planted_causes, causes.followed_advice),
-        *(programs.public_programs, programs.large_program, programs.planted_in_programs),
+        *(programs.public_programs, programs.large_program),
+        *(programs.planted_in_programs, programs.planted_in_unseen),
         *(programs.main_loops, programs.advised_programs, programs.time_to_verdict),
         *(programs.tracing_cost, programs.host_tracing_cost, programs.trace_scaling),
     )
