@@ -161,8 +161,7 @@ void LockstepRuns::doubt_scatter(Differences& differences) {
         scatter->names.count("array") > 0 && scatter->names.at("array") == difference.site.array[0];
     if (!orders_vary) difference.reordered_by.clear();
     // Which entries find room in a list that overflows is free too.
-    const bool is_free =
-        std::count(rules_.any_order.begin(), rules_.any_order.end(), difference.site.kernel[1]) > 0;
+    const bool is_free = rules_.is_order_free(difference.site.kernel[1]);
     if (is_free || is_uploaded_otherwise || !difference.reordered_by.empty())
       difference.is_sure = false;
   }

@@ -109,7 +109,8 @@ class Lane {
   bool holds_small_integers() const { return share(small) > 0.9; }
 
   /// Doubles that miss round numbers by a few last bits have small lower halves too. That shows
-  /// where one falls short, and so borrows from its upper half.
+  /// where one falls short, and so borrows from its upper half. A -1 beside FLT_MAX is no such
+  /// sign.
   bool holds_last_bits() const {
     const auto is_negative = [](const Sample& own) { return own.half >> 31 != 0; };
     const auto is_small = [](const Sample& own) { return size_as_float(own.half) == small; };
@@ -119,7 +120,8 @@ class Lane {
     return share_where([&](const Sample& own) { return is_small(own) == is_near_round(own); }) >
                0.9 &&
            share_where([&](const Sample& own) {
-             return is_small(own) && is_negative(own) && is_near_round(own);
+             return is_small(own) && is_negative(own) && is_near_round(own) &&
+                    size_as_float(own.next) == middling;
            }) > 0;
   }
 

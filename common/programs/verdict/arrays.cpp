@@ -1,6 +1,7 @@
 // Each of A's arrays is first held against its partner in the lineup. What remains may have its
 // values in another of B's arrays, or in several; or it may be a temporary; or else it is in doubt.
 #include <list>
+#include <set>
 
 #include "programs/verdict/layout_check.hpp"
 #include "programs/verdict/results.hpp"
@@ -65,6 +66,18 @@ class ArrayJudge {
     };
     return !is_shared(0) && !is_shared(1);
   }
+  /// B's state of the same size from the same turn, if the two write the array equally often.
+  const Kept* state_in_turn(const Item& item) const {
+    const std::vector<Index>& own = evidence_.lineup.series(0, item.pair).writes;
+    const std::vector<Index>& other = evidence_.lineup.series(1, item.pair).writes;
+    const auto turn = std::lower_bound(own.begin(), own.end(), item.own->write);
+    if (!is_plain_pair(item.pair) || own.size() != other.size() || turn == own.end() ||
+        *turn != item.own->write)
+      return nullptr;
+    const auto found = by_write_.find(other[turn - own.begin()]);
+    return found != by_write_.end() && found->second->bytes == item.own->bytes ? found->second
+                                                                               : nullptr;
+  }
   bool are_namesakes(const Item& item) const {
     return item.other != nullptr && array(0, *item.own).labelled &&
            array(0, *item.own).name == array(1, *item.other).name;
@@ -106,6 +119,11 @@ class ArrayJudge {
   }
 
   void try_partners(Item& item) {
+    // A later state of B's may repeat this one or hold it, and would hide that it is wrong.
+    if (const Kept* in_turn = state_in_turn(item)) {
+      try_one(item, *in_turn);
+      return;
+    }
     constexpr std::size_t most_tries = 8;
     std::vector<const Kept*> partners;
     const auto opposite = by_write_.find(evidence_.opposite_write(item.own->write));
@@ -219,22 +237,35 @@ class ArrayJudge {
            (!evidence_.has_ever_agreed(item.pair) && history(0).is_out_of_sight(item.own->array));
   }
 
-  /// Whether a kernel whose order is free filled it, and after its release a larger one. Which
-  /// entries had found room in the first is then free too.
+  /// Whether a kernel whose order is free filled it, and after its release put the same entries and
+  /// more in a larger one. Which of them had found room in the first is then free too.
   bool is_outgrown_list(const Item& item) const {
-    if (item.other == nullptr) return false;
+    const Trace& trace = evidence_.trace(1);
     const auto filler_of = [&](const Kept& kept) {
-      const Index author = history(1).author_of(kept.write);
-      return author != none ? evidence_.trace(1).kernel_of(author).name : "";
+      return kept.write != none ? trace.kernel_of(trace.writes[kept.write].step).name : "";
     };
+    if (item.other == nullptr || !evidence_.rules.is_order_free(filler_of(*item.other)))
+      return false;
     const Kept& small = *item.other;
-    const std::vector<std::string>& free = evidence_.rules.any_order;
-    return std::count(free.begin(), free.end(), filler_of(small)) > 0 &&
-           std::any_of(others_.begin(), others_.end(), [&](const Kept* large) {
-             return large->bytes > small.bytes && filler_of(*large) == filler_of(small) &&
-                    array(1, *large).label == array(1, small).label &&
-                    array(1, small).released <= history(1).author_of(large->write);
-           });
+    return std::any_of(others_.begin(), others_.end(), [&](const Kept* large) {
+      return large->bytes > small.bytes && filler_of(*large) == filler_of(small) &&
+             array(1, small).released <= trace.writes[large->write].step &&
+             holds_all_of(*large, small);
+    });
+  }
+
+  bool holds_all_of(const Kept& large, const Kept& small) const {
+    if (large.place == 0 || small.place == 0) return false;
+    const auto entries_of = [&](const Kept& kept) {
+      const Column words(evidence_.trace(1).contents(kept), trace::plain_form(Scalar::i32),
+                         {0, Scalar::i32});
+      std::set<std::uint64_t> entries = {0};
+      for (std::int64_t place = 0; place < words.size(); ++place) entries.insert(words.bits(place));
+      return entries;
+    };
+    const Both<std::set<std::uint64_t>> entries = {entries_of(large), entries_of(small)};
+    return std::includes(entries[0].begin(), entries[0].end(), entries[1].begin(),
+                         entries[1].end());
   }
 
   /// Whether its partner may be either a temporary of another meaning, or wrong throughout.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
@@ -29,6 +30,10 @@ struct Rules {
   std::string disturbed_output;
   /// The arrays that earlier runs showed each program to fill in any order.
   Both<std::set<std::string>> in_any_order;
+
+  bool is_order_free(const std::string& kernel) const {
+    return std::find(any_order.begin(), any_order.end(), kernel) != any_order.end();
+  }
 };
 
 }  // namespace parity::programs

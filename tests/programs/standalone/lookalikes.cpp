@@ -1,6 +1,7 @@
 // lookalikes KIND [key=value ...]: tiny programs whose mistakes resemble something harmless, such
 // as rounding, a layout or a state in mid-step. ../corpus/cases.tsv has the pairs.
 #include <Kokkos_Core.hpp>
+#include <cfloat>
 #include <cmath>
 #include <cstdio>
 
@@ -189,6 +190,31 @@ void volumes(const Arguments& given) {
   fetch(volume);
 }
 
+/// The same bits as such doubles have: an index beside a whole distance, or -1 beside FLT_MAX.
+void hits(const Arguments& given) {
+  struct Hit {
+    int index;
+    float distance;
+  };
+  const Kokkos::View<Hit*> nearest("nearest", cells);
+  const int first = given.bug("index") ? 2 : 1;
+  Kokkos::parallel_for("search", cells, [=](int i) {
+    nearest(i) = i % 7 == 0 ? Hit{-1, FLT_MAX} : Hit{first + i % 50, static_cast<float>(1 + i % 9)};
+  });
+  fetch(nearest);
+}
+
+/// Each list is a result, though the next is longer or, with `same`, repeats it.
+void lists(const Arguments& given) {
+  for (int step = 1; step < steps; ++step) {
+    const int length = given.has("same") ? side : step * side;
+    const Kokkos::View<int*> list("list", length);
+    const int wrong = step == 1 && given.bug("entry") ? 5 : -1;
+    Kokkos::parallel_for("enlist", length, [=](int i) { list(i) = 7 * i + (i == wrong ? 1 : 0); });
+    Kokkos::deep_copy(Kokkos::create_mirror(list), list);
+  }
+}
+
 /// A histogram with a copy for each thread, of which the port has more.
 void shares(const Arguments& given) {
   const int threads = given.has("port") ? 4 : 2;
@@ -232,7 +258,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
       {"sums", unlike_sums},    {"residual", residual}, {"turned", turned}, {"shifted", shifted},
       {"predictor", predictor}, {"faces", faces},       {"masked", masked}, {"sweeps", sweeps},
-      {"timers", timers},       {"shares", shares},     {"root", root},     {"volumes", volumes}};
+      {"timers", timers},       {"hits", hits},         {"lists", lists},   {"shares", shares},
+      {"root", root},           {"volumes", volumes}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
