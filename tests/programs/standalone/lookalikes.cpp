@@ -172,7 +172,8 @@ void sweeps(const Arguments& given) {
     }
     for (const int stride : {1, side}) {
       const Field flow = stride == 1 ? across : down;
-      Kokkos::parallel_for("fluxes", cells, [=](int i) { flow(i) = flux(i, stride); });
+      Kokkos::parallel_for("flux_" + flow.label(), cells,
+                           [=](int i) { flow(i) = flux(i, stride); });
       Kokkos::parallel_for("update", cells, [=](int i) { u(i) += gain(flow, i, stride); });
     }
   }
