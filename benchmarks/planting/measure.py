@@ -31,6 +31,7 @@ DOUBLE_FACTORS = (1.000001, 1.00001, 1.0001, 1.001, 1.01, 1.1, 2)
 FLOAT_FACTORS = DOUBLE_FACTORS[3:]
 SURVEY_LINE = re.compile(r"planted: launch (\d+) kernel (\d+) site (\d+) (\w+)")
 MOST_ROUNDS = 40
+REPEATS = 2
 HUNG = -signal.SIGKILL
 
 
@@ -70,6 +71,10 @@ class Program:
         self.parity = os.path.abspath(shutil.which(given.parity) or given.parity)
         self.timeout: float = given.timeout
         self.right_trace = trace
+        self.control = self.compare("")
+        # What A has no array for is no result.
+        arrays = self.control[1]["results"][0].get("arrays", [])
+        self.temporaries = {one["names"][1] for one in arrays if not one["names"][0]}
         self.launches: dict[str, dict[tuple[int, int], list[int]]] = defaultdict(dict)
         with working_folder() as folder:
             code, _, survey = run(self.command("survey"), folder, self.timeout)
@@ -79,8 +84,28 @@ class Program:
                 raise SystemExit(f"{self.b} fails, or is not planted: {survey[-500:]}")
             self.steady_lines = self.printed("", folder) & self.printed("", folder)
             self.trace("", folder, trace)
+        self.unsteady: set[str] = set()
+        self.leave_out_unsteady_reductions()
         if (repeat := self.truth(""))[0] != "unchanged":
             raise SystemExit(f"{self.b} does not repeat itself with no mistake: {repeat}")
+
+    def leave_out_unsteady_reductions(self) -> None:
+        """A struct's padding changes from run to run. A mistake there still shows in what follows."""
+        for _ in range(REPEATS):
+            with working_folder() as folder:
+                self.trace("", folder, folder / "trace")
+                for found in self.diff(folder)[1]["findings"]:
+                    if found["kind"].startswith("value") and found["effect"] != "note":
+                        self.unsteady.add(found["names"]["kernel"])
+
+    def diff(self, folder: Path) -> tuple[int, Row]:
+        """Of the trace in the folder, against the one with no mistake."""
+        command = [self.parity, "diff", str(self.right_trace), "trace", "--json", "-"]
+        command += [word for kernel in sorted(self.unsteady) for word in ("--ignore", kernel)]
+        code, output, errors = run(command, folder, self.timeout)
+        if not output:
+            raise SystemExit(f"parity diff failed on {self.b}: {errors}")
+        return code, json.loads(output)["results"][0]
 
     def command(self, switch: str) -> list[str]:
         return ["env", f"PLANTED={switch}", *shlex.split(self.b)]
@@ -117,12 +142,13 @@ class Program:
             failed = self.trace(switch, folder, folder / "trace") != 0
             if failed and run(self.command(switch), folder, self.timeout)[0] < 0:
                 return "crashed", (None, None)
-            command = [self.parity, "diff", str(self.right_trace), "trace", "--json", "-"]
-            code, output, errors = run(command, folder, self.timeout)
-            if not output:
-                raise SystemExit(f"parity diff failed on PLANTED={switch} {self.b}: {errors}")
-            result = json.loads(output)["results"][0]
-            kinds = {found["kind"] for found in result["findings"] if found["effect"] != "note"}
+            code, result = self.diff(folder)
+            kinds = {
+                found["kind"]
+                for found in result["findings"]
+                if found["effect"] != "note"
+                and found.get("names", {}).get("array") not in self.temporaries
+            }
             if code != 0 and kinds - {"line differs", "perhaps a time"}:
                 return "changed", first_change(result)
             # Printed lines are judged here, without Parity. A time can be the same twice by
@@ -217,7 +243,7 @@ def measure(given: argparse.Namespace) -> Row:
         lines = [line for line in given.table.read_text().splitlines() if line]
         folders = [Path(traces, str(number)) for number in range(len(lines))]
         programs = list(pool.map(Program, lines, [given] * len(lines), folders))
-        controls = list(pool.map(lambda program: program.compare(""), programs))
+        controls = [program.control for program in programs]
         for program, (code, _) in zip(programs, controls, strict=True):
             print(f"{program.name} exits {code} with no mistake", file=sys.stderr)
         # Each slot has a program and a kind, and is drawn again until its mistake counts. A whole

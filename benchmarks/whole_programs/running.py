@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
-SMALL_FILE_BYTES = 1 << 20
+SMALL_FILE_BYTES = 4 << 20
 
 
 @contextmanager

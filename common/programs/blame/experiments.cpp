@@ -1,6 +1,7 @@
-// The first run only snaps. If results differ, the next repairs everything, so that each site that
-// it lists differs on inputs that are A's. Some of those are harmless, so they are then repaired
-// one more at a time until the results agree, and each is left out again to see that it is needed.
+// The first run only snaps. If results differ, repairs are sought that make them agree: of the
+// first difference alone, of everything, or of the differences that last. Some of those sites are
+// harmless, so they are then repaired one more at a time, and each is left out again to see that it
+// is needed.
 #include "programs/blame/experiments.hpp"
 
 #include <utility>
@@ -9,6 +10,7 @@
 #include "parity/error.hpp"
 #include "parity/system.hpp"
 #include "programs/blame/culprit_list.hpp"
+#include "programs/blame/lasting.hpp"
 #include "programs/blame/likeliest.hpp"
 
 namespace parity::programs {
@@ -53,7 +55,7 @@ class Search {
     // Where runs scatter, a snap may be missed by chance, and then any repair would seem to help.
     if (is_nearly_rounding(snapped)) snapped = attempt({});
     unrepaired_ = snapped.seen.differences;
-    const Trial repaired = is_rounding(snapped) ? snapped : repair_everything(snapped);
+    const Trial repaired = is_rounding(snapped) ? snapped : seek_agreement(snapped);
     if (repairs_.replans)
       snapped = repaired.seen.differences.empty() ? repaired : attempt(only({}));
     conclusion_.judgement = snapped.judgement;
@@ -102,30 +104,43 @@ class Search {
     return some;
   }
 
-  /// The plan may be wrong, and giving B what only A writes can itself do harm.
-  Trial repair_everything(const Trial& snapped) {
+  /// Each site that the result lists differs on inputs that are A's.
+  Trial seek_agreement(const Trial& snapped) {
+    const Experiment counted = [this](const Repairs& repairs) { return attempt(repairs); };
+    if (std::optional<Trial> alone = repair_first_alone(counted, snapped)) {
+      first_repaired_ = alone->seen.differences;
+      return std::move(*alone);
+    }
     repairs_.everywhere = true;
     const bool has_candidates = !snapped.seen.differences.empty() || snapped.seen.has_met_shift;
     Trial best = has_candidates ? attempt(repairs_) : snapped;
-    first_repaired_ = best.seen.differences;
-    const auto consider = [&](bool Repairs::*change) {
-      if (agrees(best) || (score_of(best).first == 0 && best.seen.differences.empty())) return;
-      Repairs other = repairs_;
-      if (change != nullptr) other.*change = !(other.*change);
-      Trial trial = attempt(other);
-      if (score_of(trial) >= score_of(best)) return;
-      best = std::move(trial);
-      repairs_ = other;
-    };
     const auto has_table = [](const auto& entry) { return is_table(entry.second); };
     if (std::any_of(best.seen.differences.begin(), best.seen.differences.end(), has_table))
-      consider(&Repairs::mends_tables);
-    if (best.seen.has_met_shift) consider(&Repairs::undoes_shifts);
-    if (best.seen.lacked_values) consider(nullptr);
-    if (best.seen.has_used_counts) consider(&Repairs::doubts_counts);
-    if (!best.seen.steps_apart || !best.seen.differences.empty()) consider(&Repairs::replans);
-    if (!best.seen.differences.empty()) consider(&Repairs::fills_gaps);
+      consider(&Repairs::mends_tables, best);
+    first_repaired_ = best.seen.differences;
+    if (!agrees(best) && !agrees(snapped)) {
+      LastingRepairs few = repair_lasting(counted, snapped, first_repaired_);
+      first_that_matters_ = few.first_that_matters;
+      if (few.agreeing) return std::move(*few.agreeing);
+    }
+    if (best.seen.has_met_shift) consider(&Repairs::undoes_shifts, best);
+    if (best.seen.lacked_values) consider(nullptr, best);
+    if (best.seen.has_used_counts) consider(&Repairs::doubts_counts, best);
+    if (!best.seen.steps_apart || !best.seen.differences.empty()) consider(&Repairs::replans, best);
+    if (!best.seen.differences.empty()) consider(&Repairs::fills_gaps, best);
     return best;
+  }
+
+  /// Repairs everything in another way, and keeps to that if it does better. The plan may be wrong,
+  /// and giving B what only A writes can itself do harm.
+  void consider(bool Repairs::*change, Trial& best) {
+    if (agrees(best) || (score_of(best).first == 0 && best.seen.differences.empty())) return;
+    Repairs other = repairs_;
+    if (change != nullptr) other.*change = !(other.*change);
+    Trial trial = attempt(other);
+    if (score_of(trial) >= score_of(best)) return;
+    best = std::move(trial);
+    repairs_ = other;
   }
 
   /// A site that differs just as it does when all else is repaired got its inputs right. The latest
@@ -134,7 +149,7 @@ class Search {
   static std::optional<SiteKey> likeliest(const Trial& trial, const Trial& repaired,
                                           const std::set<SiteKey>& taken) {
     std::optional<SiteKey> best;
-    std::tuple<bool, bool, bool, std::int64_t> most{};
+    std::tuple<bool, bool, bool, bool, bool, std::int64_t> most{};
     for (const auto& [key, difference] : repaired.seen.differences) {
       const auto own = trial.seen.differences.find(key);
       if (taken.count(key) > 0) continue;
@@ -143,7 +158,8 @@ class Search {
       const std::int64_t moment =
           std::int64_t{difference.where.process} << 32 | difference.where.position;
       const auto rank =
-          std::tuple(is_in_both, is_same, difference.is_sure, is_same ? moment : -moment);
+          std::tuple(is_in_both, is_in_both && own->second.lasts_from, !is_table(difference),
+                     is_same, difference.is_sure, is_same ? moment : -moment);
       if (best && rank <= most) continue;
       best = key;
       most = rank;
@@ -294,6 +310,12 @@ class Search {
     return unrepaired_.empty() ? first_repaired_ : unrepaired_;
   }
 
+  Difference suspect_among(const Differences& suspects) const {
+    const auto found = first_that_matters_ ? suspects.find(*first_that_matters_) : suspects.end();
+    return found != suspects.end() ? found->second.earliest()
+                                   : likeliest_suspect(suspects, first_repaired_);
+  }
+
   /// Nothing is repaired before the first mistake, so the first run must have shown it too.
   /// Gives whether it did not.
   bool replace_artefacts() {
@@ -302,7 +324,7 @@ class Search {
     if (first.site.confirmed || first.where.process == none || unrepaired_.empty() ||
         std::any_of(unrepaired_.begin(), unrepaired_.end(), shows_it))
       return false;
-    conclusion_.culprits = {likeliest_suspect(unrepaired_, first_repaired_)};
+    conclusion_.culprits = {suspect_among(unrepaired_)};
     return true;
   }
 
@@ -341,7 +363,7 @@ class Search {
     }
     if (!culprits.empty()) return;
     if (const Differences suspects = suspects_in(snapped); has_suspects_ && !suspects.empty()) {
-      culprits = {likeliest_suspect(suspects, first_repaired_)};
+      culprits = {suspect_among(suspects)};
     } else if (const Finding* moved = snapped.judgement.find(FindingKind::reordered);
                moved != nullptr && !agrees(snapped)) {
       // Lockstep took the wrong places for a layout.
@@ -359,6 +381,7 @@ class Search {
   /// Of the first two runs, since later repairs and plans may make differences of their own.
   Differences unrepaired_;
   Differences first_repaired_;
+  std::optional<SiteKey> first_that_matters_;
   bool has_suspects_ = false;  ///< sites that differ, and that repairs did not settle
   Conclusion conclusion_;
 };

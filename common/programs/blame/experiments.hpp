@@ -2,13 +2,9 @@
 // the results to agree.
 #pragma once
 
-#include <functional>
-
 #include "programs/blame/trial.hpp"
 
 namespace parity::programs {
-
-using Experiment = std::function<Trial(const Repairs&)>;
 
 struct Conclusion {
   enum class Answer { rounding_only, differs, cannot_tell };

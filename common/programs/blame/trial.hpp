@@ -1,6 +1,8 @@
 // One run in lockstep, and how two of them compare.
 #pragma once
 
+#include <functional>
+
 #include "programs/lockstep/observations.hpp"
 #include "programs/verdict/judgement.hpp"
 
@@ -12,6 +14,8 @@ struct Trial {
   std::optional<Finding> failure;
   Judgement judgement;
 };
+
+using Experiment = std::function<Trial(const Repairs&)>;
 
 /// The results that differ. Arrays and handed values come first, since the host may print a mistake
 /// of its own.

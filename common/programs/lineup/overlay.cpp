@@ -195,6 +195,17 @@ class OverlayFinder {
   std::vector<std::int64_t> probes_;
 };
 
+/// One comparison meets the same values in each of its passes and runs.
+std::optional<Overlay> find_once(const Both<Column>& columns, bool tries_grids) {
+  static std::mutex mutex;
+  static std::map<std::tuple<std::size_t, std::size_t, bool>, std::optional<Overlay>> found;
+  const std::tuple key(columns[0].hash(), columns[1].hash(), tries_grids);
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = found.try_emplace(key);
+  if (is_new) entry->second = OverlayFinder(columns, tries_grids).find();
+  return entry->second;
+}
+
 }  // namespace
 
 bool Overlay::reorders() const { return !std::is_sorted(strides[1].rbegin(), strides[1].rend()); }
@@ -248,18 +259,9 @@ Type common_type(const Both<Column>& columns) {
 }
 
 std::optional<Overlay> find_overlay(const Both<Column>& columns) {
-  // One comparison meets the same values in each of its passes and runs.
-  static std::mutex mutex;
-  static std::map<Both<std::size_t>, std::optional<Overlay>> found;
-  const Both<std::size_t> key = {columns[0].hash(), columns[1].hash()};
-  const std::lock_guard lock(mutex);
-  const auto [entry, is_new] = found.try_emplace(key);
-  if (is_new) entry->second = OverlayFinder(columns, true).find();
-  return entry->second;
+  return find_once(columns, true);
 }
 
-std::optional<Overlay> find_part(const Both<Column>& columns) {
-  return OverlayFinder(columns, false).find();
-}
+std::optional<Overlay> find_part(const Both<Column>& columns) { return find_once(columns, false); }
 
 }  // namespace parity::programs

@@ -94,7 +94,8 @@ Stretch Alignment::aim(Index kernel) {
   const bool has_passed = position < leader_.end();
   if (are_partners(next_ - 1, kernel)) {
     const std::vector<Index>& claimers = leader_[next_ - 1].claimers;
-    const bool is_part = std::count(claimers.begin(), claimers.end(), kernel) == 0;
+    const bool is_part = plan_.kernels[1][kernel].is_in_pieces ||
+                         std::count(claimers.begin(), claimers.end(), kernel) == 0;
     if (is_part || (has_passed && is_one_too_many(kernel, position))) return {next_ - 1, next_ - 1};
   }
   if (has_passed && is_one_too_many(kernel, position)) return {};

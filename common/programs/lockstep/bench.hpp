@@ -2,7 +2,7 @@
 #pragma once
 
 #include "programs/lockstep/alignment.hpp"
-#include "programs/lockstep/observations.hpp"
+#include "programs/lockstep/lapses.hpp"
 
 namespace parity::programs {
 
@@ -23,6 +23,7 @@ struct Bench {
   Index rank;
   Index process;
   Observations& seen;
+  Lapses lapses{seen.differences};
 
   const std::string& kernel_name(int side, Index kernel) const {
     return plan.kernels[side][kernel].name;

@@ -88,13 +88,12 @@ OutputPointer Follower::expected_output(Index allocation, const Move& move) {
   return current;
 }
 
-/// What A writes to its counterpart next, if it does so before anything else that B has to do.
-OutputPointer Follower::next_output(Index allocation) {
-  const Index mark = bench_.alignment.next_mark(bench_.alignment.next());
+/// What A writes to its counterpart next, if it does so by that position.
+OutputPointer Follower::next_output(Index allocation, Index last) {
   for (const OutputPointer& output : near_outputs(planned(allocation))) {
     const Followed& own = arrays_[allocation];
     if (!output->is_done && output->allocation == own.counterpart &&
-        output->position > own.agreed_at && output->position <= mark)
+        output->position > own.agreed_at && output->position <= last)
       return output;
   }
   return nullptr;
@@ -149,16 +148,19 @@ std::vector<OutputPointer> Follower::strangers(Index allocation, const Move& mov
   return found;
 }
 
+Contents Follower::contents_of(Index allocation) {
+  if (in_window_ != allocation) window_ = bench_.b.read(allocation);
+  in_window_ = allocation;
+  return bench_.b.contents({window_, bench_.b.arrays()[allocation].bytes});
+}
+
 std::optional<Meeting> Follower::meet(Index allocation, Output& output) {
   const Values* values = bench_.leader.values_of(output);
   if (values == nullptr) return std::nullopt;
-  if (in_window_ != allocation) window_ = bench_.b.read(allocation);
-  in_window_ = allocation;
   const bool undoes_shifts =
       bench_.repairs.undoes_shifts && bench_.repairs.cover(key_of(allocation, output));
   return fitter_.meet({output.array, planned(allocation)}, *values,
-                      {bench_.leader.contents(*values),
-                       bench_.b.contents({window_, bench_.b.arrays()[allocation].bytes})},
+                      {bench_.leader.contents(*values), contents_of(allocation)},
                       arrays_[allocation].far_off, output.is_taken, undoes_shifts);
 }
 
@@ -201,13 +203,16 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
         {bench_.kernel_name(1, own.authors.back().kernel), gap.near_distance, gap.rounding});
   }
   // It was only on its way there, and nothing else went wrong meanwhile.
-  if (own.miss.output && own.miss.output->position == output->position &&
+  if (own.miss.output &&
+      (own.miss.output->position == output->position ||
+       ((meeting == nullptr || meeting->far_off.size() <= own.miss.far_before) &&
+        end_of_row(own.miss.output) == output)) &&
       own.miss.last_differing_step == last_differing_step_ && !own.authors.empty() &&
       !bench_.repairs.cover(own.miss.site)) {
     if (own.miss.kernel != none) {
       plan.kernels[1][own.miss.kernel].unfinished.insert(planned(allocation));
-    } else if (output->position >= bench_.leader.begin()) {
-      plan.kernels[0][bench_.leader[output->position].kernel].is_put_off = true;
+    } else if (const Index missed = own.miss.output->position; missed >= bench_.leader.begin()) {
+      plan.kernels[0][bench_.leader[missed].kernel].is_put_off = true;
     }
     if (own.miss.was_first) bench_.seen.differences.erase(own.miss.site);
   }
@@ -216,6 +221,8 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
   output->is_taken = output->is_done = output->has_agreed = true;
   own.start_afresh(true, output->allocation, meeting != nullptr ? meeting->far_off : FarOff{});
   own.agreed_at = output->position;
+  own.misses = 0;
+  bench_.lapses.rejoin(allocation, own.far_off.size());
   own.has_agreed = own.has_agreed || is_varied(output->print);
   own.was_identical = own.was_identical || (meeting == nullptr && is_varied(output->print));
   awaiting_.erase(allocation);
@@ -249,7 +256,9 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
           : unplaced > meeting.gap.rounding;
   const bool shows =
       is_laid_right || (is_same_size && has_other_values) || (!is_gap && unplaced > far_apart);
+  bench_.lapses.stray(allocation, own.far_off.size());
   if (counts) {
+    bench_.lapses.blame(key, bench_.process, bench_.b.step());
     Difference& seen = bench_.seen.differences[key];
     seen.is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
     seen.is_gross |= meeting.gap.is_gross;
@@ -270,8 +279,10 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   }
   if (!own.authors.empty()) last_differing_step_ = bench_.b.step();
   const Index missed_by = own.authors.empty() ? none : own.authors.back().kernel;
+  const std::size_t far_before = own.far_off.size();
   own.start_afresh(repairs, output->allocation, std::move(meeting.far_off));
-  own.miss = {output, key, missed_by, last_differing_step_, is_new};
+  own.misses = repairs ? 0 : own.misses + 1;
+  own.miss = {output, key, missed_by, last_differing_step_, is_new, far_before};
   output->is_taken = output->is_done = true;
   awaiting_.erase(allocation);
 }
@@ -316,6 +327,20 @@ OutputPointer Follower::find_agreeing(Index allocation, const std::vector<Output
     if (is_step_forward(allocation, meeting, *output) && meeting->gap.loose == 0) return output;
   }
   return nullptr;
+}
+
+// The sides of a halo may be filled in another order, so only the end of such a row counts.
+OutputPointer Follower::end_of_row(const OutputPointer& start) {
+  OutputPointer last = start;
+  for (Index position = std::max(start->position + 1, bench_.leader.begin());
+       bench_.leader.reach(position); ++position) {
+    const Event& event = bench_.leader[position];
+    if (!event.is_launch || event.outputs.size() > 1) break;
+    if (event.outputs.empty()) continue;
+    if (event.outputs[0]->allocation != start->allocation) break;
+    last = event.outputs[0];
+  }
+  return last;
 }
 
 // A copy of values that have not been judged yet is their authors' work.
@@ -365,17 +390,27 @@ Stretch Follower::follow(Index allocation, const Move& move) {
   } else if (meeting = expected ? meet(allocation, *expected) : std::nullopt;
              meeting && is_step_forward(allocation, meeting, *expected) &&
              !(meeting->gap.excused > 0 && is_on_its_way)) {
-    take(expected, &*meeting);
+    // Small elements that A writes next would pass for what it has there now, and be put back.
+    const OutputPointer end = meeting->gap.excused > 0 ? end_of_row(expected) : expected;
+    std::optional<Meeting> later = end != expected ? meet(allocation, *end) : std::nullopt;
+    const bool is_closer = later && later->agrees() && later->gap.excused < meeting->gap.excused;
+    is_closer ? take(end, &*later) : take(expected, &*meeting);
   } else {
     if (const OutputPointer next =
-            meeting && meeting->agrees() && expected->is_done ? next_output(allocation) : nullptr) {
+            meeting && meeting->agrees() && expected->is_done
+                ? next_output(allocation, bench_.alignment.next_mark(bench_.alignment.next()))
+                : nullptr) {
       expected = next;
       is_on_its_way = true;
     }
     meeting.reset();
-    OutputPointer other = find_agreeing(allocation, near_outputs(array), tried);
+    // Once a mistake has spread, each search is in vain.
+    constexpr std::int64_t surely_lost = 16;
+    const bool may_be_found = own.misses < surely_lost || is_worth_trying(own.misses);
+    OutputPointer other =
+        may_be_found ? find_agreeing(allocation, near_outputs(array), tried) : nullptr;
     std::int64_t& failures = failures_[{move.kernel, array}];
-    if (!other && is_worth_trying(failures)) {
+    if (!other && may_be_found && is_worth_trying(failures)) {
       bench_.alignment.next_mark(move.aim.exists() ? move.aim.last + 1 : bench_.alignment.next(),
                                  marks_ahead);
       other = find_agreeing(allocation, near_outputs(array), tried);
@@ -399,6 +434,17 @@ Stretch Follower::follow(Index allocation, const Move& move) {
   if (own.agrees && is_launch) last_agreed_steps_[move.kernel] = move.step;
   if (own.agrees) return found;
 
+  bench_.lapses.stray(allocation, own.far_off.size());
+  if (expected && is_on_its_way) {
+    const OutputPointer next = expected->is_done ? next_output(allocation, none) : nullptr;
+    expected = end_of_row(next ? next : expected);
+  } else if (expected && own.awaited && own.awaited != expected) {
+    const auto far_off = [&](Output& output) {
+      const std::optional<Meeting> met = meet(allocation, output);
+      return met ? met->far_off.size() : SIZE_MAX;
+    };
+    if (far_off(*own.awaited) < far_off(*expected)) expected = own.awaited;
+  }
   if (!expected) {
     own.authors.clear();
     if (is_launch && last_fed_step_ != move.step &&

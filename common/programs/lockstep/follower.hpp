@@ -44,6 +44,7 @@ class Follower {
     Index kernel = none;               ///< of B's
     Index last_differing_step = none;  ///< by then
     bool was_first = false;            ///< at that site
+    std::size_t far_before = 0;
   };
   struct Followed {
     bool agrees = false;
@@ -56,6 +57,7 @@ class Follower {
     std::vector<Move> authors;  ///< since it was last judged, one for each kernel
     OutputPointer awaited;      ///< that it has come part of the way to
     Miss miss;
+    std::int64_t misses = 0;  ///< in a row
 
     void start_afresh(bool now_agrees, Index met, FarOff left) {
       std::tie(agrees, counterpart, far_off) = std::tuple(now_agrees, met, std::move(left));
@@ -67,12 +69,14 @@ class Follower {
 
   std::vector<OutputPointer> near_outputs(Index array);
   OutputPointer expected_output(Index allocation, const Move& move);
-  OutputPointer next_output(Index allocation);
+  OutputPointer next_output(Index allocation, Index last);
   OutputPointer closer_output(Index allocation, const Move& move, const OutputPointer& expected);
   std::vector<OutputPointer> strangers(Index allocation, const Move& move);
   OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
                               std::set<const Output*>& tried);
+  OutputPointer end_of_row(const OutputPointer& start);
   void inherit_authors(Index allocation);
+  Contents contents_of(Index allocation);
   std::optional<Meeting> meet(Index allocation, Output& output);
   bool is_step_forward(Index allocation, const std::optional<Meeting>& meeting,
                        const Output& output);

@@ -178,6 +178,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   };
   difference.has_unlike_inputs = !inputs_that(is_unlike).empty();
   difference.is_gap = authors.empty();
+  difference.is_one_sided = meeting.gap.one_sided == meeting.gap.fresh;
   const auto is_unjudged = [&](Index other) {
     return !bench_.plan.arrays[1][planned(other)].partners.empty() &&
            near_outputs(planned(other)).empty();

@@ -85,7 +85,10 @@ std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figur
   if (bench_.plan.kernels[1][author.kernel].is_in_pieces) return {};
   return closest(figure, {start, end}, [&](const Counterpart& found) {
     if (found.figure->is_taken || leader[found.position].made_at < start) return false;
-    return partners.empty() || partners.count(found.figure->series) > 0;
+    // A kernel that finishes a sum is not seen to write it when it is whole already.
+    constexpr double surely_the_same = 1e-3;
+    return partners.empty() || partners.count(found.figure->series) > 0 ||
+           (figure.value != 0 && distance_between(found.value, figure.value) < surely_the_same);
   });
 }
 
@@ -99,8 +102,11 @@ std::optional<HandedValues::Counterpart> HandedValues::find_unanswered(const Fig
   const auto is_open = [&](const Counterpart& found) {
     // One that runs more often gives pieces, which B's host puts together.
     const Index maker = bench_.leader[found.position].kernel;
+    // A count of 0 reads as a float.
+    const bool is_same_type =
+        found.figure->column.type() == figure.column.type() || bench_.plan.mixes_precisions;
     return kernel.launches <= bench_.plan.kernels[0][maker].launches && !found.figure->is_taken &&
-           (partners.empty() || partners.count(found.figure->series) > 0);
+           is_same_type && (partners.empty() || partners.count(found.figure->series) > 0);
   };
   for (Index position = bench_.alignment.next(); position < bench_.leader.end(); ++position) {
     if (const auto found = closest(figure, {position, position + 1}, is_open)) return found;
@@ -160,6 +166,10 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   Observations more;
   (agrees ? more.first.emplace() : more.differences[key]) = difference;
   bench_.seen.add(more);
+  if (!agrees) {
+    bench_.lapses.stray_on_host();
+    bench_.lapses.blame(key, bench_.process, bench_.b.step());
+  }
   if (!agrees && !bench_.repairs.cover(key)) return;
   set_figure(figure, found.value, bench_.b.handover().data());
   has_changed_ = true;

@@ -16,6 +16,9 @@ void Observations::add(const Observations& more) {
                                        kept.leaps + difference.leaps};
     const bool is_sure = kept.is_sure || difference.is_sure;
     const bool is_gross = kept.is_gross || difference.is_gross;
+    const auto lasts_from = kept.lasts_from && difference.lasts_from
+                                ? std::min(kept.lasts_from, difference.lasts_from)
+                                : std::max(kept.lasts_from, difference.lasts_from);
     const std::string reordered_by = std::max(kept.reordered_by, difference.reordered_by);
     if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap) {
       const auto gap = kept.is_before(difference) ? std::make_shared<Difference>(kept) : nullptr;
@@ -24,6 +27,7 @@ void Observations::add(const Observations& more) {
     }
     kept.is_sure = is_sure;
     kept.is_gross = is_gross;
+    kept.lasts_from = lasts_from;
     kept.fresh = counts[0];
     kept.leaps = counts[1];
     kept.reordered_by = reordered_by;

@@ -27,7 +27,7 @@ struct Repairs {
   bool doubts_counts = false;
   /// Kernels of B's whose values are always put in A's order.
   std::set<std::string> any_order;
-  /// Whether to plan from the first runs in lockstep, which a mistake has confused less than the
+  /// Whether to plan from the best run in lockstep, which a mistake has confused less than the
   /// free ones.
   bool replans = false;
 
@@ -57,6 +57,10 @@ struct Difference {
   /// B's kernel, if at any launch it wrote A's very values in another order.
   std::string reordered_by;
 
+  /// When it first began a difference that never healed: B's process, its step, and a count.
+  std::optional<std::tuple<Index, Index, std::int64_t>> lasts_from;
+  /// Whether one side or the other has nothing in each element that differs, as in a margin.
+  bool is_one_sided = false;
   bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
   /// Whether its kernel also hands the host a value, or writes what A has not written yet.
   bool may_leave_more = false;

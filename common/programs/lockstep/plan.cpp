@@ -188,6 +188,13 @@ void Plan::learn_from(const Plan& used) {
   }
 }
 
+void Plan::add_late_pair(const Both<Index>& pair) {
+  Kernel& own = kernels[1][pair[1]];
+  if (own.partners.empty())
+    own.is_in_pieces = own.launches >= 2 * std::max(kernels[0][pair[0]].launches, 1.0);
+  pair_kernels(pair);
+}
+
 void Plan::pair_kernels(const Both<Index>& pair) {
   for (const int side : both_sides) kernels[side][pair[side]].partners.insert(pair[1 - side]);
 }

@@ -48,6 +48,8 @@ class Plan {
   Index kernel_for(int side, const trace::TracedKernel& live);
 
   void pair_arrays(const Both<Index>& pair);
+  /// Two kernels that only lockstep has found to be partners.
+  void add_late_pair(const Both<Index>& pair);
   void pair_kernels(const Both<Index>& pair);
   /// Takes what a run that began with this plan learnt about when B does its work. The pairs that
   /// it found are left, since they may be mirror images that only a mistake made look alike.

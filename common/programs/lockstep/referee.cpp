@@ -110,13 +110,14 @@ class Referee {
   bool correct_aim(const Stretch& agreed) {
     const Event& last = bench_.leader[agreed.last];
     if (move_.aim.holds(agreed.last) || !last.is_launch) return false;
-    bench_.plan.pair_kernels({last.kernel, move_.kernel});
+    bench_.plan.add_late_pair({last.kernel, move_.kernel});
     move_.aim = {move_.aim.holds(agreed.first) ? move_.aim.first : agreed.first, agreed.last};
     return true;
   }
 
   void hand_over(Index allocation) {
     Link& b = bench_.b;
+    if (allocation != none) bench_.lapses.leak(allocation);
     // The copy was made before its array was settled.
     const bool is_shared = allocation != none && follower_.agrees(allocation);
     if (is_shared && b.handover().size() == b.arrays()[allocation].bytes &&

@@ -269,6 +269,7 @@ void Gap::add(const Gap& more) {
   loose += more.loose;
   fresh += more.fresh;
   leaps += more.leaps;
+  one_sided += more.one_sided;
   near_distance = std::max(near_distance, more.near_distance);
   distance = std::max(distance, more.distance);
   is_sure = is_sure || more.is_sure;
@@ -323,6 +324,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         if (marks_[place] == Mark::known) return;
         ++gap_.fresh;
         gap_.signature += hash;
+        gap_.one_sided += columns[0].bits(at[0]) == 0 || columns[1].bits(at[1]) == 0 ? 1 : 0;
         are_last_bits = are_last_bits && columns[0].may_be_last_bits(at[0]) &&
                         columns[1].may_be_last_bits(at[1]);
         const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));

@@ -43,6 +43,7 @@ struct Gap {
   std::int64_t fresh = 0;
   /// Of those, the ones that have lost half of their digits, in the twin too.
   std::int64_t leaps = 0;
+  std::int64_t one_sided = 0;  ///< of the fresh, those that are zero or unset on one side
   double near_distance = 0;
   double rounding = 0;  ///< what was allowed at the largest distance
   double distance = 0;  ///< the largest of the fresh

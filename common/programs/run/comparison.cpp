@@ -3,6 +3,7 @@
 #include "core/model/add_once.hpp"
 #include "parity/system.hpp"
 #include "programs/blame/ranks.hpp"
+#include "programs/trace/channel.hpp"
 #include "programs/trace/folder.hpp"
 #include "programs/verdict/printed.hpp"
 #include "programs/verdict/process.hpp"
@@ -25,8 +26,18 @@ Paths paths_of_run(const std::string& folder, const std::string& run) {
   return paths;
 }
 
-/// A launcher or a script may load the library too, in a process that then does nothing.
-std::vector<Trace> read_rank(const Paths& paths, std::size_t rank) {
+bool only_starts_kokkos(const Trace& trace) {
+  const auto is_programs = [](const trace::TracedKernel& kernel) {
+    return kernel.is_launch() && !trace::sets_up_kokkos(kernel.symbol);
+  };
+  return trace.launches > 0 && trace.facts.count("failure") == 0 &&
+         std::none_of(trace.kernels.begin(), trace.kernels.end(), is_programs);
+}
+
+/// A launcher or a script may load the library too, in a process that then does nothing. And a
+/// program may start Kokkos only to run itself anew, as Google Benchmark does. Those are added to
+/// `idle`, for `trace::idle_variable`.
+std::vector<Trace> read_rank(const Paths& paths, std::size_t rank, std::string* idle = nullptr) {
   std::vector<Trace> processes;
   for (std::size_t process = 0; rank < paths.size() && process < paths[rank].size(); ++process) {
     const std::string& path = paths[rank][process];
@@ -36,8 +47,11 @@ std::vector<Trace> read_rank(const Paths& paths, std::size_t rank) {
       refuse(path, " is from a run of ", trace.ranks, " ranks, but its folder has traces of ",
              paths.size());
     }
-    if (trace.launches > 0 || !trace.finished || why_gpu_is_unseen(trace))
+    if (process + 1 < paths[rank].size() && only_starts_kokkos(trace)) {
+      if (idle != nullptr) *idle += trace::idle_entry(rank, process + 1);
+    } else if (trace.launches > 0 || !trace.finished || why_gpu_is_unseen(trace)) {
       processes.push_back(std::move(trace));
+    }
   }
   return processes;
 }
@@ -209,7 +223,7 @@ class FolderComparer {
     Both<std::vector<Trace>> again;
     Both<std::vector<Trace>> check;
     for (const int side : both_sides) {
-      values[side] = read_rank(values_[side], rank);
+      values[side] = read_rank(values_[side], rank, &all_.programs[side].idle_processes);
       again[side] = read_rank(again_[side], rank);
       check[side] = read_rank(check_[side], rank);
       describe(side, values[side]);
@@ -290,6 +304,7 @@ std::optional<Times> times_of_run(const std::string& folder, const std::string& 
     Times times;
     for (const std::string& path : paths[rank]) {
       const Trace trace = trace::read_trace(path);
+      if (&path != &paths[rank].back() && only_starts_kokkos(trace)) continue;
       if (!trace.finished) return std::nullopt;
       times.add(times_of(trace));
     }

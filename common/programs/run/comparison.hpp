@@ -17,6 +17,7 @@ struct Description {
   /// What it printed in each run, the one for its values first.
   std::vector<std::string> outputs;
   bool may_race = false;
+  std::string idle_processes;  ///< for `trace::idle_variable`
 };
 
 struct Comparison {

@@ -23,7 +23,7 @@ Finding failure(int side, const std::string& what) {
 /// A, B and A's twin, while they run.
 class Trio {
  public:
-  Trio(Runner& runner, const std::string& folder) {
+  Trio(Runner& runner, const Comparison& free, const std::string& folder) {
     for (const int role : {0, 1, twin}) {
       const int side = role == 1 ? 1 : 0;
       const std::string own = concat(folder, '/', role == twin ? "twin" : program_names[side]);
@@ -34,6 +34,7 @@ class Trio {
                           runner.settings().thorough,
                           runner.cuts[side],
                           door(role).name()};
+      recordings[role].idle_processes = free.programs[side].idle_processes;
       ChildSetup setup = runner.setup_for(side, recordings[role]);
       setup.folder = setup.variables["PWD"] =
           stand_in_for_working_folder(own + "/files", runner.started(), runner.scratch().path());
@@ -167,16 +168,22 @@ void LockstepRuns::doubt_scatter(Differences& differences) {
   }
 }
 
+void LockstepRuns::keep_traces(const std::string& folder) {
+  const std::string kept = runner_.scratch().path() + "/repaired";
+  std::filesystem::remove_all(kept);
+  std::filesystem::rename(folder, kept);
+  repaired_folders_ = {kept + "/A", kept + "/B", kept + "/twin"};
+}
+
 Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_watched) {
   repairs.any_order = {rules_.any_order.begin(), rules_.any_order.end()};
-  const std::string folder =
-      concat(runner_.scratch().path(), repairs.everywhere ? "/repaired" : "/lockstep");
+  const std::string folder = runner_.scratch().path() + "/lockstep";
   std::filesystem::remove_all(folder);
   Plans& plans = plans_[repairs.replans ? 1 : 0];
   has_replanned_ = has_replanned_ || repairs.replans;
   // A disturbed mesh has cracks, in which a particle may never find its cell.
   const bool spares_tables = twin_patience_.has_value();
-  Trio trio(runner_, folder);
+  Trio trio(runner_, free_, folder);
   std::vector<std::future<Observations>> ranks;
   double steps = 1;
   for (Index rank = 0; rank < plans.size(); ++rank) {
@@ -222,16 +229,19 @@ Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_wa
   if (silent) trial.failure = failure(*silent, "hung");
   if (!trial.failure && !std::exchange(has_checked_a_, true)) trial.failure = check_a(folders[0]);
   if (trial.failure || onlooker) return trial;
-  if (repairs.everywhere)
-    repaired_folders_ = {folders[0], folders[1], trio.recordings[twin].folder};
   const Ending twins = trio.end(twin, patience);
   rules_.disturbed_output = twins.by_itself() ? twins.output[0] + '\n' + twins.output[1] : "";
   Comparison comparison = compare_folders(folders, rules_, &free_);
   if (comparison.verdict == Verdict::failed) trial.failure = failure(1, "could not be traced");
-  if (!has_replanned_ && !trial.failure) plans_[1] = std::move(comparison.plans);
   trial.judgement = std::move(comparison.found.judgement);
+  if (!has_replanned_ && !trial.failure &&
+      score_of(trial) <= best_score_.value_or(score_of(trial))) {
+    best_score_ = score_of(trial);
+    plans_[1] = std::move(comparison.plans);
+  }
   for (const std::string& kernel : trial.seen.given_order)
     trial.judgement.list(FindingKind::given_order, kernel);
+  if (repairs.everywhere || (agrees(trial) && repaired_folders_.empty())) keep_traces(folder);
   return trial;
 }
 

@@ -16,17 +16,19 @@ class LockstepRuns {
 
   /// `onlooker` is called for one rank.
   Trial run(Repairs repairs, const Onlooker& onlooker = {}, Index rank = 0);
-  /// A's, B's and the twin's, from the last run that repaired everything.
+  /// A's, B's and the twin's, from the last run that repaired everything, or enough.
   const std::vector<std::string>& repaired_folders() const { return repaired_folders_; }
 
  private:
   std::optional<Finding> check_a(const std::string& folder) const;
   void doubt_scatter(Differences& differences);
+  void keep_traces(const std::string& folder);
 
   Runner& runner_;
   const Comparison& free_;
   Rules rules_;
-  std::array<Plans, 2> plans_;  ///< from the free runs, and from those in lockstep
+  std::array<Plans, 2> plans_;  ///< from the free runs, and from the best in lockstep
+  std::optional<Score> best_score_;
   bool has_replanned_ = false;
   double ahead_mib_;
   bool keeps_all_ = false;

@@ -65,6 +65,7 @@ std::map<std::string, std::string> variables_for(const Recording& recording,
       {trace::fill_variable, concat(recording.run == trace::again_run ? 0 : fill_for(side_folder))},
       {trace::keep_variable, concat(recording.keep_mib * (1 << 20))},
       {trace::thorough_variable, recording.thorough ? "1" : ""},
+      {trace::idle_variable, recording.idle_processes},
       {trace::lockstep_variable, recording.socket}};
 }
 

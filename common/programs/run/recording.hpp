@@ -16,8 +16,9 @@ struct Recording {
   bool thorough = false;
   // NOLINTBEGIN(readability-redundant-member-init): these may be left out.
   Cuts cuts = {};
-  std::string socket = {};  ///< for lockstep
-  std::string loops = {};   ///< for a run that is only clocked
+  std::string socket = {};          ///< for lockstep
+  std::string loops = {};           ///< for a run that is only clocked
+  std::string idle_processes = {};  ///< that lockstep lets run
   // NOLINTEND(readability-redundant-member-init)
 };
 

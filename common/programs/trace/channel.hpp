@@ -20,6 +20,14 @@ namespace parity::trace {
 /// The socket's name, in Linux's abstract namespace.
 inline constexpr const char* lockstep_variable = "PARITY_TRACE_LOCKSTEP";
 
+/// The processes that are to run without pauses, as a row of `idle_entry`.
+inline constexpr const char* idle_variable = "PARITY_TRACE_IDLE";
+
+/// A rank's processes count from 1.
+inline std::string idle_entry(std::size_t rank, std::size_t process) {
+  return '(' + std::to_string(rank) + ' ' + std::to_string(process) + ')';
+}
+
 enum class Moment : std::uint32_t { before_step, after_step, handover, before_release };
 
 /// Sent, and never written to the file.

@@ -104,6 +104,13 @@ Handovers list_handovers(const Trace& trace, const History& history) {
       }
     }
     handover.end_number = list.numbers.size();
+    if (trace.on_gpu() && handover.array == none &&
+        handover.end_number > handover.first_number + 1) {
+      Number& last = list.numbers.back();
+      const Scalar before = list.numbers[handover.end_number - 2].type;
+      last.may_hold_padding = list.numbers[handover.first_number].type == Scalar::f64 &&
+                              (last.type == Scalar::i64 || before == Scalar::i32);
+    }
   }
   return list;
 }

@@ -13,6 +13,8 @@ struct Number {
   /// The same for each value that one kernel hands over in one place.
   Index series;
   std::optional<Fold> fold;  ///< if the host has yet to make it from parts
+  /// Whether it ends a reduction's struct, whose last 4 bytes may be padding, as MinLoc's are.
+  bool may_hold_padding = false;
 };
 
 struct Handover {

@@ -20,6 +20,12 @@ std::map<Key, const Kept*> by_occasion(const Trace& trace) {
   return all;
 }
 
+/// A struct of a double and an `int` ends in whatever the GPU's shared memory held.
+bool may_differ_in_padding(const Contents& a, const Contents& b) {
+  const std::size_t size = a.bytes.size();
+  return size >= 16 && size % 8 == 0 && a.bytes.substr(0, size - 4) == b.bytes.substr(0, size - 4);
+}
+
 }  // namespace
 
 Steadiness compare_runs(const Trace& first, const Trace& second, const Rules& rules) {
@@ -41,6 +47,9 @@ Steadiness compare_runs(const Trace& first, const Trace& second, const Rules& ru
       continue;
     double distance = 0;
     if (kept->place != 0 && other.place != 0) {
+      if (is_reduction && first.on_gpu() &&
+          may_differ_in_padding(first.contents(*kept), second.contents(other)))
+        continue;
       const Likeness likeness =
           matcher.compare_in_place(first.contents(*kept), second.contents(other));
       if (is_reduction && likeness.shown) {

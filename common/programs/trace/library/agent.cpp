@@ -16,6 +16,11 @@ Agent::Agent(Log& log, std::string socket_name, std::uint32_t rank)
   log_.keep_copies();
 }
 
+bool Agent::is_idle() const {
+  const char* idle = std::getenv(idle_variable);
+  return idle != nullptr && std::strstr(idle, idle_entry(rank_, log_.process()).c_str()) != nullptr;
+}
+
 void Agent::connect() {
   Greeting greeting;
   greeting.rank = rank_;
@@ -30,6 +35,7 @@ void Agent::connect() {
 
 void Agent::pause(const PauseRecord& record, char* handover, const Finder& find,
                   const Looker& look) {
+  if (socket_ < 0 && is_idle()) return;
   if (socket_ < 0) connect();
   if (record.bytes > 0) std::memcpy(window_->at_least(record.bytes), handover, record.bytes);
   for (Order order{};;) {

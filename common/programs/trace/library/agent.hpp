@@ -23,6 +23,7 @@ class Agent {
   void pause(const PauseRecord& record, char* handover, const Finder& find, const Looker& look);
 
  private:
+  bool is_idle() const;
   void connect();
 
   Log& log_;

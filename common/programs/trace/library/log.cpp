@@ -43,8 +43,8 @@ std::uint32_t Log::kernel(Action action, bool reduces, std::string_view label,
 void Log::begin() {
   const std::lock_guard lock(mutex_);
   if (file_ >= 0 || closed_) return;
-  for (std::uint32_t process = 1; file_ < 0; ++process) {
-    path_ = folder_ + "/" + file_name(rank_.rank, run_, process);
+  while (file_ < 0) {
+    path_ = folder_ + "/" + file_name(rank_.rank, run_, ++process_);
     file_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file_ < 0 && errno != EEXIST) return give_up(errno);
   }

@@ -28,6 +28,8 @@ class Log {
   }
   /// Makes the file, which facts alone do not.
   void begin();
+  /// Which of its rank's processes this is, from 1. Known once the file is made.
+  std::uint32_t process() const { return process_; }
   void add_fact(const std::string& key, const std::string& value);
   /// The kernel's number, with a record if it is new.
   std::uint32_t kernel(Action action, bool reduces, std::string_view label,
@@ -55,6 +57,7 @@ class Log {
   std::string folder_;
   std::string run_;
   Rank rank_;
+  std::uint32_t process_ = 0;
   std::string path_;
   int file_ = -1;
   bool closed_ = false;

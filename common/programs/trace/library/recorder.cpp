@@ -159,7 +159,8 @@ bool Recorder::audit_is_due() const {
 
 // Where looks are costly, an argument that a kernel has never changed is skipped. The array is
 // then looked at before the next step that may write it, so no step is blamed for another's write.
-Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, double threads) {
+Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, double threads,
+                     bool has_all_arrays) {
   constexpr std::size_t small_bytes = 16 << 10;
   constexpr double bytes_before_sparing = 1 << 30;
   constexpr std::size_t most_remembered = 1024;
@@ -181,7 +182,8 @@ Looks Recorder::step(std::uint32_t kernel, const std::vector<Target>& targets, d
       if (array->skipped_by.size() < most_remembered) array->skipped_by.push_back(habit);
       continue;
     }
-    if (array->skipped_since != none || array->exposed || thorough_ || agent_) {
+    if (array->skipped_since != none || array->exposed || thorough_ ||
+        (agent_ && !has_all_arrays)) {
       looks.before.push_back(audit(array));
     }
     looks.after.push_back({array, steps_, false, steps_, habit, {}});

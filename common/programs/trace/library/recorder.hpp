@@ -51,8 +51,10 @@ class Recorder {
   void forget(const Allocation& array) { live_.erase(array.number); }
   void name_untraced(std::string_view what) { log_.add(UntracedRecord{1}, what); }
 
-  /// Records a step, and plans the looks at `targets`. `threads` is 0 on the host.
-  Looks step(std::uint32_t kernel, const std::vector<Target>& targets, double threads);
+  /// Records a step, and plans the looks at `targets`. `threads` is 0 on the host. Lockstep looks
+  /// before the step too, unless every launch `has_all_arrays` for its targets.
+  Looks step(std::uint32_t kernel, const std::vector<Target>& targets, double threads,
+             bool has_all_arrays = false);
   /// Records a step that may write the targets, and is to have no looks.
   void step_unseen(std::uint32_t kernel, const std::vector<Target>& targets);
   /// The words that the last step was launched with.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "programs/trace/library/host_memory.hpp"
 #include "programs/trace/library/pools.hpp"
 #include "programs/trace/library/surroundings.hpp"
+#include "programs/trace/library/sweep.hpp"
 
 namespace parity::trace {
 namespace {
@@ -49,6 +51,7 @@ AllocationPointer GpuArrays::adopt(const DeviceVariable& variable) {
   if (at(variable.address)) return nullptr;
   const AllocationPointer array = recorder_.allocate(*this, variable.address, variable.bytes);
   recorder_.label(*array, variable.name, false);
+  variables_[variable.address];
   return arrays_[variable.address] = array;
 }
 
@@ -75,6 +78,34 @@ void GpuArrays::release(const Call& call) {
       if (waits) scanner_.settle();
     }
     recorder_.release(*array);
+  }
+}
+
+void GpuArrays::before_unload() {
+  if (!variables_.empty()) wait_for_steps();
+  for (auto& [address, values] : variables_) {
+    const AllocationPointer& array = arrays_.at(address);
+    look_now(recorder_.audit(array));
+    values.resize(array->bytes);
+    read(*array, 0, values.size(), values.data());
+  }
+}
+
+void GpuArrays::after_unload() {
+  for (auto variable = variables_.begin(); variable != variables_.end();) {
+    const auto& [address, values] = *variable;
+    char first = 0;
+    if (api().cuMemcpyDtoHAsync(&first, address, 1, scanner_.own_stream()) == CUDA_SUCCESS) {
+      api().check(api().cuStreamSynchronize(scanner_.own_stream()));
+      ++variable;
+      continue;
+    }
+    const AllocationPointer array = arrays_.extract(address).mapped();
+    HostMemory copy(recorder_);
+    array->memory = &copy;
+    array->data = reinterpret_cast<std::uintptr_t>(values.data());
+    recorder_.release(*array);
+    variable = variables_.erase(variable);
   }
 }
 
@@ -162,9 +193,15 @@ void GpuArrays::write(const Allocation& array, const char* from) {
   scanner_.enter(scanner_.own_stream());
   cuda.check(cuda.cuMemcpyHtoDAsync(array.data, from, array.bytes, scanner_.own_stream()));
   cuda.check(cuda.cuStreamSynchronize(scanner_.own_stream()));
+  // The host reads so little sooner than the GPU gives this program another turn.
+  constexpr std::size_t few_bytes = 256 << 10;
+  if (array.bytes <= few_bytes)
+    just_written_ = quick_fingerprint(from, array.bytes, unset_half(recorder_.fill()));
 }
 
 void GpuArrays::look_now(const Look& look) {
+  if (const auto print = std::exchange(just_written_, std::nullopt))
+    return recorder_.observe(look, *print);
   scanner_.look({look}, scanner_.own_stream());
   scanner_.settle();
 }

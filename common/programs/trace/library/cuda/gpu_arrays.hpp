@@ -23,6 +23,9 @@ class GpuArrays final : public Memory {
   /// Null if it is known already.
   AllocationPointer adopt(const DeviceVariable& variable);
   void release(const Call& call);
+  /// The driver does not say whose variables go with a module, so all are read before it does.
+  void before_unload();
+  void after_unload();
   /// After the looks that follow a step.
   void keep_early_states(const std::vector<Look>& looks);
   /// Keeps what a fill is about to wipe out.
@@ -51,6 +54,10 @@ class GpuArrays final : public Memory {
   Allocations arrays_;
   std::set<std::uint32_t> set_aside_;
   std::set<std::uintptr_t> untouched_;  ///< by any copy, since their allocation
+  /// Each `write` is followed by a look at its array.
+  std::optional<Fingerprint> just_written_;
+  /// What the variables held, while a module is being unloaded.
+  std::map<std::uintptr_t, std::string> variables_;
 };
 
 }  // namespace parity::trace

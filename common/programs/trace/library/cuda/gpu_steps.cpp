@@ -46,6 +46,16 @@ void GpuSteps::follow(std::uintptr_t address, std::uint32_t word, const Launch& 
     follow(piece->data, none, launch, targets);
 }
 
+// Three programs take turns on the GPU, so each wait for it costs more than a look at a few MB.
+bool GpuSteps::looks_at_all() const {
+  constexpr std::size_t few_arrays = 256;
+  constexpr std::size_t few_bytes = 32 << 20;
+  if (!recorder_.in_lockstep() || arrays_.all().size() > few_arrays) return false;
+  std::size_t bytes = 0;
+  for (const auto& [base, array] : arrays_.all()) bytes += array->internal ? 0 : array->bytes;
+  return bytes <= few_bytes;
+}
+
 void GpuSteps::begin_launch(const Call& call, const Launch& launch) {
   std::optional<Words> arguments = arguments_.of(call);
   std::vector<Target> targets;
@@ -73,8 +83,9 @@ void GpuSteps::begin_launch(const Call& call, const Launch& launch) {
     if (arguments) recorder_.add_reach(launch.kernel, *target.array);
     target.array->launched_on = target.array->launched_on || !launch.is_kokkos_own;
   }
+  const bool takes_all = points_nowhere || recorder_.is_thorough() || looks_at_all();
   for (const auto& [base, array] : arrays_.all()) {
-    if (points_nowhere || recorder_.is_thorough() || array->exposed) {
+    if (takes_all || array->exposed) {
       follow(base, none, launch, targets);
     }
   }
@@ -194,7 +205,7 @@ void GpuSteps::begin_step(const Call& call, std::uint32_t kernel,
   // Nothing may wait for a held stream, or be put in order behind it.
   if (is_held()) return recorder_.step_unseen(kernel, targets);
   if (recorder_.audit_is_due()) look(arrays_.audit_all(), call.stream);
-  Looks looks = recorder_.step(kernel, targets, call.threads);
+  Looks looks = recorder_.step(kernel, targets, call.threads, looks_at_all());
   if (source != nullptr) recorder_.log().add(SourceRecord{source->number});
   if (!looks.before.empty() || !recorder_.in_lockstep()) look(looks.before, call.stream);
   recorder_.pause(Moment::before_step);

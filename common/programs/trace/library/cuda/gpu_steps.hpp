@@ -49,6 +49,7 @@ class GpuSteps {
   void begin_step(const Call& call, std::uint32_t kernel, const std::vector<Target>& targets,
                   bool concurrent, const Allocation* source = nullptr);
   void look(const std::vector<Look>& looks, CUstream stream);
+  bool looks_at_all() const;
   bool is_held();
   void find_variables(const Call& call);
   void hand_over_download(const Call& call);

@@ -59,6 +59,13 @@ class GpuTracer {
   void settle();
   template <class Work>
   void attempt(const Work& work);
+  /// Memory may be freed while any context is current.
+  template <class Work>
+  void in_context(const Work& work) {
+    api().check(api().cuCtxPushCurrent(context_));
+    work();
+    api().check(api().cuCtxPopCurrent(nullptr));
+  }
 
   Recorder& recorder_;
   std::vector<Known> known_;  ///< by callback number
@@ -183,15 +190,12 @@ void GpuTracer::before(const Call& call, const CUpti_CallbackData& data) {
           call, {recorder_.log().kernel(Action::gpu_kernel, false, "(graph)", ""), false, false});
     case CallKind::copy:
     case CallKind::fill: return steps_->begin_copy_or_fill(call);
-    case CallKind::release: {
-      // Memory may be freed while any context is current.
-      api().check(api().cuCtxPushCurrent(context_));
-      steps_->arrays().release(call);
-      return api().check(api().cuCtxPopCurrent(nullptr));
-    }
+    case CallKind::release: return in_context([&] { steps_->arrays().release(call); });
     case CallKind::leave_stream: return steps_->arrays().scanner().leave();
     case CallKind::expose: return steps_->expose(call.address);
-    case CallKind::unload: return steps_->forget_modules();
+    case CallKind::unload:
+      steps_->forget_modules();
+      return in_context([&] { steps_->arrays().before_unload(); });
     default: return;
   }
 }
@@ -199,6 +203,7 @@ void GpuTracer::before(const Call& call, const CUpti_CallbackData& data) {
 void GpuTracer::after(const Call& call, CUcontext context, bool succeeded) {
   if (call.kind == CallKind::share && recorder_.wants_values()) mapped_.add(call);
   if (is_captured(call) || (call.kind == CallKind::allocate && !adopt(context))) return;
+  if (steps_ && call.kind == CallKind::unload) in_context([&] { steps_->arrays().after_unload(); });
   if (!steps_ || context != context_) return;
   if (call.kind == CallKind::allocate) steps_->arrays().allocate(call);
   if (call.kind == CallKind::hold) steps_->begin_hold(call.stream);
