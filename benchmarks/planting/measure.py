@@ -90,7 +90,7 @@ class Program:
             raise SystemExit(f"{self.b} does not repeat itself with no mistake: {repeat}")
 
     def leave_out_unsteady_reductions(self) -> None:
-        """A struct's padding changes from run to run. A mistake there still shows in what follows."""
+        """A struct's padding changes from run to run. A mistake there shows in what follows."""
         for _ in range(REPEATS):
             with working_folder() as folder:
                 self.trace("", folder, folder / "trace")

@@ -12,7 +12,7 @@ class CudaWays : public WholePrograms {
 
 TEST_F(CudaWays, EachWayToLaunchIsFollowed) {
   for (const std::string way : {"plain", "pool", "pitched", "table", "hidden", "constant",
-                                "streams", "threads", "reset", "mapped"}) {
+                                "streams", "threads", "reset", "mapped", "unload"}) {
     SCOPED_TRACE(way);
     EXPECT_EQ(programs("cuda_ways plain", "cuda_ways " + way + " wrong"), 1);
     EXPECT_EQ(suspect(), "advance");

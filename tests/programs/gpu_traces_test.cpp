@@ -1,6 +1,7 @@
 // Traces of examples/two_programs from a GPU, at --cells 40 --steps 16, so that the analysis of
 // CUDA programs is tested without one. Each folder was made by `parity trace`.
 #include "tests/programs/fixture.hpp"
+#include "tests/programs/trace/trace_bytes.hpp"
 
 namespace parity::testing {
 namespace {
@@ -24,6 +25,23 @@ TEST_F(GpuTraces, PairsUnnamedArraysAndFindsOnlyRounding) {
   for (const ArrayHistory& array : row.programs->arrays) pairs.push_back(join(array.names, "="));
   EXPECT_THAT(pairs, ElementsAre("array#1=temperature", "array#2=conducted", "array#3=reactant",
                                  "array#4=", "=burnt"));
+}
+
+TEST_F(GpuTraces, AProcessThatOnlyStartsKokkosAndRunsItselfAnewIsPassedOver) {
+  const auto after_a_start_with = [&](const std::string& symbol) {
+    trace::TraceBytes start;
+    start.add(trace::KernelRecord{trace::Action::gpu_kernel, 0, 0}, symbol);
+    start.add(trace::StepRecord{0});
+    EXPECT_EQ(
+        shell(concat("mkdir -p b && cp ", shell_word(beside_tests("gpu_traces/wall/rank-0.values")),
+                     " b/rank-0.values.process-2")),
+        0);
+    folder.write("b/rank-0.values", start.unfinished());
+    return compare(concat("diff ", shell_word(beside_tests("gpu_traces/original")), " b"));
+  };
+  EXPECT_EQ(after_a_start_with("_ZN6Kokkos4Impl22query_cuda_kernel_archEPi"), 1) << out;
+  EXPECT_THAT(suspect(), HasSubstr("insulate"));
+  EXPECT_EQ(after_a_start_with("_Z5solvePd"), 4) << out;
 }
 
 TEST_F(GpuTraces, TheSuspectIsTheKernelWithTheMistake) {

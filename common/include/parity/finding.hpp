@@ -77,6 +77,7 @@ std::string name_of(Effect effect);
   KIND(process_counts, "process counts")                       \
   KIND(lockstep_failed, "lockstep failed")                     \
   KIND(not_repaired, "not repaired")                           \
+  KIND(beyond_disturbed, "beyond disturbed")                   \
   KIND(near_rounding, "near rounding")                         \
   KIND(in_another_order, "in another order")                   \
   KIND(given_order, "given order")                             \

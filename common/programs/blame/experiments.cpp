@@ -331,6 +331,8 @@ class Search {
   void conclude(const Trial& snapped, const Trial& best) {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
+    const bool may_be_meant = needs_its_differences(snapped, best);
+    for (Difference& culprit : culprits) culprit.is_sure = culprit.is_sure && !may_be_meant;
     weigh_and_order(culprits, snapped);
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;
@@ -340,7 +342,7 @@ class Search {
     const bool is_unchanged = culprits.empty() || !replace_artefacts();
     if (const std::optional<Finding> order = doubt_of_order(best); order && !agrees(snapped)) {
       conclusion_.doubts.push_back(*order);
-    } else if (!culprits.empty() && is_unchanged && !agrees(snapped)) {
+    } else if (!culprits.empty() && is_unchanged && !agrees(snapped) && !may_be_meant) {
       const Site& site = culprits.front().site;
       conclusion_.doubts.push_back({FindingKind::near_rounding,
                                     Effect::doubt,

@@ -3,6 +3,20 @@
 #include <limits>
 
 namespace parity::programs {
+namespace {
+
+/// With their distances.
+std::set<std::pair<std::string, double>> differing_arrays(const Trial& trial) {
+  std::set<std::pair<std::string, double>> all;
+  for (const Finding& finding : trial.judgement.findings) {
+    if (finding.effect == Effect::fault &&
+        finding.names.count("array") + finding.figures.count("distance") == 2)
+      all.emplace(finding.names.at("array"), finding.figures.at("distance"));
+  }
+  return all;
+}
+
+}  // namespace
 
 Score score_of(const Trial& trial) {
   if (trial.failure) return {std::numeric_limits<std::int64_t>::max(), 0};
@@ -34,20 +48,26 @@ bool end_alike(const Trial& a, const Trial& b) {
 }
 
 bool does_harm(const Trial& after, const Trial& before) {
-  const auto arrays = [](const Trial& trial) {
-    std::set<std::pair<std::string, double>> all;
-    for (const Finding& finding : trial.judgement.findings) {
-      if (finding.effect == Effect::fault &&
-          finding.names.count("array") + finding.figures.count("distance") == 2)
-        all.emplace(finding.names.at("array"), finding.figures.at("distance"));
-    }
-    return all;
-  };
-  const auto now = arrays(after);
-  const auto then = arrays(before);
+  const auto now = differing_arrays(after);
+  const auto then = differing_arrays(before);
   return !before.failure &&
          (after.failure || (now.size() > then.size() &&
                             std::includes(now.begin(), now.end(), then.begin(), then.end())));
+}
+
+bool needs_its_differences(const Trial& snapped, const Trial& repaired) {
+  if (snapped.failure || score_of(snapped).second > 0 ||
+      snapped.judgement.find(FindingKind::value_differs) != nullptr)
+    return false;
+  const auto far_apart = [](const Trial& trial) {
+    std::set<std::string> names;
+    for (const auto& [name, distance] : differing_arrays(trial)) {
+      if (distance > beyond_doubt * rounding_limit(trial.judgement.digits, 1)) names.insert(name);
+    }
+    return names;
+  };
+  const Both<std::set<std::string>> names = {far_apart(snapped), far_apart(repaired)};
+  return !std::includes(names[0].begin(), names[0].end(), names[1].begin(), names[1].end());
 }
 
 std::optional<Difference> earliest_in(const Trial& trial) {

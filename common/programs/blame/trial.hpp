@@ -28,6 +28,9 @@ bool is_nearly_rounding(const Trial& trial);
 bool end_alike(const Trial& a, const Trial& b);
 /// Whether it spoilt results that were right, and mended none.
 bool does_harm(const Trial& after, const Trial& before);
+/// Whether only arrays differ, and their repair spoils another that was right. B may then put them
+/// to another use, as when one array serves for two of A's in turn.
+bool needs_its_differences(const Trial& snapped, const Trial& repaired);
 std::optional<Difference> earliest_in(const Trial& trial);
 
 }  // namespace parity::programs

@@ -85,6 +85,9 @@ std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figur
   if (bench_.plan.kernels[1][author.kernel].is_in_pieces) return {};
   return closest(figure, {start, end}, [&](const Counterpart& found) {
     if (found.figure->is_taken || leader[found.position].made_at < start) return false;
+    // Zero is the least of too many things.
+    if (figure.value == 0 && found.value == 0 && found.figure->fold && partners.empty())
+      return false;
     // A kernel that finishes a sum is not seen to write it when it is whole already.
     constexpr double surely_the_same = 1e-3;
     return partners.empty() || partners.count(found.figure->series) > 0 ||

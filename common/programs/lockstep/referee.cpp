@@ -33,8 +33,9 @@ class Referee {
     bench_.seen.has_used_counts = bench_.seen.has_used_counts || bench_.alignment.has_used_counts();
     bench_.seen.has_met_shift = bench_.seen.has_met_shift || follower_.has_met_shift();
     if (std::optional<Site>& apart = bench_.seen.steps_apart; apart && apart->values.empty()) {
+      const Index own = live_kernels_.try_emplace(parted_[1], none).first->second;
       apart->values = {static_cast<double>(bench_.leader.launches_of(parted_[0])),
-                       static_cast<double>(b.launches_of(live_kernels_[parted_[1]]))};
+                       static_cast<double>(b.launches_of(own))};
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "core/system/activity.hpp"
 #include "core/system/stopwatch.hpp"
+#include "programs/lockstep/disturber.hpp"
 #include "programs/lockstep/referee.hpp"
 #include "programs/run/folder_copy.hpp"
 #include "programs/trace/folder.hpp"
@@ -20,11 +21,14 @@ Finding failure(int side, const std::string& what) {
           {{"program", program_names[side]}, {"what", what}}};
 }
 
-/// A, B and A's twin, while they run.
+/// A, B and A's twin, or some of them, while they run.
 class Trio {
  public:
-  Trio(Runner& runner, const Comparison& free, const std::string& folder) {
-    for (const int role : {0, 1, twin}) {
+  Trio(Runner& runner, const Comparison& free, const std::string& folder,
+       std::vector<int> roles = {0, 1, twin})
+      : roles_(std::move(roles)) {
+    std::filesystem::remove_all(folder);
+    for (const int role : roles_) {
       const int side = role == 1 ? 1 : 0;
       const std::string own = concat(folder, '/', role == twin ? "twin" : program_names[side]);
       make_folder(own);
@@ -54,13 +58,17 @@ class Trio {
     Stopwatch since_pause;
     while (!is_over()) {
       std::int64_t now = 0;
-      for (const int role : {0, 1, twin}) {
+      for (const int role : roles_) {
         now += door(role).pauses;
         if (children_[role]->has_ended()) door(role).is_closed = true;
       }
       announce(
           {concat(step, ", ",
-                  std::min(99, static_cast<int>(50 * static_cast<double>(door(1).pauses) / steps)) /
+                  std::min(
+                      99,
+                      static_cast<int>(
+                          50 * static_cast<double>(door(roles_.size() > 1 ? 1 : roles_[0]).pauses) /
+                          steps)) /
                       10 * 10,
                   '%'),
            ""});
@@ -86,7 +94,7 @@ class Trio {
     door(role).is_closed = true;
   }
   void stop_all() {
-    for (const int role : {0, 1, twin}) stop(role);
+    for (const int role : roles_) stop(role);
   }
   Ending end(int role, double patience) { return children_[role]->wait(patience); }
 
@@ -96,6 +104,7 @@ class Trio {
  private:
   Door& door(int role) { return role == twin ? doors.twin : doors.programs[role]; }
 
+  std::vector<int> roles_;
   std::array<std::optional<Child>, 3> children_;
 };
 
@@ -175,10 +184,35 @@ void LockstepRuns::keep_traces(const std::string& folder) {
   repaired_folders_ = {kept + "/A", kept + "/B", kept + "/twin"};
 }
 
+// Three programs share what one had.
+double LockstepRuns::seconds_of_patience() const {
+  return runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
+}
+
+std::optional<std::string> LockstepRuns::disturbed_output() {
+  if (twin_patience_) return std::nullopt;
+  Trio alone(runner_, free_, runner_.scratch().path() + "/lockstep", {twin});
+  std::vector<std::future<void>> ranks;
+  double steps = 1;
+  for (Index rank = 0; rank < free_.plans.size(); ++rank) {
+    for (const Plan& plan : free_.plans[rank]) steps += plan.steps;
+    ranks.push_back(std::async(std::launch::async, disturb_freely, std::ref(alone.doors.twin), rank,
+                               free_.plans[rank]));
+  }
+  const auto is_over = [&] {
+    return std::all_of(ranks.begin(), ranks.end(), [](const std::future<void>& rank) {
+      return rank.wait_for(std::chrono::milliseconds(2)) == std::future_status::ready;
+    });
+  };
+  alone.watch(is_over, seconds_of_patience(), twin_patience_, "disturbing A", steps);
+  const Ending ending = alone.end(twin, seconds_of_patience());
+  if (!ending.by_itself() || ending.output_is_cut) return std::nullopt;
+  return ending.output[0] + '\n' + ending.output[1];
+}
+
 Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_watched) {
   repairs.any_order = {rules_.any_order.begin(), rules_.any_order.end()};
   const std::string folder = runner_.scratch().path() + "/lockstep";
-  std::filesystem::remove_all(folder);
   Plans& plans = plans_[repairs.replans ? 1 : 0];
   has_replanned_ = has_replanned_ || repairs.replans;
   // A disturbed mesh has cracks, in which a particle may never find its cell.
@@ -206,8 +240,7 @@ Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_wa
     }
     return std::none_of(ranks.begin(), ranks.end(), [](const auto& rank) { return rank.valid(); });
   };
-  // Three programs share what one had.
-  const double patience = runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
+  const double patience = seconds_of_patience();
   const std::optional<int> silent =
       trio.watch(is_over, patience, twin_patience_, concat("run ", ++runs_, " in lockstep"), steps);
   if (twin_patience_ && !spares_tables) {

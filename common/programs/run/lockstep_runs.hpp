@@ -16,12 +16,15 @@ class LockstepRuns {
 
   /// `onlooker` is called for one rank.
   Trial run(Repairs repairs, const Onlooker& onlooker = {}, Index rank = 0);
+  /// What A prints when all that its kernels write is disturbed, if it gets to its end.
+  std::optional<std::string> disturbed_output();
   /// A's, B's and the twin's, from the last run that repaired everything, or enough.
   const std::vector<std::string>& repaired_folders() const { return repaired_folders_; }
 
  private:
   std::optional<Finding> check_a(const std::string& folder) const;
   void doubt_scatter(Differences& differences);
+  double seconds_of_patience() const;
   void keep_traces(const std::string& folder);
 
   Runner& runner_;

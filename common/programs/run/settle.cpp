@@ -3,6 +3,7 @@
 #include "programs/blame/arguments.hpp"
 #include "programs/run/dump.hpp"
 #include "programs/run/lockstep_runs.hpp"
+#include "programs/verdict/printed.hpp"
 
 namespace parity::programs {
 namespace {
@@ -89,6 +90,11 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
     divergence.suspect.reset();
     if (!divergence.culprits.empty()) divergence.suspect = divergence.culprits.front();
   }
+  // No rounding excuses another exit code.
+  const bool ends_otherwise = row.find(FindingKind::exit_differs) != nullptr &&
+                              conclusion.judgement.find(FindingKind::exit_differs) != nullptr;
+  if (is_settled && conclusion.judgement.coverage.differing > 0)
+    take_results(conclusion.judgement, row);
   erase_findings(row, [&](const Finding& finding) {
     return std::any_of(conclusion.doubts.begin(), conclusion.doubts.end(),
                        [&](const Finding& doubt) {
@@ -96,15 +102,11 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
                        });
   });
   row.findings.insert(row.findings.begin(), conclusion.doubts.begin(), conclusion.doubts.end());
-  // No rounding excuses another exit code.
-  const bool ends_otherwise = row.find(FindingKind::exit_differs) != nullptr &&
-                              conclusion.judgement.find(FindingKind::exit_differs) != nullptr;
   const bool is_order_free =
       row.find(FindingKind::in_another_order) != nullptr || !request.rules.any_order.empty();
   if (is_settled) {
     divergence.rounding_only = false;
     row.verdict = Verdict::differs;
-    if (conclusion.judgement.coverage.differing > 0) take_results(conclusion.judgement, row);
   } else if ((comparison.found.is_erratic[0] || comparison.found.is_erratic[1]) &&
              !(request.accepts_rounding && is_order_free)) {
     if (row.verdict == Verdict::differs) row.verdict = Verdict::not_repeatable;
@@ -114,6 +116,25 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
     for (Finding& finding : row.findings) {
       if (finding.effect == Effect::fault) finding.effect = Effect::note;
     }
+  }
+}
+
+/// No repair may settle a mistake that has made B's arrays unlike A's throughout. But rounding
+/// cannot do what a far larger disturbance does not.
+void try_disturbing(LockstepRuns& runs, const Comparison& free, Rules rules,
+                    Conclusion& conclusion) {
+  const auto is_gross = [](const Difference& one) { return one.is_sure && one.is_gross; };
+  if (conclusion.answer != Conclusion::Answer::cannot_tell || free.found.is_erratic[0] ||
+      free.found.is_erratic[1] || !rules.any_order.empty() ||
+      free.found.judgement.find(FindingKind::line_differs) == nullptr ||
+      std::none_of(conclusion.culprits.begin(), conclusion.culprits.end(), is_gross))
+    return;
+  rules.disturbed_output = runs.disturbed_output().value_or("");
+  const Printouts printouts{
+      {free.programs[0].outputs, free.programs[1].outputs}, {}, free.ranks > 1};
+  if (const auto found = find_beyond_disturbed(printouts, rules, free.found.judgement.digits)) {
+    conclusion.answer = Conclusion::Answer::differs;
+    conclusion.doubts = {*found};
   }
 }
 
@@ -141,6 +162,7 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
   Conclusion conclusion =
       has_passed ? find_first_difference(experiment) : find_culprits(experiment);
   check_arguments(conclusion.culprits, runs.repaired_folders());
+  if (!has_passed) try_disturbing(runs, comparison, request.rules, conclusion);
 
   Divergence& divergence = row.programs->divergence;
   if (conclusion.first) divergence.first = conclusion.first->site;

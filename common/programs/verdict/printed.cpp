@@ -66,7 +66,43 @@ class PrintJudge {
     return std::move(judgement_);
   }
 
+  std::optional<Finding> find_beyond_disturbed() const {
+    for (const auto& [wording, lines] : runs_[0].front()) {
+      const auto is_as_long = [&, &wording = wording, &lines = lines](const Printout& run) {
+        return run.count(wording) > 0 && run.at(wording).size() == lines.size();
+      };
+      if (!is_as_long(disturbed_) || !std::all_of(runs_[1].begin(), runs_[1].end(), is_as_long))
+        continue;
+      for (std::size_t line = 0; line < lines.size(); ++line) {
+        for (std::size_t place = 0; place < wording.second; ++place) {
+          if (!is_beyond_disturbed(wording, line, place)) continue;
+          return Finding{FindingKind::beyond_disturbed,
+                         Effect::fault,
+                         {{"line", lines[line].text},
+                          {"other_line", runs_[1].front().at(wording)[line].text},
+                          {"disturbed_line", disturbed_.at(wording)[line].text}}};
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
  private:
+  bool is_beyond_disturbed(const Wording& wording, std::size_t line, std::size_t place) const {
+    constexpr double far_more = 100;
+    const PrintedNumber& a = runs_[0].front().at(wording)[line].numbers[place];
+    const std::optional<double> scatter = scatter_of(wording, line, place);
+    if (!scatter || !looks_computed(a)) return false;
+    const double moved = gap_between(a, disturbed_.at(wording)[line].numbers[place]);
+    // No disturbance of its terms shows how far a long sum drifts.
+    const double allowed = far_more * (moved + *scatter + a.last_digit) +
+                           worst_drift(digits_, many_terms) * std::abs(a.value);
+    return std::all_of(runs_[1].begin(), runs_[1].end(), [&](const Printout& run) {
+      const PrintedNumber& b = run.at(wording)[line].numbers[place];
+      return gap_between(a, b) > allowed + b.last_digit;
+    });
+  }
+
   Printout read(const std::string& output) const {
     Printout printout;
     for (PrintedLine& line : printed_lines(output, rules_.ignored_lines)) {
@@ -301,6 +337,13 @@ class PrintJudge {
 };
 
 }  // namespace
+
+std::optional<Finding> find_beyond_disturbed(const Printouts& printouts, const Rules& rules,
+                                             int digits) {
+  if (printouts.runs[0].size() < 2 || printouts.runs[1].empty() || !rules.only.empty())
+    return std::nullopt;
+  return PrintJudge(printouts, rules, digits).find_beyond_disturbed();
+}
 
 Judgement judge_printed(const Printouts& printouts, const Rules& rules, int digits) {
   if (printouts.runs[0].empty() || printouts.runs[1].empty() || !rules.only.empty()) return {};

@@ -17,4 +17,8 @@ struct Printouts {
 /// `digits` are those of the programs' coarsest real type.
 Judgement judge_printed(const Printouts& printouts, const Rules& rules, int digits);
 
+/// A steady number that B prints far further from A's than `rules.disturbed_output` has it.
+std::optional<Finding> find_beyond_disturbed(const Printouts& printouts, const Rules& rules,
+                                             int digits);
+
 }  // namespace parity::programs

@@ -139,6 +139,9 @@ const std::map<Kind, const char*>& program_wordings() {
        "mistake in what only one "
        "side has, or its rounding is magnified there. --pair may help, or a shorter run with "
        "--tolerance."},
+      {Kind::beyond_disturbed,
+       "It is no rounding. A prints \"{line}\", and \"{disturbed_line}\" when all that its kernels "
+       "write is disturbed by far more than that; B prints \"{other_line}\"."},
       {Kind::near_rounding,
        "On identical inputs, {kernel} differs by {distance}. That is more than its rounding was "
        "seen to make, but a long "

@@ -72,6 +72,13 @@ TEST_F(Lockstep, ASecondSweepInEveryStepIsNoStepTooMany) {
   EXPECT_EQ(confirmed_culprits(), "");
 }
 
+TEST_F(Lockstep, AnArrayThatServesForTwoInTurnIsNoMistake) {
+  EXPECT_THAT(programs("lookalikes sweeps", "lookalikes sweeps port reuse", "--accept-rounding"),
+              ::testing::AnyOf(0, 5))
+      << out;
+  EXPECT_EQ(confirmed_culprits(), "");
+}
+
 TEST_F(Lockstep, RefusesAFreeOrderForAKernelThatIsNotThere) {
   EXPECT_EQ(shell("parity programs particles particles --any-order enlst"), 2) << out;
   EXPECT_THAT(err, HasSubstr("enlist"));
@@ -147,6 +154,16 @@ TEST_F(Lockstep, CannotTellIfASideHangs) {
   EXPECT_EQ(gate_with_trouble("end=hang", "--timeout 5"), 5) << out;
   expect_no_answer();
   EXPECT_THAT(out, HasSubstr("B hung"));
+}
+
+TEST_F(Lockstep, WhatNoRepairSettlesIsNoRoundingIfADisturbanceDoesFarLess) {
+  const std::string port = "rate early ${PARITY_TRACE_LOCKSTEP:+end=abort}";
+  EXPECT_EQ(gate("chaos calm", port), 1) << out;
+  EXPECT_NE(row.find(FindingKind::beyond_disturbed), nullptr);
+  EXPECT_EQ(suspect(), "grow");
+  EXPECT_EQ(confirmed_culprits(), "");
+
+  EXPECT_EQ(gate("chaos", port), 5) << out;
 }
 
 TEST_F(Lockstep, TheResultsStillDifferIfASideDiesAndRoundingIsNotAccepted) {

@@ -1,6 +1,8 @@
 // A ring of coupled logistic maps, which turns a last bit into any difference within 100 steps.
 //   port                 rounds otherwise
 //   rate, literal        mistakes in the kernel "grow"
+//   early                makes those begin at once
+//   calm                 a lower rate, at which there is no chaos
 //   edge                 a mistake in "mix"
 //   mpi                  cuts the ring among the ranks, of which only the last makes mistakes
 //   end=abort|hang|exit  stops halfway
@@ -62,7 +64,8 @@ void evolve(const Arguments& given, const Ranks& ranks) {
                        [=](int i) { density(i) = 0.5 + 0.4 * std::sin(1.7 * i + ranks.own); });
   for (int step = 0; step < steps; ++step) {
     if (step == steps / 2 && given.has("end")) stop(given.text("end"));
-    const double rate = errs && step >= step_of_rate ? late_rate : 3.99;
+    const bool is_due = step >= step_of_rate || given.has("early");
+    const double rate = (errs && is_due ? late_rate : 3.99) - (given.has("calm") ? 0.7 : 0);
     Kokkos::parallel_for("grow", sites, [=](int i) {
       const double x = density(i);
       grown(i + 1) = is_port ? rate * (x * (1 - x)) : rate * x * (1 - x);

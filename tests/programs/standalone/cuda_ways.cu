@@ -1,5 +1,7 @@
 // One computation, launched in each of the ways that a CUDA program may: cuda_ways WAY [wrong].
+#include <cuda.h>
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 
 #include <csignal>
 #include <cstdio>
@@ -87,6 +89,26 @@ void take_step_by_graph(const Fields& fields, cudaStream_t stream, bool wrong) {
   cudaGraphLaunch(ready, stream);
 }
 
+/// As cuFFT does with its tables. The driver is looked up, since a machine that builds this may
+/// lack it.
+bool use_and_unload_a_module() {
+  constexpr const char* code = R"(.version 7.0
+    .target sm_75
+    .address_size 64
+    .visible .global .align 4 .b8 table[4194304] = {1};
+    .visible .entry consult() { .reg .b32 word; ld.volatile.global.u32 word, [table]; ret; })";
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+#define DRIVER(name) reinterpret_cast<decltype(&(name))>(dlsym(driver, #name))
+  CUmodule module = nullptr;
+  CUfunction consult = nullptr;
+  return DRIVER(cuModuleLoadData)(&module, code) == CUDA_SUCCESS &&
+         DRIVER(cuModuleGetFunction)(&consult, module, "consult") == CUDA_SUCCESS &&
+         DRIVER(cuLaunchKernel)(consult, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr) ==
+             CUDA_SUCCESS &&
+         cudaDeviceSynchronize() == cudaSuccess && DRIVER(cuModuleUnload)(module) == CUDA_SUCCESS;
+#undef DRIVER
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -111,6 +133,7 @@ int main(int argc, char** argv) {
     } else {
       take_step(way, fields, table, stream, wrong);
     }
+    if (way == "unload" && step == 10 && !use_and_unload_a_module()) return 1;
     if (way == "fault" && step == 10) advance<<<1, 1, 0, stream>>>(Fields{}, false);
     if (way == "killed" && step == 10 && cudaDeviceSynchronize() == cudaSuccess)
       std::raise(SIGKILL);

@@ -149,7 +149,8 @@ void masked(const Arguments& given) {
   fetch(u);
 }
 
-/// The port takes one direction at a time, so each of its steps has a second update.
+/// The port takes one direction at a time, so each of its steps has a second update. With `reuse`,
+/// both directions have one array.
 void sweeps(const Arguments& given) {
   const Field u = wavy_field("u");
   const Field old("old", cells);
@@ -171,8 +172,8 @@ void sweeps(const Arguments& given) {
       continue;
     }
     for (const int stride : {1, side}) {
-      const Field flow = stride == 1 ? across : down;
-      Kokkos::parallel_for("flux_" + flow.label(), cells,
+      const Field flow = stride == 1 || given.has("reuse") ? across : down;
+      Kokkos::parallel_for(stride == 1 ? "flux_across" : "flux_down", cells,
                            [=](int i) { flow(i) = flux(i, stride); });
       Kokkos::parallel_for("update", cells, [=](int i) { u(i) += gain(flow, i, stride); });
     }

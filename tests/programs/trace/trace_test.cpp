@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/model/kernel_name.hpp"
+#include "tests/programs/trace/trace_bytes.hpp"
 #include "tests/support.hpp"
 
 namespace parity::trace {
@@ -24,29 +25,6 @@ std::vector<T> waves() {
     values[i] = static_cast<T>(200 + 99 * std::sin(i));
   return values;
 }
-
-class TraceBytes {
- public:
-  template <class Record>
-  void add(const Record& record, const std::string& text = "") {
-    const RecordHeader lead{Record::tag, static_cast<std::uint32_t>(sizeof(record) + text.size())};
-    records_ += bytes_of(lead) + bytes_of(record) + text;
-    records_.resize((records_.size() + 7) / 8 * 8);
-  }
-
-  std::string whole(std::uint32_t version = format_version) const {
-    return bytes_of(FileHeader{magic, version, 1, sizeof(FileHeader) + records_.size(), 0, 1}) +
-           records_;
-  }
-
- private:
-  template <class T>
-  static std::string bytes_of(const T& value) {
-    return {reinterpret_cast<const char*>(&value), sizeof(value)};
-  }
-
-  std::string records_;
-};
 
 /// One launch, which writes doubles, floats and integers.
 TraceBytes one_launch() {
