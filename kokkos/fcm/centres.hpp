@@ -140,14 +140,14 @@ Launch iterate(const Workspace& workspace, const Space& space, const Clustering<
   };
 }
 
-/// The same, with `FcmMove`.
-template <class Real, class Space, class SumChunks, class Finish>
+/// The same, with `FcmMove`, whose launch bounds ask for `resident` teams.
+template <int resident = 0, class Real, class Space, class SumChunks, class Finish>
 Launch iterate(const Workspace& workspace, const Space& space, const Clustering<Real>& job,
                const BufferView<Real*, Space>& objective_parts, const SumChunks& sum_chunks,
                const Finish& finish) {
   using Move = FcmMove<Real, Space>;
-  const auto coordinate_teams =
-      teams<tree_lanes>(workspace, space, job.clusters * job.features, Move::Lanes::shmem_size());
+  const auto coordinate_teams = teams<tree_lanes, resident>(
+      workspace, space, job.clusters * job.features, Move::Lanes::shmem_size());
   const auto move = [=](int iteration) {
     Kokkos::parallel_for("fcm_move", coordinate_teams, Move{job, iteration});
   };

@@ -7,6 +7,11 @@
 
 namespace parity::fcm::kokkos {
 
+/// As many teams as the registers hold. Saying so gives the steps' loop a better allocation.
+inline constexpr int resident_chunks = 8;
+/// The move has about a team for each multiprocessor, so its loads may have all the registers.
+inline constexpr int resident_coordinates = 1;
+
 /// A lane's sums over a whole chunk. Returns false if a point is all but on a centre.
 KOKKOS_INLINE_FUNCTION bool sum_whole_chunk(const Clustering<float>& job, std::int64_t first,
                                             int lane, LanesStaged& staged) {
@@ -54,12 +59,15 @@ struct FcmLanesTuned {
     const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - first, chunk_rows));
 
     // Stage the centres.
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block_clusters * block_features),
-                         [&](int i) {
-                           const int k = i / block_features;
-                           const int f = i % block_features;
-                           staged.centres[0][f][k] = staged.centres[1][f][k] = job.centres[i];
-                         });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, chunk_lanes), [&](int lane) {
+      // A fixed length, so that no load waits for the store before it.
+      PARITY_UNROLL
+      for (int step = 0; step < block_clusters * block_features; step += chunk_lanes) {
+        const int k = (step + lane) / block_features;
+        const int f = (step + lane) % block_features;
+        staged.centres[0][f][k] = staged.centres[1][f][k] = job.centres[step + lane];
+      }
+    });
     team.team_barrier();
 
     // Find each lane's sums.
@@ -137,15 +145,15 @@ Launch prepare_lanes(Workspace& workspace, const Space& space) {
   const auto spans = static_cast<int>(divide_up<std::int64_t>(job.rows, span_rows));
   const auto parts =
       as_view<BufferView<float*, Space>>(workspace.temporary<float>("objective_parts", spans));
-  const auto chunk_teams =
-      teams<chunk_lanes>(workspace, space, job.chunks, aligned_scratch_bytes<LanesStaged>(1));
+  const auto chunk_teams = teams<chunk_lanes, resident_chunks>(
+      workspace, space, job.chunks, aligned_scratch_bytes<LanesStaged>(1));
   const auto span_teams = teams<tile_rows, resident_rows<float>>(
       workspace, space, spans, aligned_scratch_bytes<SpanStaged>(1));
 
   const auto sum_chunks = [=](int iteration) {
     Kokkos::parallel_for("fcm_lanes_tuned", chunk_teams, FcmLanesTuned<Space>{job, iteration});
   };
-  return iterate(workspace, space, job, parts, sum_chunks, [=] {
+  return iterate<resident_coordinates>(workspace, space, job, parts, sum_chunks, [=] {
     Kokkos::parallel_for("fcm_spans_tuned", span_teams, FcmSpansTuned<Space>{job, parts});
   });
 }
