@@ -3,12 +3,18 @@
 // long.
 #pragma once
 
+#include <algorithm>
+
 #include "kokkos/particles/buffers.hpp"
 #include "scenarios/particles/sieve.hpp"
 
 namespace parity::particles::kokkos_neighbours {
 
 constexpr int tag_team_size = 256;
+/// In f32 the CUDA twin leaves registers for one more block than it asks for. A team must ask.
+template <class Real>
+constexpr int resident_teams = std::min(resident_lists + (sizeof(Real) == 4 ? 1 : 0),
+                                        most_resident_threads / tuned_tile_size);
 /// From one entry of a thread's list to the next. In scratch, a team's lists are interleaved.
 template <class Space>
 constexpr int list_stride = teams_lose_cache<Space> ? 1 : tuned_tile_size;
@@ -177,13 +183,13 @@ Launch neighbours_launch(const Workspace& workspace, const Space& space,
   if constexpr (teams_lose_cache<Space>) {
     using Kernel = ParticlesFlatNeighbours<Real, Space>;
     const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
-                              Kokkos::LaunchBounds<tuned_tile_size, resident_lists>>
+                              Kokkos::LaunchBounds<tuned_tile_size, resident_teams<Real>>>
         threads(space, 0, std::int64_t{league} * tuned_tile_size);
     return [=] { Kokkos::parallel_for(label, threads, Kernel{job}); };
   } else {
     using Kernel = ParticlesTunedNeighbours<Real, Space>;
-    const auto tiles = teams<tuned_tile_size, resident_lists>(workspace, space, league,
-                                                              Kernel::Lists::shmem_size());
+    const auto tiles = teams<tuned_tile_size, resident_teams<Real>>(workspace, space, league,
+                                                                    Kernel::Lists::shmem_size());
     return [=] { Kokkos::parallel_for(label, tiles, Kernel{job}); };
   }
 }
