@@ -85,10 +85,11 @@ def shapes() -> str:
 
 
 def host() -> str:
+    side = rows("host")[0]["baseline"]  # kokkos-host in a CUDA build, else kokkos
     body = [
         [f"`{case}`"]
-        + [figure(time_of(find(case, v, "host"), "kokkos")) for v in ("direct", "tuned")]
-        + [figure(gain_of(case, "kokkos", "host"))]
+        + [figure(time_of(find(case, v, "host"), side)) for v in ("direct", "tuned")]
+        + [figure(gain_of(case, side, "host"))]
         for case in cases()
     ]
     return table(["case", "direct, ms", "tuned, ms", "gain"], body) + source("host")
