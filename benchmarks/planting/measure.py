@@ -149,7 +149,11 @@ class Program:
                 if found["effect"] != "note"
                 and found.get("names", {}).get("array") not in self.temporaries
             }
-            if code != 0 and kinds - {"line differs", "perhaps a time"}:
+            if code != 0 and kinds - {
+                "line differs",
+                "perhaps a time",
+                "value without counterpart",
+            }:
                 return "changed", first_change(result)
             # Printed lines are judged here, without Parity. A time can be the same twice by
             # chance, so a lost line has to stay lost.

@@ -53,7 +53,9 @@ class Search {
     };
     Trial snapped = attempt({});
     // Where runs scatter, a snap may be missed by chance, and then any repair would seem to help.
-    if (is_nearly_rounding(snapped)) snapped = attempt({});
+    // And the twin measures a sum better the second time.
+    if (is_nearly_rounding(snapped) || (!is_rounding(snapped) && differs_only_in_values(snapped)))
+      snapped = attempt({});
     unrepaired_ = snapped.seen.differences;
     const Trial repaired = is_rounding(snapped) ? snapped : seek_agreement(snapped);
     if (repairs_.replans)
@@ -121,6 +123,7 @@ class Search {
     if (!agrees(best) && !agrees(snapped)) {
       LastingRepairs few = repair_lasting(counted, snapped, first_repaired_);
       first_that_matters_ = few.first_that_matters;
+      harmless_ = few.harmless;
       if (few.agreeing) return std::move(*few.agreeing);
     }
     if (best.seen.has_met_shift) consider(&Repairs::undoes_shifts, best);
@@ -143,30 +146,6 @@ class Search {
     repairs_ = other;
   }
 
-  /// A site that differs just as it does when all else is repaired got its inputs right. The latest
-  /// of those is the likeliest, since a harmless one would not have kept those after it from being
-  /// so.
-  static std::optional<SiteKey> likeliest(const Trial& trial, const Trial& repaired,
-                                          const std::set<SiteKey>& taken) {
-    std::optional<SiteKey> best;
-    std::tuple<bool, bool, bool, bool, bool, std::int64_t> most{};
-    for (const auto& [key, difference] : repaired.seen.differences) {
-      const auto own = trial.seen.differences.find(key);
-      if (taken.count(key) > 0) continue;
-      const bool is_in_both = own != trial.seen.differences.end();
-      const bool is_same = is_in_both && own->second.signature == difference.signature;
-      const std::int64_t moment =
-          std::int64_t{difference.where.process} << 32 | difference.where.position;
-      const auto rank =
-          std::tuple(is_in_both, is_in_both && own->second.lasts_from, !is_table(difference),
-                     is_same, difference.is_sure, is_same ? moment : -moment);
-      if (best && rank <= most) continue;
-      best = key;
-      most = rank;
-    }
-    return best;
-  }
-
   void narrow_down(const Trial& snapped, const Trial& repaired) {
     const auto is_enough = [&](const Trial& trial) {
       return score_of(trial) <= score_of(repaired);
@@ -178,9 +157,11 @@ class Search {
     std::set<SiteKey> taken_blind;   // B failed both with and without
     Trial trial = snapped;
     while (!is_enough(trial) && runs_ < most_runs) {
-      std::optional<SiteKey> next = likeliest(trial, repaired, tried);
+      std::optional<SiteKey> next =
+          likeliest_repair(trial.seen.differences, repaired.seen.differences, tried);
       // A larger mistake, now repaired, may have hidden what an earlier repair did.
-      if (!next) next = likeliest(trial, repaired, tried_lately);
+      if (!next)
+        next = likeliest_repair(trial.seen.differences, repaired.seen.differences, tried_lately);
       if (!next) break;
       tried.insert(*next);
       tried_lately.insert(*next);
@@ -307,7 +288,12 @@ class Search {
     const bool arrays_agree =
         !snapped.failure && found.find(FindingKind::result_differs) == nullptr;
     if (lacks_value || (arrays_agree && !values.empty())) return values;
-    return unrepaired_.empty() ? first_repaired_ : unrepaired_;
+    if (unrepaired_.empty()) return first_repaired_;
+    Differences open;
+    for (const auto& entry : unrepaired_) {
+      if (entry.second.lasts_from && harmless_.count(entry.first) == 0) open.insert(entry);
+    }
+    return open;
   }
 
   Difference suspect_among(const Differences& suspects) const {
@@ -384,6 +370,7 @@ class Search {
   Differences unrepaired_;
   Differences first_repaired_;
   std::optional<SiteKey> first_that_matters_;
+  std::set<SiteKey> harmless_;
   bool has_suspects_ = false;  ///< sites that differ, and that repairs did not settle
   Conclusion conclusion_;
 };

@@ -68,7 +68,10 @@ LastingRepairs repair_lasting(const Experiment& experiment, const Trial& snapped
     Repairs more = some;
     more.sites.insert(key);
     Trial with_it = experiment(more);
-    if (end_alike(with_it, trial)) continue;
+    if (end_alike(with_it, trial)) {
+      found.harmless.insert(key);
+      continue;
+    }
     const bool is_harmful = does_harm(with_it, trial);
     if (some.sites.empty() && (!is_harmful || !found.first_that_matters))
       found.first_that_matters = key;

@@ -14,6 +14,7 @@ struct LastingRepairs {
   std::optional<Trial> agreeing;  ///< with only the sites that it repaired
   /// The earliest whose repair helped, or failing that, changed the results at all.
   std::optional<SiteKey> first_that_matters;
+  std::set<SiteKey> harmless;  ///< whose repair changed no result
 };
 
 /// Of the sites that differ just as they do in `all_repaired`.

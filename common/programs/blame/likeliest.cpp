@@ -11,6 +11,25 @@ bool is_repeated(const Difference& a, const Difference& b) {
          (a.site.distance == b.site.distance || gap <= scatter * a.site.distance);
 }
 
+// Tables of indices and margins often differ on purpose.
+std::optional<SiteKey> likeliest_repair(const Differences& present, const Differences& repaired,
+                                        const std::set<SiteKey>& tried) {
+  const auto rank = [&](const Differences::value_type& entry) {
+    const auto& [key, difference] = entry;
+    const auto own = present.find(key);
+    const bool is_present = own != present.end();
+    return std::tuple(!is_present, !is_present || !own->second.lasts_from, is_table(difference),
+                      difference.is_one_sided, !is_present || !is_repeated(own->second, difference),
+                      difference.where.process, difference.where.position);
+  };
+  const Differences::value_type* best = nullptr;
+  for (const auto& entry : repaired) {
+    if (tried.count(entry.first) == 0 && (best == nullptr || rank(entry) < rank(*best)))
+      best = &entry;
+  }
+  return best != nullptr ? std::optional(best->first) : std::nullopt;
+}
+
 Difference likeliest_suspect(const Differences& snapped, const Differences& repaired) {
   struct Candidate {
     const Difference* difference;

@@ -12,4 +12,9 @@ bool is_repeated(const Difference& a, const Difference& b);
 /// snapped and of one that repaired everything. The first has at least one.
 Difference likeliest_suspect(const Differences& snapped, const Differences& repaired);
 
+/// Which of the sites that differ when all is `repaired` to try next, on top of a run that shows
+/// the `present` ones.
+std::optional<SiteKey> likeliest_repair(const Differences& present, const Differences& repaired,
+                                        const std::set<SiteKey>& tried);
+
 }  // namespace parity::programs

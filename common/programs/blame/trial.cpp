@@ -36,6 +36,17 @@ bool is_nearly_rounding(const Trial& trial) {
          found.furthest->distance < beyond_doubt * rounding_limit(double_digits, 1);
 }
 
+bool differs_only_in_values(const Trial& trial) {
+  bool has_value = false;
+  for (const auto& [key, difference] : trial.seen.differences) {
+    const bool is_value = difference.site.misstep == Misstep::reduction;
+    if (!is_value && difference.lasts_from && !difference.is_one_sided && !is_table(difference))
+      return false;
+    has_value = has_value || is_value;
+  }
+  return has_value;
+}
+
 bool end_alike(const Trial& a, const Trial& b) {
   const auto faults = [](const Trial& trial) {
     std::vector<std::pair<FindingKind, std::map<std::string, double>>> all;

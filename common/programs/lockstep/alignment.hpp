@@ -10,6 +10,10 @@ struct Stretch {
   Index first = none;
   Index last = none;
 
+  void take_in(Index position) {
+    last = exists() ? std::max(last, position) : position;
+    first = std::min(first, position);
+  }
   bool exists() const { return first != none; }
   bool holds(Index position) const { return exists() && position >= first && position <= last; }
 };

@@ -23,6 +23,9 @@ struct Bench {
   Index rank;
   Index process;
   Observations& seen;
+  /// Whether B's host has been handed a wrong value, so that the results will differ whatever
+  /// follows.
+  bool is_settled = false;
   Lapses lapses{seen.differences};
 
   const std::string& kernel_name(int side, Index kernel) const {

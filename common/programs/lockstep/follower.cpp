@@ -209,8 +209,8 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
         end_of_row(own.miss.output) == output)) &&
       own.miss.last_differing_step == last_differing_step_ && !own.authors.empty() &&
       !bench_.repairs.cover(own.miss.site)) {
-    if (own.miss.kernel != none) {
-      plan.kernels[1][own.miss.kernel].unfinished.insert(planned(allocation));
+    if (!own.miss.authors.empty()) {
+      plan.kernels[1][own.miss.authors.back().kernel].unfinished.insert(planned(allocation));
     } else if (const Index missed = own.miss.output->position; missed >= bench_.leader.begin()) {
       plan.kernels[0][bench_.leader[missed].kernel].is_put_off = true;
     }
@@ -242,6 +242,18 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
     Observations more;
     more.differences[key] = describe(allocation, *output, meeting);
     bench_.seen.add(more);
+  }
+  // The last write to differ may only have been on its way here.
+  const bool goes_on = counts && own.miss.was_first && own.miss.output == output &&
+                       own.miss.site == key && !own.miss.authors.empty() && !own.authors.empty() &&
+                       meeting.gap.distance < earlier->second.site.distance;
+  if (goes_on) {
+    for (const Move& move : own.miss.authors) {
+      if (std::none_of(own.authors.begin(), own.authors.end(),
+                       [&](const Move& one) { return one.kernel == move.kernel; }))
+        own.authors.insert(own.authors.begin(), move);
+    }
+    earlier->second.site.kernel[1] = describe(allocation, *output, meeting).site.kernel[1];
   }
   // In a layout that is not known, only the values as a whole can be seen to differ.
   constexpr double far_apart = 0.1;
@@ -278,11 +290,10 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
     meeting.far_off = std::move(left);
   }
   if (!own.authors.empty()) last_differing_step_ = bench_.b.step();
-  const Index missed_by = own.authors.empty() ? none : own.authors.back().kernel;
-  const std::size_t far_before = own.far_off.size();
+  Miss miss{output, key, own.authors, last_differing_step_, is_new || goes_on, own.far_off.size()};
   own.start_afresh(repairs, output->allocation, std::move(meeting.far_off));
   own.misses = repairs ? 0 : own.misses + 1;
-  own.miss = {output, key, missed_by, last_differing_step_, is_new, far_before};
+  own.miss = std::move(miss);
   output->is_taken = output->is_done = true;
   awaiting_.erase(allocation);
 }
@@ -375,9 +386,7 @@ Stretch Follower::follow(Index allocation, const Move& move) {
 
   Stretch found;
   const auto take = [&](const OutputPointer& output, const Meeting* meeting) {
-    if (!output->has_agreed && is_varied(output->print))
-      found = {std::min(found.first, output->position),
-               found.exists() ? std::max(found.last, output->position) : output->position};
+    if (!output->has_agreed && is_varied(output->print)) found.take_in(output->position);
     meeting != nullptr ? agree(allocation, output, meeting) : judge(allocation, output);
   };
   OutputPointer expected =

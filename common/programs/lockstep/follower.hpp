@@ -21,6 +21,10 @@ class Follower {
   void settle_early();
 
   bool agrees(Index allocation) { return arrays_[allocation].agrees; }
+  /// Whether it agrees in every element.
+  bool is_exact(Index allocation) {
+    return agrees(allocation) && arrays_[allocation].far_off.empty();
+  }
   /// The arrays that differ, are left out of the blame, and that B's last launch may have read.
   std::vector<std::string> ignored_inputs();
   /// What the authors of that allocation, or of a value, may have read that A has otherwise.
@@ -41,7 +45,7 @@ class Follower {
   struct Miss {
     OutputPointer output;
     SiteKey site;
-    Index kernel = none;               ///< of B's
+    std::vector<Move> authors;
     Index last_differing_step = none;  ///< by then
     bool was_first = false;            ///< at that site
     std::size_t far_before = 0;

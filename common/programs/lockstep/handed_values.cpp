@@ -73,6 +73,26 @@ std::optional<HandedValues::Counterpart> HandedValues::find_agreeing(const Figur
   return closest(figure, {start, alignment.next_mark(alignment.next())}, agrees);
 }
 
+/// Whether a value that differs from it may yet be meant for it.
+bool HandedValues::is_open(const Counterpart& found) const {
+  return !found.figure->is_taken && !bench_.leader[found.position].hands_field;
+}
+
+/// Where others of a struct's values have found theirs, A is handed the rest just before or after.
+std::optional<HandedValues::Counterpart> HandedValues::find_beside(const Figure& figure,
+                                                                   const Stretch& answered) const {
+  constexpr Index events_for_each = 3;
+  constexpr double most_distance = 0.75;
+  if (!answered.exists() || figure.fold) return {};
+  return closest(figure,
+                 {answered.first - std::min(answered.first, events_for_each),
+                  answered.last + events_for_each + 1},
+                 [&](const Counterpart& found) {
+                   return is_open(found) &&
+                          distance_between(found.value, figure.value) < most_distance;
+                 });
+}
+
 /// What A's partner of the kernel handed over, and nothing of B's has answered.
 std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figure& figure,
                                                                      const Move& author) {
@@ -84,7 +104,7 @@ std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figur
   // B's host may make A's value from several of its own.
   if (bench_.plan.kernels[1][author.kernel].is_in_pieces) return {};
   return closest(figure, {start, end}, [&](const Counterpart& found) {
-    if (found.figure->is_taken || leader[found.position].made_at < start) return false;
+    if (!is_open(found) || leader[found.position].made_at < start) return false;
     // Zero is the least of too many things.
     if (figure.value == 0 && found.value == 0 && found.figure->fold && partners.empty())
       return false;
@@ -102,17 +122,17 @@ std::optional<HandedValues::Counterpart> HandedValues::find_unanswered(const Fig
   const Plan::Kernel& kernel = bench_.plan.kernels[1][author.kernel];
   if (author.aim.exists() || !kernel.reduces) return {};
   const std::set<Index>& partners = series_[figure.series].partners;
-  const auto is_open = [&](const Counterpart& found) {
+  const auto fits = [&](const Counterpart& found) {
     // One that runs more often gives pieces, which B's host puts together.
     const Index maker = bench_.leader[found.position].kernel;
     // A count of 0 reads as a float.
     const bool is_same_type =
         found.figure->column.type() == figure.column.type() || bench_.plan.mixes_precisions;
-    return kernel.launches <= bench_.plan.kernels[0][maker].launches && !found.figure->is_taken &&
+    return kernel.launches <= bench_.plan.kernels[0][maker].launches && is_open(found) &&
            is_same_type && (partners.empty() || partners.count(found.figure->series) > 0);
   };
   for (Index position = bench_.alignment.next(); position < bench_.leader.end(); ++position) {
-    if (const auto found = closest(figure, {position, position + 1}, is_open)) return found;
+    if (const auto found = closest(figure, {position, position + 1}, fits)) return found;
   }
   return {};
 }
@@ -173,7 +193,11 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
     bench_.lapses.stray_on_host();
     bench_.lapses.blame(key, bench_.process, bench_.b.step());
   }
-  if (!agrees && !bench_.repairs.cover(key)) return;
+  if (!agrees && !bench_.repairs.cover(key)) {
+    constexpr double surely_the_same = 0.5;
+    bench_.is_settled |= difference.is_sure && distance < surely_the_same;
+    return;
+  }
   set_figure(figure, found.value, bench_.b.handover().data());
   has_changed_ = true;
 }
@@ -196,8 +220,10 @@ const trace::Form* HandedValues::likely_form(const Move& author) {
 void HandedValues::follow(const Move& author, Index array) {
   std::vector<Figure> figures = reader_.read(bench_.b.contents(bench_.b.handover()), author.kernel,
                                              array, likely_form(author));
+  Stretch answered;
   const auto take_with = [&](Figure& figure, const std::optional<Counterpart>& found) {
     if (!found) return;
+    answered.take_in(found->position);
     take(figure, *found, author);
     for (Figure& other : figures) {
       const bool is_same_column = other.column.offset_of(0) == figure.column.offset_of(0);
@@ -223,6 +249,7 @@ void HandedValues::follow(const Move& author, Index array) {
       if (figure.is_taken) continue;
       std::optional<Counterpart> found = find_expected(figure, author);
       if (!found) found = find_unanswered(figure, author);
+      if (!found) found = find_beside(figure, answered);
       if (!found || (best && distance_between(best->value, nearest->value) <=
                                  distance_between(found->value, figure.value)))
         continue;

@@ -30,6 +30,8 @@ class HandedValues {
                                      const Test& test) const;
   std::optional<Counterpart> find_agreeing(const Figure& figure, const Move& author,
                                            bool looks_ahead);
+  bool is_open(const Counterpart& found) const;
+  std::optional<Counterpart> find_beside(const Figure& figure, const Stretch& answered) const;
   std::optional<Counterpart> find_expected(const Figure& figure, const Move& author);
   const trace::Form* likely_form(const Move& author);
   std::optional<Counterpart> find_unanswered(const Figure& figure, const Move& author);

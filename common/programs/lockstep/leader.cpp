@@ -129,6 +129,8 @@ void Leader::add_handover() {
   const Index allocation = link.pause().array;
   const Allocation& source = allocations_[allocation];
   const bool has_twin = twin_.link && !twin_is_ahead_;
+  const bool is_field = source.latest && link.handover().size() > 8 * most_numbers &&
+                        !plan_.arrays[0][source.latest->array].partners.empty();
   if (source.writer != none) {
     Event& event = events_.emplace_back();
     event.kernel = source.kernel;
@@ -137,13 +139,12 @@ void Leader::add_handover() {
     event.launch = source.writer >= begin_ ? (*this)[source.writer].launch : link.launches() - 1;
     event.figures = figures_.read(link.contents(link.handover()), source.kernel,
                                   source.latest ? source.latest->array : none);
+    event.hands_field = is_field;
     event.handed_bytes = link.handover().size();
     event.handed_form = figures_.last_form();
     if (has_twin) figures_.add_terms(event.figures, twin_.link->contents(twin_.link->handover()));
   }
   // A whole field stays disturbed, to show how sensitive the numbers are that the host prints.
-  const bool is_field = source.latest && link.handover().size() > 8 * most_numbers &&
-                        !plan_.arrays[0][source.latest->array].partners.empty();
   if (!has_twin || source.writer == none || is_field) return;
   try {
     twin_.link->handover() = link.handover();
@@ -219,10 +220,12 @@ void Leader::read(Output& output, bool with_twin) {
   if (!with_twin || !twin_has(output.allocation)) return;
   if (settings_.spares_tables && known.writer == none) return;
   try {
+    // A sum that cancels has moved by its terms, though that is little beside the next sum.
+    const bool keeps_drift = plan_.arrays[0][output.array].partners.empty() && drift_of(output) < 1;
     char* bytes = twin_.link->read(output.allocation);
     std::vector<Terms> terms =
         measure_and_disturb(own, twin_.link->contents({bytes, output.bytes}), bytes, values.form,
-                            std::uint64_t{output.position} << 16 ^ output.allocation);
+                            std::uint64_t{output.position} << 16 ^ output.allocation, keeps_drift);
     for (std::size_t column = 0;
          known.terms && column < std::min(terms.size(), known.terms->size()); ++column)
       terms[column].keep_unchanged((*known.terms)[column]);

@@ -40,6 +40,7 @@ struct Event {
   Index made_at = none;  ///< for a handover, the position of its kernel's event
   std::vector<OutputPointer> outputs;
   std::vector<Figure> figures;
+  bool hands_field = false;  ///< an array that B has too, and so no sum in parts
   std::size_t handed_bytes = 0;
   trace::Form handed_form;
   /// B's kernels that have done its work, once for each launch, and the first of those launches.

@@ -13,6 +13,7 @@ struct SiteKey {
   Kind kind;
   std::string name;
 
+  bool operator==(const SiteKey& other) const { return kind == other.kind && name == other.name; }
   bool operator<(const SiteKey& other) const {
     return std::tie(kind, name) < std::tie(other.kind, other.name);
   }
@@ -101,6 +102,8 @@ struct Observations {
   bool has_met_shift = false;
   /// Whether B changed an array whose earlier values had not been kept.
   bool lacked_values = false;
+  /// Whether B was let go, and no longer snapped, some time after its host had a wrong value.
+  bool was_cut_short = false;
   /// Whether B took far more steps than either program does by itself.
   bool has_derailed = false;
 

@@ -26,7 +26,7 @@ class Referee {
         bench_.seen.has_derailed = true;
         return;
       }
-      if (!bench_.seen.steps_apart) take_pause();
+      if (!bench_.seen.steps_apart && !has_let_go()) take_pause();
       b.go_on();
     }
     finish_a();
@@ -48,6 +48,15 @@ class Referee {
     if (!is_awaited || !(bench_.leader.has_room() || ++stalls_ > stalls_before_crowding)) return;
     if (!bench_.leader.has_room()) bench_.leader.drop_before(bench_.leader.begin() + 1);
     bench_.leader.advance();
+  }
+
+  /// Once a mistake has spread, every array differs, and comparing them all is slow.
+  bool has_let_go() {
+    constexpr std::uint64_t most_bytes = 1 << 29;
+    if (bytes_in_vain_ < most_bytes) return false;
+    bench_.leader.stop_reading();
+    bench_.seen.was_cut_short = true;
+    return true;
   }
 
   void take_pause() {
@@ -93,9 +102,12 @@ class Referee {
     Stretch agreed;
     for (const Index allocation : bench_.b.changed()) {
       const Stretch found = follower_.follow(allocation, move_);
-      if (found.exists())
-        agreed = {std::min(agreed.first, found.first),
-                  agreed.exists() ? std::max(agreed.last, found.last) : found.last};
+      if (found.exists()) {
+        agreed.take_in(found.first);
+        agreed.take_in(found.last);
+      }
+      if (bench_.is_settled && !follower_.is_exact(allocation))
+        bytes_in_vain_ += bench_.b.arrays()[allocation].bytes;
     }
     if (bench_.plan.kernels[1][move_.kernel].is_launch()) {
       const bool is_corrected =
@@ -174,7 +186,7 @@ class Referee {
     Leader& leader = bench_.leader;
     leader.stop_reading();
     const Index mark = bench_.alignment.next_mark(bench_.alignment.next());
-    if (mark < leader.end()) {
+    if (mark < leader.end() && !has_let_go()) {
       const Index kernel = leader[mark].kernel;
       note_steps_apart(Misstep::missing_steps,
                        {kernel, *bench_.plan.kernels[0][kernel].partners.begin()},
@@ -195,6 +207,7 @@ class Referee {
   Both<Index> parted_{};
   double parted_at_ = HUGE_VAL;  ///< B's step
   std::map<Index, Index> live_kernels_;
+  std::uint64_t bytes_in_vain_ = 0;  ///< that have differed since the run was settled
   int stalls_ = 0;
 };
 

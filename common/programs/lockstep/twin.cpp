@@ -18,7 +18,8 @@ bool is_exact(Bits bits) {
 // The columns are copies, so that the compiler knows that no store to the twin changes them.
 template <class Real>
 void follow_piece(const Contents& contents, const Column own, const Column twin, char* twin_bytes,
-                  const Both<std::int64_t>& range, std::uint64_t random, Terms& terms) {
+                  const Both<std::int64_t>& range, std::uint64_t random, bool keeps_drift,
+                  Terms& terms) {
   using Bits = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
   const double disturbance = disturbance_of(own.type());
   for (std::int64_t index = range[0]; index < range[1]; ++index) {
@@ -32,6 +33,7 @@ void follow_piece(const Contents& contents, const Column own, const Column twin,
     if (!own.is_dense() && is_in_address(contents, own.offset_of(index))) continue;
     const double moved = std::abs(static_cast<double>(twin_value) - value) / disturbance;
     terms.note(index, moved, bits);
+    if (keeps_drift) value = twin_value;
     if (!is_exact<Real>(bits) && std::abs(value) < std::numeric_limits<Real>::max() / 2) {
       random = random * 6364136223846793005U + 1442695040888963407U;
       value += static_cast<Real>(value * disturbance * 0x1p-63 *
@@ -43,12 +45,12 @@ void follow_piece(const Contents& contents, const Column own, const Column twin,
 
 template <class Real>
 Terms follow_reals(const Contents& contents, const Column& own, const Column& twin,
-                   char* twin_bytes, std::uint64_t seed) {
+                   char* twin_bytes, std::uint64_t seed, bool keeps_drift) {
   static_assert(Pieces::length % Terms::block == 0);
   Terms terms(own.size());
   Pieces(own.size()).for_each([&](std::int64_t piece, std::int64_t first, std::int64_t end) {
     const std::uint64_t random = (seed + (piece << 48)) * 0x9e3779b97f4a7c15U;
-    follow_piece<Real>(contents, own, twin, twin_bytes, {first, end}, random, terms);
+    follow_piece<Real>(contents, own, twin, twin_bytes, {first, end}, random, keeps_drift, terms);
   });
   return terms;
 }
@@ -86,16 +88,19 @@ void Terms::keep_unchanged(const Terms& earlier) {
 }
 
 std::vector<Terms> measure_and_disturb(const Contents& own, const Contents& twin, char* twin_bytes,
-                                       const trace::Form& form, std::uint64_t seed) {
+                                       const trace::Form& form, std::uint64_t seed,
+                                       bool keeps_drift) {
   const std::vector<Column> columns = columns_of(own, form);
   const std::vector<Column> twins = columns_of(twin, form);
   std::vector<Terms> terms(columns.size());
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const std::uint64_t random = seed + (std::uint64_t{column} << 40);
     if (columns[column].type() == Scalar::f64) {
-      terms[column] = follow_reals<double>(own, columns[column], twins[column], twin_bytes, random);
+      terms[column] = follow_reals<double>(own, columns[column], twins[column], twin_bytes, random,
+                                           keeps_drift);
     } else if (columns[column].type() == Scalar::f32) {
-      terms[column] = follow_reals<float>(own, columns[column], twins[column], twin_bytes, random);
+      terms[column] =
+          follow_reals<float>(own, columns[column], twins[column], twin_bytes, random, keeps_drift);
     } else {
       follow_integers(own, columns[column], twin_bytes);
     }

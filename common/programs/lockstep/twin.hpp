@@ -46,9 +46,10 @@ class Terms {
   std::vector<Block> blocks_;
 };
 
-/// Measures the twin's array against A's, and then makes it A's, disturbed anew. Gives the terms
-/// for each of `columns_of`.
+/// Measures the twin's array against A's, and then makes it A's, disturbed anew; or with
+/// `keeps_drift`, only disturbs it more. Gives the terms for each of `columns_of`.
 std::vector<Terms> measure_and_disturb(const Contents& own, const Contents& twin, char* twin_bytes,
-                                       const trace::Form& form, std::uint64_t seed);
+                                       const trace::Form& form, std::uint64_t seed,
+                                       bool keeps_drift = false);
 
 }  // namespace parity::programs

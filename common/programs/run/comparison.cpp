@@ -30,7 +30,7 @@ bool only_starts_kokkos(const Trace& trace) {
   const auto is_programs = [](const trace::TracedKernel& kernel) {
     return kernel.is_launch() && !trace::sets_up_kokkos(kernel.symbol);
   };
-  return trace.launches > 0 && trace.facts.count("failure") == 0 &&
+  return !trace.kernels.empty() && trace.facts.count("failure") == 0 &&
          std::none_of(trace.kernels.begin(), trace.kernels.end(), is_programs);
 }
 

@@ -249,7 +249,8 @@ Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_wa
   }
   doubt_scatter(trial.seen.differences);
   doubt_jumps(trial.seen.differences);
-  keeps_all_ = keeps_all_ || trial.seen.lacked_values;
+  // The twin's sum cancels as A's does, unless its terms have just been disturbed one by one.
+  keeps_all_ = keeps_all_ || trial.seen.lacked_values || differs_only_in_values(trial);
 
   const Both<std::string> folders = {trio.recordings[0].folder, trio.recordings[1].folder};
   for (const int side : both_sides) {

@@ -53,7 +53,8 @@ std::optional<Finding> Timing::finish(const Comparison& comparison,
     add_ratios(ratio, max_ratio, row);
     return runs_[0].size() >= most_rounds || (row.ratio && row.gate != Gate::inconclusive);
   };
-  std::optional<Finding> failure = choose_clocks(comparison);
+  const bool is_wanted = passes(row.verdict) || max_seconds > 0;
+  std::optional<Finding> failure = is_wanted ? choose_clocks(comparison) : std::nullopt;
   const double seconds_left = max_seconds - spent_ms_ / 1000;
   const Stopwatch clock;
   try {

@@ -262,7 +262,8 @@ class HandoverJudge {
       if (!numbers[number].fold) rest.push_back(number);
     }
     const auto answered = std::find_if(rest.begin(), rest.end(), [&](Index number) {
-      return numbers[number].value == whole.value;
+      return numbers[number].value == whole.value ||
+             numbers[number].value == lists_[1].numbers[folded.found].value;
     });
     if (answered != rest.end()) rest.erase(answered);
     const auto is_rival = [&](const Handover* other) {

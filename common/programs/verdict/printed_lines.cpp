@@ -126,6 +126,9 @@ PrintedLine line_of(const std::string& text) {
         std::any_of(line.words.begin() + label_start, line.words.begin() + end, is_about_run) ||
         (has_word_after && (is_last ? is_about_run(line.words[end]) : is_unit(line.words[end])));
   }
+  // Steady for seconds on end, so two runs do not give it away.
+  const bool is_load = line.words == std::vector<std::string>{"load", "average"};
+  for (PrintedNumber& number : line.numbers) number.describes_run |= is_load;
   const bool is_row =
       line.words.empty() ||
       std::adjacent_find(words_before.begin(), words_before.end()) != words_before.end();

@@ -65,6 +65,13 @@ TEST_F(Lockstep, DoesNotBlameASumOnTheKernelBeforeIt) {
   EXPECT_NE(suspect(), "advance");
 }
 
+TEST_F(Lockstep, ASumThatCancelsIsHeldToItsTerms) {
+  const std::string original = "lookalikes balance helper";
+  EXPECT_EQ(programs(original, "lookalikes balance", "--accept-rounding"), 0) << out;
+  EXPECT_NE(programs(original, "lookalikes balance bug=leak", "--accept-rounding"), 0) << out;
+  EXPECT_EQ(suspect(), "net");
+}
+
 TEST_F(Lockstep, ASecondSweepInEveryStepIsNoStepTooMany) {
   EXPECT_THAT(programs("lookalikes sweeps", "lookalikes sweeps port", "--accept-rounding"),
               ::testing::AnyOf(0, 5))

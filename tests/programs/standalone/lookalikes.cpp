@@ -52,6 +52,36 @@ void unlike_sums(const Arguments& given) {
   }
 }
 
+/// A sum that cancels, beside one that does not. With `helper`, both are left in one array.
+void balance(const Arguments& given) {
+  const Field charge = wavy_field("charge");
+  const Field sums("sums", given.has("helper") ? 2 : 0);
+  const double drain = given.bug("leak") ? 1.0001 : 1;
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::parallel_for("oppose", cells / 2, [=](int i) {
+      charge(i) = 0.9 * charge(i) + 0.01;
+      charge(cells - 1 - i) = -charge(i);
+    });
+    if (given.has("helper")) {
+      Kokkos::parallel_for("moments", 1, [=](int) {
+        sums(0) = sums(1) = 0;
+        for (int i = 0; i < cells; ++i) sums(0) += charge(i);
+        for (int i = 0; i < cells; ++i) sums(1) += charge(i) * charge(i);
+      });
+      fetch(sums);
+      continue;
+    }
+    double net = 0;
+    double energy = 0;
+    Kokkos::parallel_reduce(
+        "net", cells,
+        [=](int i, double& sum) { sum += (i < cells / 2 ? drain : 1) * charge(7 * i % cells); },
+        net);
+    Kokkos::parallel_reduce(
+        "energy", cells, [=](int i, double& sum) { sum += charge(i) * charge(i); }, energy);
+  }
+}
+
 /// A long sum of floats, in each of which much cancels.
 void residual(const Arguments& given) {
   constexpr int points = 1 << 18;
@@ -258,10 +288,10 @@ void timers(const Arguments& given) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned}, {"shifted", shifted},
-      {"predictor", predictor}, {"faces", faces},       {"masked", masked}, {"sweeps", sweeps},
-      {"timers", timers},       {"hits", hits},         {"lists", lists},   {"shares", shares},
-      {"root", root},           {"volumes", volumes}};
+      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned},  {"shifted", shifted},
+      {"predictor", predictor}, {"faces", faces},       {"masked", masked},  {"sweeps", sweeps},
+      {"timers", timers},       {"hits", hits},         {"lists", lists},    {"shares", shares},
+      {"root", root},           {"volumes", volumes},   {"balance", balance}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
