@@ -5,6 +5,10 @@
 
 namespace parity::programs {
 
+inline bool is_varied(const trace::Fingerprint& print) {
+  return print.integer_words > 1 || !trace::is_uniform(print.wide, print.wide_count);
+}
+
 class Follower {
  public:
   explicit Follower(Bench& bench) : bench_(bench), fitter_(bench.plan) {}
@@ -79,6 +83,9 @@ class Follower {
   OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
                               std::set<const Output*>& tried);
   OutputPointer end_of_row(const OutputPointer& start);
+  OutputPointer find_elsewhere(Index allocation, const Move& move, std::set<const Output*>& tried);
+  OutputPointer goal_of(Index allocation, const OutputPointer& expected, bool is_on_its_way);
+  void add_author(Index allocation, const Move& move);
   void inherit_authors(Index allocation);
   Contents contents_of(Index allocation);
   std::optional<Meeting> meet(Index allocation, Output& output);

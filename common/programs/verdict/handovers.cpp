@@ -335,6 +335,10 @@ class HandoverJudge {
         (evidence_.has_printed_results || lists_[0].numbers[miss.number].value == 0)) {
       return evidence_.judgement.list(FindingKind::judged_by_sequel, kernel_of(0, own).name);
     }
+    // A sum that cancels is like nothing, and only lockstep knows its terms.
+    const auto is_spare = [](const Number& b) { return trace::is_real(b.type) && !b.fold; };
+    if (trace::is_real(missed.type) && find_near(miss.cursor, is_spare) != none)
+      evidence_.judgement.bits_differ = true;
     doubt(may_be_unseen ? FindingKind::value_unseen : FindingKind::value_without_counterpart, own);
   }
 
