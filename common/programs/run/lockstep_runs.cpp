@@ -44,6 +44,8 @@ class Trio {
           stand_in_for_working_folder(own + "/files", runner.started(), runner.scratch().path());
       // Idle threads must not spin while another program has the cores.
       if (std::getenv("OMP_WAIT_POLICY") == nullptr) setup.variables["OMP_WAIT_POLICY"] = "passive";
+      // Slurm would hold the second step back until the first had ended.
+      setup.variables["SLURM_OVERLAP"] = "1";
       children_[role].emplace(setup);
     }
   }
