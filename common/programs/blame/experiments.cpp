@@ -96,7 +96,13 @@ class Search {
  private:
   Trial attempt(const Repairs& repairs) {
     ++runs_;
-    return experiment_(repairs);
+    Trial trial = experiment_(repairs);
+    if (!repairs.everywhere && repairs.sites.empty()) {
+      snapped_ = trial;
+    } else {
+      has_spoilt_ = has_spoilt_ || needs_its_differences(snapped_, trial);
+    }
+    return trial;
   }
 
   Repairs only(std::set<SiteKey> sites) const {
@@ -317,9 +323,15 @@ class Search {
   void conclude(const Trial& snapped, const Trial& best) {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
-    const bool may_be_meant = needs_its_differences(snapped, best);
-    for (Difference& culprit : culprits) culprit.is_sure = culprit.is_sure && !may_be_meant;
+    const auto is_confirmed = [](const Difference& one) { return one.site.confirmed; };
     weigh_and_order(culprits, snapped);
+    const bool may_be_meant =
+        needs_its_differences(snapped, best) ||
+        (has_spoilt_ && std::any_of(culprits.begin(), culprits.end(), is_sure) &&
+         std::none_of(culprits.begin(), culprits.end(), is_confirmed));
+    for (Difference& culprit : culprits) {
+      if (may_be_meant) culprit.is_sure = culprit.site.confirmed = false;
+    }
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;
       replace_artefacts();
@@ -366,6 +378,8 @@ class Search {
   const Experiment& experiment_;
   int runs_ = 0;
   Repairs repairs_;
+  Trial snapped_;
+  bool has_spoilt_ = false;  ///< whether some repair has shown that B needs its differences
   /// Of the first two runs, since later repairs and plans may make differences of their own.
   Differences unrepaired_;
   Differences first_repaired_;

@@ -40,7 +40,6 @@ void Observations::add(const Observations& more) {
   has_used_counts = has_used_counts || more.has_used_counts;
   has_met_shift = has_met_shift || more.has_met_shift;
   lacked_values = lacked_values || more.lacked_values;
-  was_cut_short = was_cut_short || more.was_cut_short;
   has_derailed = has_derailed || more.has_derailed;
 }
 

@@ -102,8 +102,6 @@ struct Observations {
   bool has_met_shift = false;
   /// Whether B changed an array whose earlier values had not been kept.
   bool lacked_values = false;
-  /// Whether B was let go, and no longer snapped, some time after its host had a wrong value.
-  bool was_cut_short = false;
   /// Whether B took far more steps than either program does by itself.
   bool has_derailed = false;
 

@@ -55,7 +55,6 @@ class Referee {
     constexpr std::uint64_t most_bytes = 1 << 29;
     if (bytes_in_vain_ < most_bytes) return false;
     bench_.leader.stop_reading();
-    bench_.seen.was_cut_short = true;
     return true;
   }
 
