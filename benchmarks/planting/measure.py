@@ -35,6 +35,10 @@ REPEATS = 2
 HUNG = -signal.SIGKILL
 
 
+class NoTraceError(SystemExit):
+    """A mistake may make a program run past the timeout, which costs that mistake alone."""
+
+
 def run(command: list[str], folder: Path, seconds: float) -> tuple[int, str, str]:
     """The exit code, which is negative after a crash or a hang, and both outputs."""
     pipe = subprocess.PIPE
@@ -104,7 +108,7 @@ class Program:
         command += [word for kernel in sorted(self.unsteady) for word in ("--ignore", kernel)]
         code, output, errors = run(command, folder, self.timeout)
         if not output:
-            raise SystemExit(f"parity diff failed on {self.b}: {errors}")
+            raise NoTraceError(f"parity diff failed on {self.b}: {errors}")
         return code, json.loads(output)["results"][0]
 
     def command(self, switch: str) -> list[str]:
@@ -142,7 +146,10 @@ class Program:
             failed = self.trace(switch, folder, folder / "trace") != 0
             if failed and run(self.command(switch), folder, self.timeout)[0] < 0:
                 return "crashed", (None, None)
-            code, result = self.diff(folder)
+            try:
+                code, result = self.diff(folder)
+            except NoTraceError:
+                return "not traced", (None, None)
             kinds = {
                 found["kind"]
                 for found in result["findings"]
@@ -274,5 +281,5 @@ def measure(given: argparse.Namespace) -> Row:
             for program, (code, _) in zip(programs, controls, strict=True)
         ],
         "totals": totals(rows),
-        "rows": [row for row in rows if row["outcome"] in ("counted", "crashed")],
+        "rows": [row for row in rows if row["outcome"] not in ("unchanged", "same name")],
     }
