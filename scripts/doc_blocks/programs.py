@@ -32,7 +32,8 @@ def answer(row: Row) -> str:
         return verdict
     first = row["culprits"][0]
     standing = "confirmed" if first["confirmed"] else "unconfirmed"
-    return f"{verdict}; `{first['kernel'][1].split('::')[-1]}`, {standing}"
+    kernel = first["kernel"][1] or first["kernel"][0]
+    return f"{verdict}; `{kernel.split('::')[-1]}`, {standing}"
 
 
 def verdicts(name: str) -> str:
@@ -54,8 +55,26 @@ def public_programs() -> str:
     return verdicts("verdicts")
 
 
+def unseen_programs() -> str:
+    def outcome(row: Row) -> str:
+        return {0: "passes", 1: "differs", 4: "**not traced**", 5: "**cannot tell**"}[row["exit"]]
+
+    unseen = {row["name"]: outcome(row) for row in cases("pairs-unseen")}
+    body = [[row["name"], unseen[row["name"]], outcome(row)] for row in cases("pairs")]
+    heading = ["port", "unseen", "once Parity was mended on them"]
+    return table(heading, body, text_columns=3) + origin("pairs-unseen", "pairs")
+
+
+def large_program_on_gpu() -> str:
+    return verdicts("sparta-cuda")
+
+
 def large_program() -> str:
     return verdicts("sparta")
+
+
+def lockstep_cost() -> str:
+    return verdicts("lockstep-cost")
 
 
 def planted_table(results: str) -> str:
