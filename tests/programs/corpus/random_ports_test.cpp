@@ -70,6 +70,11 @@ TEST_F(RandomPorts, NoWrongOnePasses) {
   expect_mostly(differs);
 }
 
+TEST_F(RandomPorts, ARightOneThatARepairSpoilsIsNotCalledDifferent) {
+  prove(70159);
+  judge(70159, port_of(70159), passes);
+}
+
 TEST_F(RandomPorts, ARenamedArrayThatIsWrongThroughoutIsNotTakenForATemporary) {
   judge(12432, port_of(12432) + " bug=5", differs);
 }
