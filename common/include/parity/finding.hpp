@@ -80,6 +80,7 @@ std::string name_of(Effect effect);
   KIND(beyond_disturbed, "beyond disturbed")                   \
   KIND(near_rounding, "near rounding")                         \
   KIND(in_another_order, "in another order")                   \
+  KIND(in_other_places, "in other places")                     \
   KIND(given_order, "given order")                             \
   KIND(temporaries, "temporaries")                             \
   KIND(never_fetched, "never fetched")                         \

@@ -1,6 +1,9 @@
 #include "programs/run/settle.hpp"
 
+#include "core/model/add_once.hpp"
+#include "parity/system.hpp"
 #include "programs/blame/arguments.hpp"
+#include "programs/blame/likeliest.hpp"
 #include "programs/run/dump.hpp"
 #include "programs/run/lockstep_runs.hpp"
 #include "programs/verdict/printed.hpp"
@@ -102,8 +105,9 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
                        });
   });
   row.findings.insert(row.findings.begin(), conclusion.doubts.begin(), conclusion.doubts.end());
-  const bool is_order_free =
-      row.find(FindingKind::in_another_order) != nullptr || !request.rules.any_order.empty();
+  const bool is_order_free = row.find(FindingKind::in_another_order) != nullptr ||
+                             row.find(FindingKind::in_other_places) != nullptr ||
+                             !request.rules.any_order.empty();
   if (is_settled) {
     divergence.rounding_only = false;
     row.verdict = Verdict::differs;
@@ -117,6 +121,38 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
       if (finding.effect == Effect::fault) finding.effect = Effect::note;
     }
   }
+}
+
+/// Whether the program's own runs part there, or two runs in lockstep do.
+bool is_racing(const Difference& suspect, const Comparison& free, const Conclusion& conclusion) {
+  const Both<std::string>& kernel = suspect.site.kernel;
+  const Finding* race = free.found.judgement.find(FindingKind::not_repeatable);
+  if (race != nullptr && race->names.count("kernel") > 0)
+    return std::count(kernel.begin(), kernel.end(), race->names.at("kernel")) > 0;
+  const std::optional<Difference>& first = conclusion.first;
+  return first && first->site.launch == suspect.site.launch &&
+         first->site.array == suspect.site.array && !is_repeated(*first, suspect);
+}
+
+/// A race that loses values spoils what is made from them. One that only chooses their places, as
+/// in a hash table, does not.
+void doubt_harmless_race(const Comparison& free, Conclusion& conclusion) {
+  const Judgement& snapped = conclusion.judgement;
+  const std::optional<Difference> suspect =
+      conclusion.culprits.empty() ? conclusion.first : conclusion.culprits.front();
+  if (!snapped.has_read_a_difference || !suspect || !is_racing(*suspect, free, conclusion)) return;
+  const std::string& racer = suspect->site.kernel[1];
+  std::vector<std::string> options;
+  for (const Finding& finding : snapped.findings) {
+    if (finding.effect == Effect::note) continue;
+    if (finding.kind != FindingKind::result_differs || finding.names.at("kernel") != racer) return;
+    add_once(options, "--ignore " + shell_word(finding.names.at("array")));
+  }
+  conclusion.answer = Conclusion::Answer::cannot_tell;
+  for (Difference& culprit : conclusion.culprits) culprit.site.confirmed = false;
+  conclusion.doubts = {{FindingKind::in_other_places,
+                        Effect::doubt,
+                        {{"kernel", racer}, {"options", join(options, " ")}}}};
 }
 
 /// No repair may settle a mistake that has made B's arrays unlike A's throughout. But rounding
@@ -162,7 +198,10 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
   Conclusion conclusion =
       has_passed ? find_first_difference(experiment) : find_culprits(experiment);
   check_arguments(conclusion.culprits, runs.repaired_folders());
-  if (!has_passed) try_disturbing(runs, comparison, request.rules, conclusion);
+  if (!has_passed) {
+    doubt_harmless_race(comparison, conclusion);
+    try_disturbing(runs, comparison, request.rules, conclusion);
+  }
 
   Divergence& divergence = row.programs->divergence;
   if (conclusion.first) divergence.first = conclusion.first->site;

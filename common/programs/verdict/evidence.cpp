@@ -334,6 +334,9 @@ void Evidence::enter(std::int64_t Coverage::*kind, const Both<Index>& arrays,
         {{"distance", found.distance}, {"count", found.count}, {"compared", found.compared}}};
     if (differs && found.reason) finding.figures["moved"] = 1;
     if (differs && writes[1] == none) finding.figures["unwritten"] = 1;
+    if (differs && kind == &Coverage::arrays && writes[1] != none &&
+        history[1].is_used_after(arrays[1], trace(1).writes[writes[1]].step))
+      judgement.has_read_a_difference = true;
     judgement.remark(std::move(finding));
   }
   if (found.standing == Standing::in_doubt || found.distance == 0) return;

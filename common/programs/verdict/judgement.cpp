@@ -42,6 +42,7 @@ void Judgement::add(const Judgement& more) {
   for (const Finding& finding : more.findings) remark(finding);
   bits_differ = bits_differ || more.bits_differ;
   differing_by_host += more.differing_by_host;
+  has_read_a_difference = has_read_a_difference || more.has_read_a_difference;
   digits = std::min(digits, more.digits);
   if (more.furthest && (!furthest || more.furthest->distance > furthest->distance)) {
     furthest = more.furthest;

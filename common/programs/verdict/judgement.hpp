@@ -30,6 +30,8 @@ struct Judgement {
   std::vector<Finding> findings;
   /// Of those that differ, the printed numbers and the exit code.
   std::int64_t differing_by_host = 0;
+  /// Whether B went on to read an array that ends differently.
+  bool has_read_a_difference = false;
   /// Whether any result's bits differ, so that rounding is in question.
   bool bits_differ = false;
 

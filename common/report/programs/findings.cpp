@@ -149,6 +149,9 @@ const std::map<Kind, const char*>& program_wordings() {
       {Kind::in_another_order,
        "B writes A's very values in another order, and the order changes from run to run, as it "
        "does where atomics fill a list. If nothing depends on that order, add {options}."},
+      {Kind::in_other_places,
+       "{kernel} writes other values in each run, yet all that is made from them agrees, as with a "
+       "hash table that atomics fill. If those arrays are no results, add {options}."},
       {Kind::given_order,
        "Kernels whose values were put in A's order, for --any-order ({count}): {arrays}."},
 

@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <cmath>
 #include <cstdio>
+#include <numeric>
+#include <random>
 
 #include "arguments.hpp"
 
@@ -262,6 +264,34 @@ void shares(const Arguments& given) {
   fetch(bins);
 }
 
+/// Keys that collide land where the order of their arrival puts them, which is new in each run of
+/// the port. With `bug=lost`, some late keys overwrite early ones.
+void table(const Arguments& given) {
+  constexpr int slots = 2 * cells;
+  const Kokkos::View<int*> keys("keys", slots);
+  const Kokkos::View<int*> follows("follows", slots);
+  const Kokkos::View<double*> found("found", cells);
+  std::vector<int> arrivals(cells);
+  std::iota(arrivals.begin(), arrivals.end(), 1);
+  if (given.has("port")) std::shuffle(arrivals.begin(), arrivals.end(), std::random_device());
+  const bool loses = given.bug("lost");
+  const auto home = [](int key) { return key * 7919 % (cells / 2) * 3; };
+  Kokkos::parallel_for("insert", 1, [=](int) {
+    for (const int key : arrivals) {
+      int slot = home(key);
+      while (keys(slot) != 0 && !(loses && slot % 100 == 0)) ++slot;
+      keys(slot) = key;
+      follows(slot) = key + slot;
+    }
+  });
+  Kokkos::parallel_for("look_up", cells, [=](int i) {
+    for (int slot = home(i + 1); keys(slot) != 0; ++slot) {
+      if (keys(slot) == i + 1) found(i) = wavy(follows(slot) - slot);
+    }
+  });
+  fetch(found);
+}
+
 /// A wave's speed is the root of a difference that is zero but for rounding.
 void root(const Arguments& given) {
   const Field u = wavy_field("u");
@@ -288,10 +318,10 @@ void timers(const Arguments& given) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned},  {"shifted", shifted},
-      {"predictor", predictor}, {"faces", faces},       {"masked", masked},  {"sweeps", sweeps},
-      {"timers", timers},       {"hits", hits},         {"lists", lists},    {"shares", shares},
-      {"root", root},           {"volumes", volumes},   {"balance", balance}};
+      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned},   {"shifted", shifted},
+      {"predictor", predictor}, {"faces", faces},       {"masked", masked},   {"sweeps", sweeps},
+      {"timers", timers},       {"hits", hits},         {"lists", lists},     {"shares", shares},
+      {"root", root},           {"volumes", volumes},   {"balance", balance}, {"table", table}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
