@@ -39,6 +39,17 @@ void doubt_consequences(std::vector<Difference>& culprits) {
   }
 }
 
+/// Repairing the first reader of a wrong array works too, where the array's own repair does not.
+bool may_pass_it_on(const Difference& culprit, const Trial& snapped) {
+  const auto is_source = [&](const Differences::value_type& entry) {
+    const Difference& other = entry.second;
+    return other.lasts_from && other.is_before(culprit) && !other.is_gap && !other.is_one_sided &&
+           !is_table(other) && other.site.array[1] != culprit.site.array[1];
+  };
+  const Differences& all = snapped.seen.differences;
+  return culprit.has_unlike_inputs && std::any_of(all.begin(), all.end(), is_source);
+}
+
 }  // namespace
 
 void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped) {
@@ -51,7 +62,8 @@ void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped) {
     // That B leaves a launch out shows in the run itself, whatever its tables are.
     if (site.confirmed && site.misstep == Misstep::missing_launch)
       site.other_inputs = culprit.ignored_inputs;
-    site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty();
+    site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty() &&
+                     !may_pass_it_on(culprit, snapped);
   }
   std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
   doubt_consequences(culprits);

@@ -1,6 +1,7 @@
 // lookalikes KIND [key=value ...]: tiny programs whose mistakes resemble something harmless, such
 // as rounding, a layout or a state in mid-step. ../corpus/cases.tsv has the pairs.
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cfloat>
 #include <cmath>
 #include <cstdio>
@@ -292,6 +293,34 @@ void table(const Arguments& given) {
   fetch(found);
 }
 
+/// The port fills a halo's sides in the opposite order. With `bug=deep`, one of them is once
+/// copied from a cell too far in.
+void halo(const Arguments& given) {
+  const Field u = wavy_field("u");
+  const Field next("next", cells);
+  const bool is_port = given.has("port");
+  const std::array<int, 4> first = {0, cells - side, 0, side - 1};
+  const std::array<int, 4> along = {1, 1, side, side};
+  const std::array<int, 4> inward = {side, -side, 1, -1};
+  for (int step = 0; step <= steps; ++step) {
+    for (int turn = 0; turn < 4; ++turn) {
+      const int edge = is_port ? 3 - turn : turn;
+      const int depth = given.bug("deep") && edge == 2 && step == 3 ? 2 : 1;
+      Kokkos::parallel_for("edge" + std::to_string(edge), side - 2, [=](int i) {
+        const int cell = first[edge] + (i + 1) * along[edge];
+        u(cell) = u(cell + depth * inward[edge]);
+      });
+    }
+    Kokkos::parallel_for("smooth", cells, [=](int i) {
+      const bool is_inside = i > side && i < cells - side && i % side > 0 && i % side < side - 1;
+      const double sum =
+          is_inside ? u(i) + 0.5 * (u(i - 1) + u(i + 1) + u(i - side) + u(i + side)) : 0;
+      next(i) = !is_inside ? u(i) : is_port ? sum / 3 : sum * (1.0 / 3);
+    });
+    Kokkos::deep_copy(u, next);
+  }
+}
+
 /// A wave's speed is the root of a difference that is zero but for rounding.
 void root(const Arguments& given) {
   const Field u = wavy_field("u");
@@ -317,11 +346,23 @@ void timers(const Arguments& given) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned},   {"shifted", shifted},
-      {"predictor", predictor}, {"faces", faces},       {"masked", masked},   {"sweeps", sweeps},
-      {"timers", timers},       {"hits", hits},         {"lists", lists},     {"shares", shares},
-      {"root", root},           {"volumes", volumes},   {"balance", balance}, {"table", table}};
+  const std::map<std::string, void (*)(const Arguments&)> kinds = {{"sums", unlike_sums},
+                                                                   {"residual", residual},
+                                                                   {"turned", turned},
+                                                                   {"shifted", shifted},
+                                                                   {"predictor", predictor},
+                                                                   {"faces", faces},
+                                                                   {"masked", masked},
+                                                                   {"sweeps", sweeps},
+                                                                   {"timers", timers},
+                                                                   {"hits", hits},
+                                                                   {"lists", lists},
+                                                                   {"shares", shares},
+                                                                   {"root", root},
+                                                                   {"volumes", volumes},
+                                                                   {"balance", balance},
+                                                                   {"table", table},
+                                                                   {"halo", halo}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
