@@ -329,8 +329,8 @@ class Search {
         needs_its_differences(snapped, best) ||
         (has_spoilt_ && std::any_of(culprits.begin(), culprits.end(), is_sure) &&
          std::none_of(culprits.begin(), culprits.end(), is_confirmed));
-    for (Difference& culprit : culprits) {
-      if (may_be_meant) culprit.is_sure = culprit.site.confirmed = false;
+    if (may_be_meant) {
+      for (Difference& culprit : culprits) culprit.is_sure = culprit.site.confirmed = false;
     }
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
       conclusion_.answer = Conclusion::Answer::differs;

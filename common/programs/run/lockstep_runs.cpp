@@ -64,16 +64,7 @@ class Trio {
         now += door(role).pauses;
         if (children_[role]->has_ended()) door(role).is_closed = true;
       }
-      announce(
-          {concat(step, ", ",
-                  std::min(
-                      99,
-                      static_cast<int>(
-                          50 * static_cast<double>(door(roles_.size() > 1 ? 1 : roles_[0]).pauses) /
-                          steps)) /
-                      10 * 10,
-                  '%'),
-           ""});
+      announce({concat(step, ", ", percent_of(steps), '%'), ""});
       const bool is_waiting = door(0).waiters + door(1).waiters + door(twin).waiters > 0;
       if (std::exchange(pauses, now) != now || !is_waiting) since_pause = {};
       const bool is_for_twin = door(twin).waiters > 0 && !door(twin).is_closed;
@@ -104,6 +95,11 @@ class Trio {
   std::array<Recording, 3> recordings;
 
  private:
+  /// In tens, by B's pauses or the lone program's. Each step has two.
+  int percent_of(double steps) {
+    const auto pauses = static_cast<double>(door(roles_.size() > 1 ? 1 : roles_[0]).pauses);
+    return std::min(99, static_cast<int>(50 * pauses / steps)) / 10 * 10;
+  }
   Door& door(int role) { return role == twin ? doors.twin : doors.programs[role]; }
 
   std::vector<int> roles_;
