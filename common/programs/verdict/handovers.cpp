@@ -113,19 +113,10 @@ class HandoverJudge {
     return !std::isfinite(gap) ? HUGE_VAL : gap == 0 ? 0 : scale > 0 ? gap / scale : 1;
   }
 
-  /// An `int` and the padding after it read as one long integer.
-  static bool has_only_padding_otherwise(const Number& a, const Number& b) {
-    const auto is_padded = [](const Number& one) {
-      return one.may_hold_padding && one.type == Scalar::i64;
-    };
-    return (is_padded(a) || is_padded(b)) && !trace::is_real(a.type) && !trace::is_real(b.type) &&
-           std::fmod(a.value - b.value, 0x1p32) == 0;
-  }
-
   bool agree(const Number& a, const Number& b) const {
     if (are_both_folds(a, b)) return false;
-    if (has_only_padding_otherwise(a, b)) return true;
-    if (!trace::is_real(a.type) || !trace::is_real(b.type)) return a.value == b.value;
+    if (!trace::is_real(a.type) || !trace::is_real(b.type))
+      return compare_integers(a, b) == Sameness::same;
     const bool is_finished_apart = a.fold || b.fold || is_download(0, a) != is_download(1, b);
     double allowed = evidence_.rules.tolerance.value_or(0);
     if (evidence_.rules.snapped && is_finished_apart && a.value != 0) {
@@ -177,8 +168,7 @@ class HandoverJudge {
     if (other.fold) claim_all(lists_[1].all[other.handover]);
     cursor_ = found + 1;
     partners_.emplace(own.series, other.series);
-    const double distance =
-        has_only_padding_otherwise(own, other) ? 0 : distance_between(own, other, true);
+    const double distance = trace::is_real(own.type) ? distance_between(own, other, true) : 0;
     const bool is_same = distance == 0 || (evidence_.rules.snapped && !evidence_.rules.tolerance);
     if (std::isnan(own.value)) {
       return doubt(FindingKind::only_nans, lists_[0].all[own.handover]);
@@ -300,7 +290,10 @@ class HandoverJudge {
   void judge_miss(const Miss& miss) {
     const Number& missed = lists_[0].numbers[miss.number];
     const Handover& own = lists_[0].all[missed.handover];
-    if (missed.may_hold_padding && missed.type != Scalar::i64)
+    const auto may_be_it = [&](const Number& b) {
+      return compare_integers(missed, b) == Sameness::perhaps;
+    };
+    if (missed.may_be_padding || find_near(miss.cursor, may_be_it) != none)
       return doubt(FindingKind::value_without_counterpart, own);
     const bool in_parts = lists_[0].numbers[miss.number].fold.has_value();
     const Index own_kernel = evidence_.trace(0).steps[own.step].kernel;

@@ -69,7 +69,37 @@ std::map<Place, trace::Form> forms_of(const Trace& trace, const std::vector<Hand
   return forms;
 }
 
+void note_padding(const Trace& trace, const Handover& handover, std::vector<Number>& numbers) {
+  if (handover.end_number < handover.first_number + 2 ||
+      !may_end_in_padding(trace, *handover.kept) ||
+      numbers[handover.first_number].type != Scalar::f64)
+    return;
+  Number& last = numbers[handover.end_number - 1];
+  if (last.type == Scalar::i64) {
+    const std::string_view bytes = trace.contents(*handover.kept).bytes;
+    std::memcpy(&last.without_padding.emplace(), &bytes[bytes.size() - 8], sizeof(std::int32_t));
+  } else {
+    last.may_be_padding = numbers[handover.end_number - 2].type == Scalar::i32;
+  }
+}
+
 }  // namespace
+
+bool may_end_in_padding(const Trace& trace, const Kept& kept) {
+  return trace.on_gpu() && kept.array == none && kept.bytes >= 16 && kept.bytes % 8 == 0;
+}
+
+Sameness compare_integers(const Number& a, const Number& b) {
+  if (a.value == b.value && (!a.without_padding || !b.without_padding ||
+                             a.without_padding == b.without_padding))
+    return Sameness::same;
+  if (trace::is_real(a.type) || trace::is_real(b.type)) return Sameness::other;
+  const auto lower = [](const Number& one) {
+    return one.without_padding ? *one.without_padding : one.value;
+  };
+  if (lower(a) != lower(b)) return Sameness::other;
+  return a.value == lower(a) && a.value >= 0 ? Sameness::same : Sameness::perhaps;
+}
 
 Handovers list_handovers(const Trace& trace, const History& history) {
   Handovers list{handovers_in(trace, history), {}, {}};
@@ -104,13 +134,7 @@ Handovers list_handovers(const Trace& trace, const History& history) {
       }
     }
     handover.end_number = list.numbers.size();
-    if (trace.on_gpu() && handover.array == none &&
-        handover.end_number > handover.first_number + 1) {
-      Number& last = list.numbers.back();
-      const Scalar before = list.numbers[handover.end_number - 2].type;
-      last.may_hold_padding = list.numbers[handover.first_number].type == Scalar::f64 &&
-                              (last.type == Scalar::i64 || before == Scalar::i32);
-    }
+    note_padding(trace, handover, list.numbers);
   }
   return list;
 }

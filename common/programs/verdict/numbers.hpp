@@ -13,9 +13,20 @@ struct Number {
   /// The same for each value that one kernel hands over in one place.
   Index series;
   std::optional<Fold> fold;  ///< if the host has yet to make it from parts
-  /// Whether it ends a reduction's struct, whose last 4 bytes may be padding, as MinLoc's are.
-  bool may_hold_padding = false;
+  bool may_be_padding = false;
+  /// What it is if it is no long integer, but an `int` and the padding after that.
+  std::optional<std::int32_t> without_padding = std::nullopt;
 };
+
+/// On a GPU, a reduction's struct of a double and an `int`, as MinLoc's is, ends in 4 bytes of
+/// whatever shared memory held.
+bool may_end_in_padding(const Trace& trace, const Kept& kept);
+
+enum class Sameness { other, perhaps, same };
+
+/// A count that has overflowed 32 bits looks like a right one before other padding. But if A's
+/// fits into an `int` and is not negative, no overflow keeps its lower half.
+Sameness compare_integers(const Number& a, const Number& b);
 
 struct Handover {
   const Kept* kept;  ///< null for a reduction into a View on the host, which needs no copy

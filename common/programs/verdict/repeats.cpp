@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "programs/verdict/evidence.hpp"
+#include "programs/verdict/numbers.hpp"
 
 namespace parity::programs {
 namespace {
@@ -18,12 +19,6 @@ std::map<Key, const Kept*> by_occasion(const Trace& trace) {
     all[{kept.allocation, kept.occasion, counts[{kept.allocation, kept.occasion}]++}] = &kept;
   }
   return all;
-}
-
-/// A struct of a double and an `int` ends in whatever the GPU's shared memory held.
-bool may_differ_in_padding(const Contents& a, const Contents& b) {
-  const std::size_t size = a.bytes.size();
-  return size >= 16 && size % 8 == 0 && a.bytes.substr(0, size - 4) == b.bytes.substr(0, size - 4);
 }
 
 }  // namespace
@@ -47,8 +42,9 @@ Steadiness compare_runs(const Trace& first, const Trace& second, const Rules& ru
       continue;
     double distance = 0;
     if (kept->place != 0 && other.place != 0) {
-      if (is_reduction && first.on_gpu() &&
-          may_differ_in_padding(first.contents(*kept), second.contents(other)))
+      if (may_end_in_padding(first, *kept) &&
+          first.contents(*kept).bytes.substr(0, kept->bytes - 4) ==
+              second.contents(other).bytes.substr(0, kept->bytes - 4))
         continue;
       const Likeness likeness =
           matcher.compare_in_place(first.contents(*kept), second.contents(other));
