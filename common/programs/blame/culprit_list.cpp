@@ -69,7 +69,7 @@ void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped) {
   doubt_consequences(culprits);
   // A table of indices often differs on purpose.
   const auto rank = [](const Difference& one) {
-    return std::pair(!one.site.confirmed && is_table(one), !one.is_sure);
+    return std::pair(!one.site.confirmed && may_be_meant(one), !one.is_sure);
   };
   std::stable_sort(culprits.begin(), culprits.end(),
                    [&](const Difference& a, const Difference& b) { return rank(a) < rank(b); });

@@ -29,6 +29,10 @@ std::optional<Finding> doubt_of_order(const Trial& trial) {
   return Finding{FindingKind::in_another_order, Effect::doubt, {{"options", join(options, " ")}}};
 }
 
+bool is_rounding(const Trial& trial) {
+  return !trial.failure && passes(trial.judgement.verdict());
+}
+
 bool differs_only_in_print(const Trial& trial) {
   return score_of(trial).first == 0 && trial.seen.differences.empty() &&
          trial.judgement.find(FindingKind::line_differs) != nullptr;
@@ -48,9 +52,6 @@ class Search {
   explicit Search(const Experiment& experiment) : experiment_(experiment) {}
 
   Conclusion run() {
-    const auto is_rounding = [](const Trial& trial) {
-      return !trial.failure && passes(trial.judgement.verdict());
-    };
     Trial snapped = attempt({});
     // Where runs scatter, a snap may be missed by chance, and then any repair would seem to help.
     // And the twin measures a sum better the second time.
@@ -58,8 +59,10 @@ class Search {
       snapped = attempt({});
     unrepaired_ = snapped.seen.differences;
     const Trial repaired = is_rounding(snapped) ? snapped : seek_agreement(snapped);
-    if (repairs_.replans)
+    if (repairs_.replans || repairs_.distrusts_plan) {
       snapped = repaired.seen.differences.empty() ? repaired : attempt(only({}));
+      if (agrees(repaired)) start_afresh(snapped, repaired);
+    }
     conclusion_.judgement = snapped.judgement;
     if (is_rounding(snapped)) {
       conclusion_.first = snapped.seen.first;
@@ -94,15 +97,31 @@ class Search {
   }
 
  private:
+  /// A run that teaches the plan something has judged some write too soon, and is made again.
   Trial attempt(const Repairs& repairs) {
+    constexpr int most_lessons = 2;
     ++runs_;
     Trial trial = experiment_(repairs);
-    if (!repairs.everywhere && repairs.sites.empty()) {
+    for (int lesson = 0; lesson < most_lessons && trial.seen.has_learnt; ++lesson) {
+      if (!repairs.cover_any() && is_rounding(trial)) break;
+      ++lessons_;
+      trial = experiment_(repairs);
+    }
+    if (!repairs.cover_any()) {
       snapped_ = trial;
     } else {
       has_spoilt_ = has_spoilt_ || needs_its_differences(snapped_, trial);
     }
     return trial;
+  }
+
+  /// What was seen under a plan that let nothing agree is of no more use.
+  void start_afresh(const Trial& snapped, const Trial& repaired) {
+    unrepaired_ = snapped.seen.differences;
+    first_repaired_ = repaired.seen.differences;
+    first_that_matters_.reset();
+    harmless_.clear();
+    runs_ = 2;
   }
 
   Repairs only(std::set<SiteKey> sites) const {
@@ -113,7 +132,7 @@ class Search {
   }
 
   /// Each site that the result lists differs on inputs that are A's.
-  Trial seek_agreement(const Trial& snapped) {
+  Trial seek_agreement(Trial& snapped) {
     const Experiment counted = [this](const Repairs& repairs) { return attempt(repairs); };
     if (std::optional<Trial> alone = repair_first_alone(counted, snapped)) {
       first_repaired_ = alone->seen.differences;
@@ -121,8 +140,13 @@ class Search {
     }
     repairs_.everywhere = true;
     const bool has_candidates = !snapped.seen.differences.empty() || snapped.seen.has_met_shift;
+    const int lessons_before = lessons_;
     Trial best = has_candidates ? attempt(repairs_) : snapped;
-    const auto has_table = [](const auto& entry) { return is_table(entry.second); };
+    if (lessons_ > lessons_before) {
+      snapped = attempt({});
+      unrepaired_ = snapped.seen.differences;
+    }
+    const auto has_table = [](const auto& entry) { return may_be_meant(entry.second); };
     if (std::any_of(best.seen.differences.begin(), best.seen.differences.end(), has_table))
       consider(&Repairs::mends_tables, best);
     first_repaired_ = best.seen.differences;
@@ -134,6 +158,8 @@ class Search {
     }
     if (best.seen.has_met_shift) consider(&Repairs::undoes_shifts, best);
     if (best.seen.lacked_values) consider(nullptr, best);
+    if (!best.seen.steps_apart || !best.seen.differences.empty())
+      consider(&Repairs::distrusts_plan, best);
     if (best.seen.has_used_counts) consider(&Repairs::doubts_counts, best);
     if (!best.seen.steps_apart || !best.seen.differences.empty()) consider(&Repairs::replans, best);
     if (!best.seen.differences.empty()) consider(&Repairs::fills_gaps, best);
@@ -325,11 +351,11 @@ class Search {
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
     const auto is_confirmed = [](const Difference& one) { return one.site.confirmed; };
     weigh_and_order(culprits, snapped);
-    const bool may_be_meant =
+    const bool may_be_needed =
         needs_its_differences(snapped, best) ||
         (has_spoilt_ && std::any_of(culprits.begin(), culprits.end(), is_sure) &&
          std::none_of(culprits.begin(), culprits.end(), is_confirmed));
-    if (may_be_meant) {
+    if (may_be_needed) {
       for (Difference& culprit : culprits) culprit.is_sure = culprit.site.confirmed = false;
     }
     if (std::any_of(culprits.begin(), culprits.end(), is_sure) && !agrees(snapped)) {
@@ -340,7 +366,7 @@ class Search {
     const bool is_unchanged = culprits.empty() || !replace_artefacts();
     if (const std::optional<Finding> order = doubt_of_order(best); order && !agrees(snapped)) {
       conclusion_.doubts.push_back(*order);
-    } else if (!culprits.empty() && is_unchanged && !agrees(snapped) && !may_be_meant) {
+    } else if (!culprits.empty() && is_unchanged && !agrees(snapped) && !may_be_needed) {
       const Site& site = culprits.front().site;
       conclusion_.doubts.push_back({FindingKind::near_rounding,
                                     Effect::doubt,
@@ -377,6 +403,7 @@ class Search {
 
   const Experiment& experiment_;
   int runs_ = 0;
+  int lessons_ = 0;
   Repairs repairs_;
   Trial snapped_;
   bool has_spoilt_ = false;  ///< whether some repair has shown that B needs its differences

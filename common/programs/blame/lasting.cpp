@@ -22,7 +22,7 @@ const Entry* first_lasting(const Trial& trial, const Test& test) {
   };
   const Entry* first = nullptr;
   for (const Entry& entry : trial.seen.differences) {
-    if (entry.second.lasts_from && !is_table(entry.second) && test(entry) &&
+    if (entry.second.lasts_from && !may_be_meant(entry.second) && test(entry) &&
         (first == nullptr || rank(entry) < rank(*first)))
       first = &entry;
   }

@@ -18,7 +18,7 @@ std::optional<SiteKey> likeliest_repair(const Differences& present, const Differ
     const auto& [key, difference] = entry;
     const auto own = present.find(key);
     const bool is_present = own != present.end();
-    return std::tuple(!is_present, !is_present || !own->second.lasts_from, is_table(difference),
+    return std::tuple(!is_present, !is_present || !own->second.lasts_from, may_be_meant(difference),
                       difference.is_one_sided, !is_present || !is_repeated(own->second, difference),
                       difference.where.process, difference.where.position);
   };
@@ -55,7 +55,7 @@ Difference likeliest_suspect(const Differences& snapped, const Differences& repa
   }
   // A table of indices often differs on purpose.
   const auto rank = [](const Candidate& one) {
-    return std::tuple(!is_table(*one.difference), one.is_own, one.consequences);
+    return std::tuple(!may_be_meant(*one.difference), one.is_own, one.consequences);
   };
   const auto is_less_likely = [&](const Candidate& a, const Candidate& b) {
     return rank(a) < rank(b);

@@ -40,7 +40,7 @@ bool differs_only_in_values(const Trial& trial) {
   bool has_value = false;
   for (const auto& [key, difference] : trial.seen.differences) {
     const bool is_value = difference.site.misstep == Misstep::reduction;
-    if (!is_value && difference.lasts_from && !difference.is_one_sided && !is_table(difference))
+    if (!is_value && difference.lasts_from && !difference.is_one_sided && !may_be_meant(difference))
       return false;
     has_value = has_value || is_value;
   }

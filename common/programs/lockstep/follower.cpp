@@ -72,11 +72,7 @@ Stretch Follower::follow(Index allocation, const Move& move) {
   } else if (meeting = expected ? meet(allocation, *expected) : std::nullopt;
              meeting && is_step_forward(allocation, meeting, *expected) &&
              !(meeting->gap.excused > 0 && is_on_its_way)) {
-    // Small elements that A writes next would pass for what it has there now, and be put back.
-    const OutputPointer end = meeting->gap.excused > 0 ? end_of_row(expected) : expected;
-    std::optional<Meeting> later = end != expected ? meet(allocation, *end) : std::nullopt;
-    const bool is_closer = later && later->agrees() && later->gap.excused < meeting->gap.excused;
-    is_closer ? take(end, &*later) : take(expected, &*meeting);
+    take(furthest_agreeing(allocation, expected, *meeting), &*meeting);
   } else {
     if (const OutputPointer next =
             meeting && meeting->agrees() && expected->is_done
@@ -86,7 +82,12 @@ Stretch Follower::follow(Index allocation, const Move& move) {
       is_on_its_way = true;
     }
     meeting.reset();
-    if (const OutputPointer other = find_elsewhere(allocation, move, tried)) take(other, nullptr);
+    if (const OutputPointer there = find_elsewhere(allocation, move, tried)) {
+      if (there->print.ordered != bench_.b.arrays()[allocation].print.ordered)
+        meeting = meet(allocation, *there);
+      meeting && meeting->agrees() ? take(furthest_agreeing(allocation, there, *meeting), &*meeting)
+                                   : take(there, nullptr);
+    }
   }
 
   const bool is_whole =
@@ -105,6 +106,14 @@ Stretch Follower::follow(Index allocation, const Move& move) {
   if (own.agrees) return found;
 
   bench_.lapses.stray(allocation, own.far_off.size());
+  OutputPointer other = is_launch ? nearly_agreeing(allocation, expected) : nullptr;
+  if (!other && bench_.repairs.distrusts_plan && !(expected && move.aim.holds(expected->position)))
+    other = output_by_kernel(allocation, move);
+  if (other) {
+    bench_.plan.pair_arrays({other->array, array});
+    add_author(allocation, move);
+    expected = other;
+  }
   if (expected) expected = goal_of(allocation, expected, is_on_its_way);
   if (!expected) {
     own.authors.clear();
@@ -197,9 +206,7 @@ void Follower::settle(Index allocation, bool is_released) {
 }
 
 void Follower::settle_early() {
-  if (bench_.plan.due_early.empty() ||
-      !(bench_.repairs.everywhere || !bench_.repairs.sites.empty()))
-    return;
+  if (bench_.plan.due_early.empty() || !bench_.repairs.cover_any()) return;
   const Index end = bench_.alignment.next_mark(bench_.alignment.next());
   for (Index position = std::max(bench_.alignment.next(), bench_.leader.begin()); position < end;
        ++position) {

@@ -79,10 +79,13 @@ class Follower {
   OutputPointer expected_output(Index allocation, const Move& move);
   OutputPointer next_output(Index allocation, Index last);
   OutputPointer closer_output(Index allocation, const Move& move, const OutputPointer& expected);
+  OutputPointer nearly_agreeing(Index allocation, const OutputPointer& expected);
+  OutputPointer output_by_kernel(Index allocation, const Move& move);
   std::vector<OutputPointer> strangers(Index allocation, const Move& move);
   OutputPointer find_agreeing(Index allocation, const std::vector<OutputPointer>& outputs,
                               std::set<const Output*>& tried);
   OutputPointer end_of_row(const OutputPointer& start);
+  OutputPointer furthest_agreeing(Index allocation, const OutputPointer& output, Meeting& meeting);
   OutputPointer find_elsewhere(Index allocation, const Move& move, std::set<const Output*>& tried);
   OutputPointer goal_of(Index allocation, const OutputPointer& expected, bool is_on_its_way);
   void add_author(Index allocation, const Move& move);
@@ -93,13 +96,16 @@ class Follower {
                        const Output& output);
   void agree(Index allocation, const OutputPointer& output, const Meeting* meeting);
   void differ(Index allocation, const OutputPointer& output, Meeting& meeting);
+  void learn_where_work_ends(Index allocation, const Output& output);
   void apply(Index allocation, const Meeting& meeting, Mark furthest);
   bool may_be_unfinished(Index allocation, const Move& move);
   void judge(Index allocation, const OutputPointer& output);
   void judge_unanswered(const OutputPointer& output);
   Index allocation_for(const Output& output);
   double distance_from(Index allocation, const Output& output);
+  double placed_distance_from(Index allocation, const Output& output);
 
+  bool may_be_mispaired(Index allocation, const Output& output);
   SiteKey key_of(Index allocation, const Output& output);
   Index event_for(Index allocation, const Output& output);
   Misstep misstep_of(Index allocation, const Output& output);

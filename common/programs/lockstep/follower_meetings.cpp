@@ -60,6 +60,8 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
       plan.kernels[0][bench_.leader[missed].kernel].is_put_off = true;
     }
     if (own.miss.was_first) bench_.seen.differences.erase(own.miss.site);
+  } else if (own.miss.output == output) {
+    learn_where_work_ends(allocation, *output);
   }
   if (meeting != nullptr) apply(allocation, *meeting, Mark::loose);
   plan.pair_arrays({output->array, planned(allocation)});
@@ -73,6 +75,32 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
   awaiting_.erase(allocation);
 }
 
+// A repair must come after the last of the writes that make up one of A's. The free runs show that
+// badly once a mistake has spread, but here a site's first launch does.
+void Follower::learn_where_work_ends(Index allocation, const Output& output) {
+  const Followed& own = arrays_[allocation];
+  const auto has_spread = [&](const Differences::value_type& entry) {
+    const Difference& earlier = entry.second;
+    return earlier.lasts_from && !earlier.is_one_sided && !may_be_meant(earlier) &&
+           earlier.site.misstep != Misstep::extra_launch &&
+           !(own.miss.output && entry.first == own.miss.site);
+  };
+  const Differences& all = bench_.seen.differences;
+  const bool has_inputs_of_a =
+      bench_.repairs.everywhere ||
+      (bench_.repairs.sites.empty() && std::none_of(all.begin(), all.end(), has_spread));
+  if (!has_inputs_of_a || own.authors.empty()) return;
+  std::vector<Plan::Kernel>& kernels = bench_.plan.kernels[1];
+  const Index last = own.authors.back().kernel;
+  const auto missed = all.find(own.miss.site);
+  if (own.miss.output.get() == &output && !own.miss.authors.empty() && missed != all.end() &&
+      missed->second.where.step[1] == own.miss.authors.back().step && kernels[last].is_launch() &&
+      event_for(allocation, output) == output.position) {
+    bench_.seen.has_learnt |=
+        kernels[own.miss.authors.back().kernel].unfinished.insert(planned(allocation)).second;
+  }
+}
+
 void Follower::differ(Index allocation, const OutputPointer& output, Meeting& meeting) {
   Followed& own = arrays_[allocation];
   const SiteKey key = key_of(allocation, *output);
@@ -81,6 +109,7 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
       !bench_.plan.arrays[1][planned(allocation)].is_ignored && meeting.gap.fresh > 0;
   const auto earlier = bench_.seen.differences.find(key);
   const bool is_new = counts && earlier == bench_.seen.differences.end();
+  if (counts) learn_where_work_ends(allocation, *output);
   if (is_new || (counts && earlier->second.is_gap && !own.authors.empty())) {
     // What is left to describe is the mistake.
     apply(allocation, meeting, Mark::excused);
@@ -125,7 +154,7 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
   }
   const bool repairs = counts && bench_.repairs.cover(key) &&
                        (bench_.repairs.fills_gaps || !is_gap) &&
-                       (bench_.repairs.mends_tables || !is_table(bench_.seen.differences[key]));
+                       (bench_.repairs.mends_tables || !may_be_meant(bench_.seen.differences[key]));
   apply(allocation, meeting, repairs ? Mark::fresh : Mark::excused);
   if (repairs) {
     may_be_scrambled_ = may_be_scrambled_ || !is_laid_right;

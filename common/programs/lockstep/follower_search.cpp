@@ -17,6 +17,14 @@ double Follower::distance_from(Index allocation, const Output& output) {
   return unplaced_distance(state_of(output.print, own), state_of(live.print, other));
 }
 
+double Follower::placed_distance_from(Index allocation, const Output& output) {
+  const Element element = bench_.plan.arrays[0][output.array].element;
+  const trace::Fingerprint& print = bench_.b.arrays()[allocation].print;
+  return element == Element::integer
+             ? 1
+             : placed_distance(state_of(output.print, element), state_of(print, element));
+}
+
 /// The outputs of the array's partners that B may be at: those not yet agreed with, and the last
 /// that was.
 std::vector<OutputPointer> Follower::near_outputs(Index array) {
@@ -94,10 +102,7 @@ OutputPointer Follower::closer_output(Index allocation, const Move& move,
                                       const OutputPointer& expected) {
   const LiveArray& live = bench_.b.arrays()[allocation];
   const auto distance = [&](const Output& output) {
-    const Element element = bench_.plan.arrays[0][output.array].element;
-    return element == Element::integer
-               ? 1
-               : placed_distance(state_of(output.print, element), state_of(live.print, element));
+    return placed_distance_from(allocation, output);
   };
   OutputPointer best = expected;
   double least = std::min(expected ? distance(*expected) : 1, 1.0) / much_closer / much_closer;
@@ -107,6 +112,46 @@ OutputPointer Follower::closer_output(Index allocation, const Move& move,
       if (output->is_done || output->bytes != live.bytes || distance(*output) >= least) continue;
       best = output;
       least = distance(*output);
+    }
+  }
+  return best;
+}
+
+// A small mistake leaves a write far closer to the output that it is meant for than to any other.
+// That may be of an array which the plan could pair with none, once the mistake had spread.
+OutputPointer Follower::nearly_agreeing(Index allocation, const OutputPointer& expected) {
+  constexpr double far_closer = 256;
+  const LiveArray& live = bench_.b.arrays()[allocation];
+  const std::set<Index>& partners = bench_.plan.arrays[1][planned(allocation)].partners;
+  double least = std::min(expected ? placed_distance_from(allocation, *expected) : 1, 1.0);
+  OutputPointer best;
+  for (Index position = bench_.alignment.earliest();
+       position < bench_.leader.end() && is_varied(live.print); ++position) {
+    for (const OutputPointer& output : bench_.leader[position].outputs) {
+      const bool are_orphans = partners.empty() && output->bytes == live.bytes &&
+                               bench_.plan.arrays[0][output->array].partners.empty();
+      if (output->is_done || !(are_orphans || partners.count(output->array) > 0)) continue;
+      const double distance = placed_distance_from(allocation, *output);
+      if (far_closer * distance < least) std::tie(best, least) = std::pair(output, distance);
+    }
+  }
+  return best;
+}
+
+// An array that is very wrong from its first write on has no values to be paired by.
+OutputPointer Follower::output_by_kernel(Index allocation, const Move& move) {
+  const std::vector<Index>& changed = bench_.b.changed();
+  OutputPointer best;
+  for (Index position = move.aim.first; move.aim.holds(position); ++position) {
+    for (const OutputPointer& output : bench_.leader[position].outputs) {
+      const auto is_partner = [&](Index other) {
+        return bench_.plan.arrays[0][output->array].partners.count(planned(other)) > 0;
+      };
+      if (output->is_taken || output->bytes != bench_.b.arrays()[allocation].bytes ||
+          std::any_of(changed.begin(), changed.end(), is_partner))
+        continue;
+      if (!best || distance_from(allocation, *output) < distance_from(allocation, *best))
+        best = output;
     }
   }
   return best;
@@ -174,6 +219,16 @@ OutputPointer Follower::end_of_row(const OutputPointer& start) {
     last = event.outputs[0];
   }
   return last;
+}
+
+// Small elements that A writes next would pass for what it has there now, and be put back.
+OutputPointer Follower::furthest_agreeing(Index allocation, const OutputPointer& output,
+                                          Meeting& meeting) {
+  const OutputPointer end = meeting.gap.excused > 0 ? end_of_row(output) : output;
+  std::optional<Meeting> later = end != output ? meet(allocation, *end) : std::nullopt;
+  if (!later || !later->agrees() || later->gap.excused >= meeting.gap.excused) return output;
+  meeting = std::move(*later);
+  return end;
 }
 
 OutputPointer Follower::find_elsewhere(Index allocation, const Move& move,

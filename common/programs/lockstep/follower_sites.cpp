@@ -29,7 +29,22 @@ Misstep Follower::misstep_of(Index allocation, const Output& output) {
                                                                 : Misstep::kernel;
 }
 
+// Values that are the same all over do not tell one temporary from another.
+bool Follower::may_be_mispaired(Index allocation, const Output& output) {
+  if (is_varied(bench_.b.arrays()[allocation].print) || arrays_[allocation].has_agreed ||
+      output.position < bench_.leader.begin() ||
+      bench_.plan.arrays[0][output.array].name == bench_.plan.arrays[1][planned(allocation)].name)
+    return false;
+  const std::vector<OutputPointer>& beside = bench_.leader[output.position].outputs;
+  return std::any_of(beside.begin(), beside.end(), [&](const OutputPointer& other) {
+    return other.get() != &output && other->bytes == output.bytes &&
+           distance_from(allocation, *other) < rounding_limit(double_digits);
+  });
+}
+
 SiteKey Follower::key_of(Index allocation, const Output& output) {
+  const SiteKey own{SiteKey::Kind::array_of_b, bench_.plan.arrays[1][planned(allocation)].name};
+  if (may_be_mispaired(allocation, output)) return own;
   const std::vector<Move>& authors = arrays_[allocation].authors;
   const Misstep misstep = misstep_of(allocation, output);
   const bool is_by_launch =
@@ -41,7 +56,7 @@ SiteKey Follower::key_of(Index allocation, const Output& output) {
       (is_by_launch || authors.empty())) {
     return {SiteKey::Kind::kernel_of_a, bench_.kernel_name(0, bench_.leader[position].kernel)};
   }
-  return {SiteKey::Kind::array_of_b, bench_.plan.arrays[1][planned(allocation)].name};
+  return own;
 }
 
 /// The output's own, unless B has changed what its partner of the kernel leaves alone.
@@ -151,7 +166,13 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
       site.launch[1] = event.claiming_launch;
     }
   }
+  // What B has left half done for the same event may be wrong already, and may have been read.
   std::vector<Move> in_order = authors;
+  for (const Index other : awaiting_) {
+    const Followed& half = arrays_[other];
+    if (!authors.empty() && half.awaited->position == output.position)
+      in_order.insert(in_order.end(), half.authors.begin(), half.authors.end());
+  }
   std::sort(in_order.begin(), in_order.end(),
             [](const Move& a, const Move& b) { return a.step < b.step; });
   for (const Move& move : in_order) {
@@ -178,6 +199,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   };
   difference.has_unlike_inputs = !inputs_that(is_unlike).empty();
   difference.is_gap = authors.empty();
+  difference.may_be_mispaired = may_be_mispaired(allocation, output);
   difference.is_one_sided = meeting.gap.one_sided == meeting.gap.fresh;
   const auto is_unjudged = [&](Index other) {
     return !bench_.plan.arrays[1][planned(other)].partners.empty() &&

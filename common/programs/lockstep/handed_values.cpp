@@ -25,9 +25,15 @@ HandedValues::Counterpart HandedValues::counterpart(Index position, Figure& own,
   // In floats, the allowance for a long sum on top of that for its terms would hide mistakes.
   found.allowed = std::max(limit * std::abs(own.value),
                            std::min(limit, rounding_limit(float_digits, 1)) * own.terms);
+  // A wrong value is held against the form that it is meant for, or its repair would spoil it.
+  constexpr double much_closer = 1024;
+  const auto series = series_.find(figure.series);
+  const bool is_plain = series != series_.end() && series->second.has_been_plain;
+  const double near =
+      std::max(2 * limit, is_plain ? 0 : distance_between(own.value, figure.value) / much_closer);
   for (const double form : {std::sqrt(own.value), own.value * own.value}) {
     if (gap_between(own.value, figure.value) > found.allowed &&
-        distance_between(form, figure.value) <= 2 * limit) {
+        distance_between(form, figure.value) <= near) {
       return {position, &own, form, 2 * limit * form};
     }
   }
@@ -146,6 +152,7 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   }
   const double gap = gap_between(found.value, figure.value);
   const bool agrees = gap <= found.allowed;
+  series_[figure.series].has_been_plain |= found.value == found.figure->value && found.value != 0;
   if (agrees) series_[figure.series].partners.insert(found.figure->series);
   const double size =
       std::max({std::abs(found.value), std::abs(figure.value), std::numeric_limits<double>::min()});

@@ -21,6 +21,7 @@ class HandedValues {
   };
   struct Series {
     std::set<Index> partners;
+    bool has_been_plain = false;  ///< held against A's value, and not its root or square
     std::int64_t failures = 0;  ///< in a row
   };
 

@@ -39,6 +39,7 @@ void Observations::add(const Observations& more) {
   given_order.insert(more.given_order.begin(), more.given_order.end());
   has_used_counts = has_used_counts || more.has_used_counts;
   has_met_shift = has_met_shift || more.has_met_shift;
+  has_learnt = has_learnt || more.has_learnt;
   lacked_values = lacked_values || more.lacked_values;
   has_derailed = has_derailed || more.has_derailed;
 }

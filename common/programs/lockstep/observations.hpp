@@ -26,6 +26,10 @@ struct Repairs {
   bool mends_tables = true;   ///< which may be in another order on purpose
   bool undoes_shifts = true;  ///< which may be a convention, as for the faces of cells
   bool doubts_counts = false;
+  /// A gross mistake leaves the free runs with little in common. With this, an array that agrees
+  /// with nothing is held against the one that A's kernel writes, and a write counts as finished
+  /// until B is seen to add to it.
+  bool distrusts_plan = false;
   /// Kernels of B's whose values are always put in A's order.
   std::set<std::string> any_order;
   /// Whether to plan from the best run in lockstep, which a mistake has confused less than the
@@ -33,6 +37,7 @@ struct Repairs {
   bool replans = false;
 
   bool cover(const SiteKey& key) const { return everywhere || sites.count(key) > 0; }
+  bool cover_any() const { return everywhere || !sites.empty(); }
 };
 
 /// Where to find a site's first launch in another run.
@@ -63,6 +68,8 @@ struct Difference {
   /// Whether one side or the other has nothing in each element that differs, as in a margin.
   bool is_one_sided = false;
   bool is_gap = false;  ///< whether B had written nothing there, perhaps only not yet
+  /// Whether B's array may stand for another of A's just then, as one from a pool does.
+  bool may_be_mispaired = false;
   /// Whether its kernel also hands the host a value, or writes what A has not written yet.
   bool may_leave_more = false;
   /// What may be to blame in its place, and is never repaired.
@@ -86,6 +93,11 @@ inline bool is_table(const Difference& difference) {
   return difference.element == Element::integer && difference.site.misstep == Misstep::upload;
 }
 
+/// Whether it is of a kind that right ports often show.
+inline bool may_be_meant(const Difference& difference) {
+  return is_table(difference) || difference.may_be_mispaired;
+}
+
 struct Observations {
   /// Those beyond rounding.
   Differences differences;
@@ -100,6 +112,8 @@ struct Observations {
   std::set<std::string> given_order;
   bool has_used_counts = false;
   bool has_met_shift = false;
+  /// Whether the plan has changed, so that another run would judge some write at a better moment.
+  bool has_learnt = false;
   /// Whether B changed an array whose earlier values had not been kept.
   bool lacked_values = false;
   /// Whether B took far more steps than either program does by itself.

@@ -117,13 +117,36 @@ void doubt_jumps(Differences& differences) {
   for (auto& [key, difference] : differences) difference.is_sure &= difference.is_gross;
 }
 
+Plans with_all_finished(Plans plans) {
+  for (std::vector<Plan>& rank : plans) {
+    for (Plan& plan : rank) {
+      for (Plan::Kernel& kernel : plan.kernels[1]) kernel.unfinished.clear();
+    }
+  }
+  return plans;
+}
+
+/// A value that seemed not to be handed to B's host at all may have been handed over wrong.
+void doubt_unseen_values(Trial& trial, const Repairs& repairs) {
+  if (trial.judgement.find(FindingKind::judged_by_sequel) == nullptr) return;
+  for (const auto& [key, difference] : trial.seen.differences) {
+    if (difference.site.misstep != Misstep::reduction || repairs.cover(key)) continue;
+    trial.judgement.count(&Coverage::handovers, Standing::in_doubt);
+    trial.judgement.remark({FindingKind::value_without_counterpart,
+                            Effect::doubt,
+                            {{"kernel", difference.site.kernel[0]}}});
+  }
+}
+
 }  // namespace
 
 LockstepRuns::LockstepRuns(Runner& runner, const Comparison& free, Rules rules, double ahead_mib)
     : runner_(runner),
       free_(free),
       rules_(std::move(rules)),
-      plans_{free.plans, free.plans},
+      free_plans_(free.plans),
+      bare_plans_(with_all_finished(free.plans)),
+      best_plans_(free.plans),
       ahead_mib_(ahead_mib) {
   rules_.tolerance.reset();
   rules_.snapped = true;
@@ -211,7 +234,7 @@ std::optional<std::string> LockstepRuns::disturbed_output() {
 Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_watched) {
   repairs.any_order = {rules_.any_order.begin(), rules_.any_order.end()};
   const std::string folder = runner_.scratch().path() + "/lockstep";
-  Plans& plans = plans_[repairs.replans ? 1 : 0];
+  Plans& plans = repairs.replans ? best_plans_ : repairs.distrusts_plan ? bare_plans_ : free_plans_;
   has_replanned_ = has_replanned_ || repairs.replans;
   // A disturbed mesh has cracks, in which a particle may never find its cell.
   const bool spares_tables = twin_patience_.has_value();
@@ -266,10 +289,11 @@ Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_wa
   Comparison comparison = compare_folders(folders, rules_, &free_);
   if (comparison.verdict == Verdict::failed) trial.failure = failure(1, "could not be traced");
   trial.judgement = std::move(comparison.found.judgement);
+  doubt_unseen_values(trial, repairs);
   if (!has_replanned_ && !trial.failure &&
       score_of(trial) <= best_score_.value_or(score_of(trial))) {
     best_score_ = score_of(trial);
-    plans_[1] = std::move(comparison.plans);
+    best_plans_ = std::move(comparison.plans);
   }
   for (const std::string& kernel : trial.seen.given_order)
     trial.judgement.list(FindingKind::given_order, kernel);

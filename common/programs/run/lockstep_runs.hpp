@@ -30,7 +30,9 @@ class LockstepRuns {
   Runner& runner_;
   const Comparison& free_;
   Rules rules_;
-  std::array<Plans, 2> plans_;  ///< from the free runs, and from the best in lockstep
+  Plans free_plans_;
+  Plans bare_plans_;  ///< for `Repairs::distrusts_plan`
+  Plans best_plans_;  ///< from the best run in lockstep
   std::optional<Score> best_score_;
   bool has_replanned_ = false;
   double ahead_mib_;
