@@ -21,7 +21,7 @@ void doubt_consequences(std::vector<Difference>& culprits) {
     }
     const auto may_cause_it = [&](const Difference& earlier) {
       return !earlier.site.confirmed || earlier.may_leave_more ||
-             culprits[later].has_unlike_inputs ||
+             !culprits[later].unlike_inputs.empty() ||
              (earlier.site.array[1] == site.array[1] && earlier.site.kernel[0] == site.kernel[0]) ||
              earlier.is_gap;
     };
@@ -40,22 +40,26 @@ void doubt_consequences(std::vector<Difference>& culprits) {
 }
 
 /// Repairing the first reader of a wrong array works too, where the array's own repair does not.
-bool may_pass_it_on(const Difference& culprit, const Trial& snapped) {
+bool may_pass_it_on(const Difference& culprit, const Trial& snapped, InputFinder& inputs) {
   const auto is_source = [&](const Differences::value_type& entry) {
     const Difference& other = entry.second;
     return other.lasts_from && other.is_before(culprit) && !other.is_gap && !other.is_one_sided &&
            !is_table(other) && other.site.array[1] != culprit.site.array[1];
   };
   const Differences& all = snapped.seen.differences;
-  return culprit.has_unlike_inputs && std::any_of(all.begin(), all.end(), is_source);
+  return !culprit.unlike_inputs.empty() && std::any_of(all.begin(), all.end(), is_source) &&
+         inputs.may_read({culprit.kernels_of_b,
+                          {culprit.unlike_inputs.begin(), culprit.unlike_inputs.end()}});
 }
 
 }  // namespace
 
-void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped) {
+void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped, InputFinder& inputs) {
   const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
   for (Difference& culprit : culprits) {
     Site& site = culprit.site;
+    if (site.confirmed && culprit.is_sure && site.misstep != Misstep::missing_launch)
+      inputs.narrow(culprit);
     for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);
     // A write that B lacks may be needless, and have nothing to do with so faint a difference.
     if (is_nearly_rounding(snapped) && culprit.is_gap) culprit.is_sure = false;
@@ -63,7 +67,7 @@ void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped) {
     if (site.confirmed && site.misstep == Misstep::missing_launch)
       site.other_inputs = culprit.ignored_inputs;
     site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty() &&
-                     !may_pass_it_on(culprit, snapped);
+                     !may_pass_it_on(culprit, snapped, inputs);
   }
   std::stable_sort(culprits.begin(), culprits.end(), is_earlier);
   doubt_consequences(culprits);

@@ -49,7 +49,8 @@ bool is_one_mistake(const Differences& all, const SiteKey& key, const SiteKey& o
 
 class Search {
  public:
-  explicit Search(const Experiment& experiment) : experiment_(experiment) {}
+  Search(const Experiment& experiment, const ReadTest& may_read)
+      : experiment_(experiment), inputs_(may_read) {}
 
   Conclusion run() {
     Trial snapped = attempt({});
@@ -86,6 +87,8 @@ class Search {
       for (Difference& culprit : conclusion_.culprits) culprit.site.confirmed = false;
     }
     conclude(snapped, best);
+    if (!conclusion_.culprits.empty() && !conclusion_.culprits.front().site.confirmed)
+      inputs_.narrow(conclusion_.culprits.front());
     return conclusion_;
   }
 
@@ -107,6 +110,7 @@ class Search {
       ++lessons_;
       trial = experiment_(repairs);
     }
+    inputs_.learn_from(trial);
     if (!repairs.cover_any()) {
       snapped_ = trial;
     } else {
@@ -350,7 +354,7 @@ class Search {
     std::vector<Difference>& culprits = conclusion_.culprits;
     const auto is_sure = [](const Difference& one) { return one.is_sure; };
     const auto is_confirmed = [](const Difference& one) { return one.site.confirmed; };
-    weigh_and_order(culprits, snapped);
+    weigh_and_order(culprits, snapped, inputs_);
     const bool may_be_needed =
         needs_its_differences(snapped, best) ||
         (has_spoilt_ && std::any_of(culprits.begin(), culprits.end(), is_sure) &&
@@ -402,6 +406,7 @@ class Search {
   }
 
   const Experiment& experiment_;
+  InputFinder inputs_;
   int runs_ = 0;
   int lessons_ = 0;
   Repairs repairs_;
@@ -419,9 +424,9 @@ class Search {
 }  // namespace
 
 Conclusion find_first_difference(const Experiment& experiment) {
-  return Search(experiment).look_once();
+  return Search(experiment, {}).look_once();
 }
 
-Conclusion find_culprits(const Experiment& experiment) { return Search(experiment).run(); }
+Conclusion find_culprits(const Experiment& experiment, const ReadTest& may_read) { return Search(experiment, may_read).run(); }
 
 }  // namespace parity::programs

@@ -2,7 +2,7 @@
 // the results to agree.
 #pragma once
 
-#include "programs/blame/trial.hpp"
+#include "programs/blame/inputs.hpp"
 
 namespace parity::programs {
 
@@ -20,7 +20,7 @@ struct Conclusion {
   bool suspects_no_kernel = false;  ///< though some result is in doubt
 };
 
-Conclusion find_culprits(const Experiment& experiment);
+Conclusion find_culprits(const Experiment& experiment, const ReadTest& may_read);
 /// From one run, for a port that has passed already.
 Conclusion find_first_difference(const Experiment& experiment);
 

@@ -2,6 +2,8 @@
 // a write that agrees with any output nearby has found its place.
 #include "programs/lockstep/follower.hpp"
 
+#include <utility>
+
 namespace parity::programs {
 namespace {
 
@@ -52,7 +54,11 @@ Stretch Follower::follow(Index allocation, const Move& move) {
   Followed& own = arrays_[allocation];
   const Index array = planned(allocation);
   const bool is_launch = bench_.plan.kernels[1][move.kernel].is_launch();
-  if (is_launch) own.writer = move;
+  if (is_launch && std::exchange(own.writer, move).kernel != move.kernel &&
+      !bench_.plan.kernels[1][move.kernel].is_kokkos_own) {
+    bench_.seen.writers[bench_.plan.arrays[1][array].name].insert(
+        bench_.kernel_name(1, move.kernel));
+  }
   own.agrees = false;
   const bool has_partner = !bench_.plan.arrays[1][array].partners.empty();
   add_author(allocation, move);

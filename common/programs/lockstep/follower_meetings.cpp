@@ -127,7 +127,9 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
                        [&](const Move& one) { return one.kernel == move.kernel; }))
         own.authors.insert(own.authors.begin(), move);
     }
-    earlier->second.site.kernel[1] = describe(allocation, *output, meeting).site.kernel[1];
+    const Difference whole = describe(allocation, *output, meeting);
+    earlier->second.site.kernel[1] = whole.site.kernel[1];
+    earlier->second.kernels_of_b = whole.kernels_of_b;
   }
   // In a layout that is not known, only the values as a whole can be seen to differ.
   constexpr double far_apart = 0.1;

@@ -254,7 +254,13 @@ OutputPointer Follower::find_elsewhere(Index allocation, const Move& move,
 OutputPointer Follower::goal_of(Index allocation, const OutputPointer& expected,
                                 bool is_on_its_way) {
   if (is_on_its_way) {
-    const OutputPointer next = expected->is_done ? next_output(allocation, none) : nullptr;
+    // A write is likelier to finish the output that B has just missed than to begin one that comes
+    // after other kernels.
+    const Index last = arrays_[allocation].miss.output == expected
+                           ? bench_.alignment.next_mark(bench_.alignment.next())
+                           : none;
+    const OutputPointer next = expected->is_done ? next_output(allocation, last) : nullptr;
+    if (!next && arrays_[allocation].miss.output == expected) return expected;
     return end_of_row(next ? next : expected);
   }
   const auto far_off = [&](Output& output) {

@@ -89,7 +89,6 @@ bool Follower::has_served(Index allocation) {
 /// Tables first, since nothing else can have been wrong from the start.
 std::vector<std::string> Follower::other_inputs(const std::vector<Move>& authors,
                                                 Index allocation) {
-  constexpr std::size_t most = 6;
   const Link& b = bench_.b;
   const std::vector<Index>& reach = b.kernels()[b.kernel()].reach;
   std::vector<std::string> names;
@@ -110,8 +109,7 @@ std::vector<std::string> Follower::other_inputs(const std::vector<Move>& authors
           std::count(b.changed().begin(), b.changed().end(), other) > 0 && !array.partners.empty();
       if (other == allocation || is_output || followed.agrees || !is_reached ||
           is_table != tables || b.arrays()[other].print.ordered == 0 ||
-          (!is_table && (!array.partners.empty() || is_by_author || has_served(other))) ||
-          names.size() == most) {
+          (!is_table && (!array.partners.empty() || is_by_author || has_served(other))) ) {
         continue;
       }
       if (!bench_.leader.has_values(b.arrays()[other].print)) add_once(names, array.name);
@@ -182,6 +180,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
   if (!authors.empty())
     std::tie(site.launch[1], where.step[1]) = std::pair(authors.back().launch, authors.back().step);
   site.kernel[1] = join(kernels, " + ");
+  difference.kernels_of_b = {kernels.begin(), kernels.end()};
   site.array = {bench_.plan.arrays[0][output.array].name,
                 bench_.plan.arrays[1][planned(allocation)].name};
   site.distance = meeting.agrees() ? meeting.gap.near_distance : meeting.gap.distance;
@@ -197,7 +196,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
            std::count(bench_.b.changed().begin(), bench_.b.changed().end(), other) == 0 &&
            (!arrays_[other].agrees || !arrays_[other].far_off.empty());
   };
-  difference.has_unlike_inputs = !inputs_that(is_unlike).empty();
+  difference.unlike_inputs = inputs_that(is_unlike);
   difference.is_gap = authors.empty();
   difference.may_be_mispaired = may_be_mispaired(allocation, output);
   difference.is_one_sided = meeting.gap.one_sided == meeting.gap.fresh;

@@ -179,6 +179,7 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
       bench_.process, found.position, {bench_.leader[maker].step, author.step}, {none, none}, {}};
   difference.rounding = found.allowed / size;
   difference.may_leave_more = true;
+  difference.kernels_of_b = {site.kernel[1]};
   difference.signature = trace::same_bits<std::uint64_t>(figure.value);
   const int digits = digits_of(found.figure->column.type());
   difference.is_sure = !follower_.may_be_scrambled() &&

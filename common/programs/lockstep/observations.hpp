@@ -52,6 +52,7 @@ struct Whereabouts {
 /// The first time that a site differed.
 struct Difference {
   Site site;
+  std::set<std::string> kernels_of_b;  ///< that the site names
   Whereabouts where;
   Element element = Element::f64;
   double rounding = 0;
@@ -74,8 +75,9 @@ struct Difference {
   bool may_leave_more = false;
   /// What may be to blame in its place, and is never repaired.
   std::vector<std::string> ignored_inputs;
-  /// Whether it can read an array that both have, and that was not A's in every element.
-  bool has_unlike_inputs = false;
+  bool has_narrowed_inputs = false;  ///< to those of `Site::other_inputs` that it reads
+  /// The arrays within its reach that both have, and that were not A's in every element.
+  std::vector<std::string> unlike_inputs;
 
   /// Where its site had differed before, but only by a write that B lacks.
   std::shared_ptr<const Difference> earlier_gap;
@@ -108,6 +110,8 @@ struct Observations {
   std::optional<Site> steps_apart;
   /// B's last launch that handed the host a value that A's host is not handed.
   std::optional<Site> lone_reduction;
+  /// By name, B's arrays and the launches that have changed them.
+  std::map<std::string, std::set<std::string>> writers;
   /// Those of `Repairs::any_order` that needed it.
   std::set<std::string> given_order;
   bool has_used_counts = false;

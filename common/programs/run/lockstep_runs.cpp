@@ -3,108 +3,17 @@
 #include <future>
 #include <utility>
 
-#include "core/system/activity.hpp"
-#include "core/system/stopwatch.hpp"
 #include "programs/lockstep/disturber.hpp"
-#include "programs/lockstep/referee.hpp"
-#include "programs/run/folder_copy.hpp"
-#include "programs/trace/folder.hpp"
+#include "programs/run/trio.hpp"
 
 namespace parity::programs {
 namespace {
-
-constexpr int twin = 2;
 
 Finding failure(int side, const std::string& what) {
   return {FindingKind::lockstep_failed,
           Effect::doubt,
           {{"program", program_names[side]}, {"what", what}}};
 }
-
-/// A, B and A's twin, or some of them, while they run.
-class Trio {
- public:
-  Trio(Runner& runner, const Comparison& free, const std::string& folder,
-       std::vector<int> roles = {0, 1, twin})
-      : roles_(std::move(roles)) {
-    std::filesystem::remove_all(folder);
-    for (const int role : roles_) {
-      const int side = role == 1 ? 1 : 0;
-      const std::string own = concat(folder, '/', role == twin ? "twin" : program_names[side]);
-      make_folder(own);
-      recordings[role] = {own,
-                          trace::values_run,
-                          role == twin ? 0 : runner.settings().keep_mib,
-                          runner.settings().thorough,
-                          runner.cuts[side],
-                          door(role).name()};
-      recordings[role].idle_processes = free.programs[side].idle_processes;
-      ChildSetup setup = runner.setup_for(side, recordings[role]);
-      setup.folder = setup.variables["PWD"] =
-          stand_in_for_working_folder(own + "/files", runner.started(), runner.scratch().path());
-      // Idle threads must not spin while another program has the cores.
-      if (std::getenv("OMP_WAIT_POLICY") == nullptr) setup.variables["OMP_WAIT_POLICY"] = "passive";
-      // Slurm would hold the second step back until the first had ended.
-      setup.variables["SLURM_OVERLAP"] = "1";
-      children_[role].emplace(setup);
-    }
-  }
-
-  /// Until `is_over`. Gives the side that fell silent for so many seconds, if one did. Disturbed
-  /// values can hang the twin, which is then stopped, and gets less `twin_patience` from there on.
-  std::optional<int> watch(const std::function<bool()>& is_over, double patience,
-                           std::optional<double>& twin_patience, const std::string& step,
-                           double steps) {
-    std::optional<int> silent;
-    std::int64_t pauses = 0;
-    Stopwatch since_pause;
-    while (!is_over()) {
-      std::int64_t now = 0;
-      for (const int role : roles_) {
-        now += door(role).pauses;
-        if (children_[role]->has_ended()) door(role).is_closed = true;
-      }
-      announce({concat(step, ", ", percent_of(steps), '%'), ""});
-      const bool is_waiting = door(0).waiters + door(1).waiters + door(twin).waiters > 0;
-      if (std::exchange(pauses, now) != now || !is_waiting) since_pause = {};
-      const bool is_for_twin = door(twin).waiters > 0 && !door(twin).is_closed;
-      const double seconds = is_for_twin ? twin_patience.value_or(patience) : patience;
-      if (since_pause.milliseconds() < 1000 * seconds) continue;
-      since_pause = {};
-      if (is_for_twin) {
-        stop(twin);
-        twin_patience = patience / 10;
-      } else {
-        silent = silent.value_or(door(0).waiters > 0 ? 0 : 1);
-        stop_all();
-      }
-    }
-    return silent;
-  }
-
-  void stop(int role) {
-    children_[role]->stop();
-    door(role).is_closed = true;
-  }
-  void stop_all() {
-    for (const int role : roles_) stop(role);
-  }
-  Ending end(int role, double patience) { return children_[role]->wait(patience); }
-
-  Doors doors;
-  std::array<Recording, 3> recordings;
-
- private:
-  /// In tens, by B's pauses or the lone program's. Each step has two.
-  int percent_of(double steps) {
-    const auto pauses = static_cast<double>(door(roles_.size() > 1 ? 1 : roles_[0]).pauses);
-    return std::min(99, static_cast<int>(50 * pauses / steps)) / 10 * 10;
-  }
-  Door& door(int role) { return role == twin ? doors.twin : doors.programs[role]; }
-
-  std::vector<int> roles_;
-  std::array<std::optional<Child>, 3> children_;
-};
 
 /// Where a kernel's values jump in the twin as they do in B, the twin shows only some of the places
 /// where they can, so only a gross difference is sure.
@@ -153,25 +62,30 @@ LockstepRuns::LockstepRuns(Runner& runner, const Comparison& free, Rules rules, 
   rules_.in_any_order = free.found.in_any_order;
 }
 
+bool LockstepRuns::repeats_free_run(int side, const std::string& folder, double within) const {
+  const auto is_same = [&](const Trace& a, const Trace& b) {
+    const Steadiness steadiness = compare_runs(a, b, rules_);
+    return b.finished && (within > 0 || a.launches == b.launches) &&
+           std::all_of(steadiness.apart.begin(), steadiness.apart.end(),
+                       [&](const auto& entry) { return entry.second < within; });
+  };
+  for (int rank = 0; rank < free_.ranks; ++rank) {
+    const Both<std::vector<Trace>> runs = {traces_of_rank(runner_.folders()[side], rank),
+                                           traces_of_rank(folder, rank)};
+    if (!std::equal(runs[0].begin(), runs[0].end(), runs[1].begin(), runs[1].end(), is_same))
+      return false;
+  }
+  return true;
+}
+
 // Nothing is done to A, so if it repeats itself at all it must do so now. It would not if it had
 // read a file that another of the three wrote.
 std::optional<Finding> LockstepRuns::check_a(const std::string& folder) const {
-  for (int rank = 0; rank < free_.ranks && !free_.found.varies[0]; ++rank) {
-    const Both<std::vector<Trace>> runs = {traces_of_rank(runner_.folders()[0], rank),
-                                           traces_of_rank(folder, rank)};
-    const auto is_same = [&](const Trace& a, const Trace& b) {
-      const Steadiness steadiness = compare_runs(a, b, rules_);
-      return std::all_of(steadiness.apart.begin(), steadiness.apart.end(), [](const auto& entry) {
-        return entry.second < rounding_limit(float_digits);
-      });
-    };
-    if (!std::equal(runs[0].begin(), runs[0].end(), runs[1].begin(), runs[1].end(), is_same)) {
-      return failure(0,
-                     "did not repeat its own results, as when both programs use one file outside "
-                     "the working folder");
-    }
-  }
-  return std::nullopt;
+  if (free_.found.varies[0] || repeats_free_run(0, folder, rounding_limit(float_digits)))
+    return std::nullopt;
+  return failure(0,
+                 "did not repeat its own results, as when both programs use one file outside the "
+                 "working folder");
 }
 
 // Where a program's own runs differ, a repair may help by chance, or only undo what is free to
@@ -210,25 +124,41 @@ double LockstepRuns::seconds_of_patience() const {
   return runner_.settings().timeout.value_or(10 + 10 * runner_.longest_seconds());
 }
 
-std::optional<std::string> LockstepRuns::disturbed_output() {
-  if (twin_patience_) return std::nullopt;
-  Trio alone(runner_, free_, runner_.scratch().path() + "/lockstep", {twin});
+Ending LockstepRuns::run_alone(Trio& alone, int role, const std::string& step,
+                               const Steering& steer) {
   std::vector<std::future<void>> ranks;
   double steps = 1;
   for (Index rank = 0; rank < free_.plans.size(); ++rank) {
     for (const Plan& plan : free_.plans[rank]) steps += plan.steps;
-    ranks.push_back(std::async(std::launch::async, disturb_freely, std::ref(alone.doors.twin), rank,
-                               free_.plans[rank]));
+    ranks.push_back(
+        std::async(std::launch::async, steer, std::ref(alone.door(role)), rank, free_.plans[rank]));
   }
   const auto is_over = [&] {
     return std::all_of(ranks.begin(), ranks.end(), [](const std::future<void>& rank) {
       return rank.wait_for(std::chrono::milliseconds(2)) == std::future_status::ready;
     });
   };
-  alone.watch(is_over, seconds_of_patience(), twin_patience_, "disturbing A", steps);
-  const Ending ending = alone.end(twin, seconds_of_patience());
+  alone.watch(is_over, seconds_of_patience(), twin_patience_, step, steps);
+  return alone.end(role, seconds_of_patience());
+}
+
+std::optional<std::string> LockstepRuns::disturbed_output() {
+  if (twin_patience_) return std::nullopt;
+  Trio alone(runner_, free_, runner_.scratch().path() + "/lockstep", {twin});
+  const Ending ending = run_alone(alone, twin, "disturbing A", disturb_freely);
   if (!ending.by_itself() || ending.output_is_cut) return std::nullopt;
   return ending.output[0] + '\n' + ending.output[1];
+}
+
+bool LockstepRuns::may_read(const Hiding& hiding) {
+  if (free_.found.judgement.find(FindingKind::not_repeatable) != nullptr) return true;
+  Trio alone(runner_, free_, runner_.scratch().path() + "/lockstep", {1});
+  const Ending ending = run_alone(alone, 1, "seeing what B's suspect reads",
+                                  [&](Door& door, Index rank, std::vector<Plan> plans) {
+                                    hide_arrays(door, rank, std::move(plans), hiding);
+                                  });
+  return runner_.finish(1, alone.recordings[1], ending) ||
+         !repeats_free_run(1, alone.recordings[1].folder, 0);
 }
 
 Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_watched) {

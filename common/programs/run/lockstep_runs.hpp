@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "programs/blame/experiments.hpp"
-#include "programs/run/comparison.hpp"
-#include "programs/run/runner.hpp"
+#include "programs/lockstep/hider.hpp"
+#include "programs/run/trio.hpp"
 
 namespace parity::programs {
 
@@ -18,10 +18,16 @@ class LockstepRuns {
   Trial run(Repairs repairs, const Onlooker& onlooker = {}, Index rank = 0);
   /// What A prints when all that its kernels write is disturbed, if it gets to its end.
   std::optional<std::string> disturbed_output();
+  /// False if B ends just as it does by itself with those arrays hidden from those kernels.
+  bool may_read(const Hiding& hiding);
   /// A's, B's and the twin's, from the last run that repaired everything, or enough.
   const std::vector<std::string>& repaired_folders() const { return repaired_folders_; }
 
  private:
+  using Steering = std::function<void(Door&, Index rank, std::vector<Plan>)>;
+
+  Ending run_alone(Trio& alone, int role, const std::string& step, const Steering& steer);
+  bool repeats_free_run(int side, const std::string& folder, double within) const;
   std::optional<Finding> check_a(const std::string& folder) const;
   void doubt_scatter(Differences& differences);
   double seconds_of_patience() const;

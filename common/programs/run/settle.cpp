@@ -49,6 +49,12 @@ void check_arguments(std::vector<Difference>& culprits, const std::vector<std::s
   culprits = std::move(kept);
 }
 
+Site in_brief(Site site) {
+  constexpr std::size_t most_inputs = 6;
+  site.other_inputs.resize(std::min(site.other_inputs.size(), most_inputs));
+  return site;
+}
+
 template <class Test>
 void erase_findings(Result& row, const Test& test) {
   row.findings.erase(std::remove_if(row.findings.begin(), row.findings.end(), test),
@@ -89,7 +95,7 @@ void tell_culprits(const Comparison& comparison, const Conclusion& conclusion,
     });
     divergence.culprits.clear();
     for (const Difference& culprit : conclusion.culprits)
-      divergence.culprits.push_back(culprit.site);
+      divergence.culprits.push_back(in_brief(culprit.site));
     divergence.suspect.reset();
     if (!divergence.culprits.empty()) divergence.suspect = divergence.culprits.front();
   }
@@ -195,8 +201,9 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
     return;
   LockstepRuns runs(runner, comparison, request.rules, request.ahead_mib);
   const Experiment experiment = [&](const Repairs& repairs) { return runs.run(repairs); };
+  const ReadTest may_read = [&](const Hiding& hiding) { return runs.may_read(hiding); };
   Conclusion conclusion =
-      has_passed ? find_first_difference(experiment) : find_culprits(experiment);
+      has_passed ? find_first_difference(experiment) : find_culprits(experiment, may_read);
   check_arguments(conclusion.culprits, runs.repaired_folders());
   if (!has_passed) {
     doubt_harmless_race(comparison, conclusion);
@@ -204,7 +211,7 @@ void settle_in_lockstep(Runner& runner, const Comparison& comparison, const Prog
   }
 
   Divergence& divergence = row.programs->divergence;
-  if (conclusion.first) divergence.first = conclusion.first->site;
+  if (conclusion.first) divergence.first = in_brief(conclusion.first->site);
   divergence.own_errors = conclusion.own_errors;
   if (!has_passed && conclusion.answer == Conclusion::Answer::rounding_only) {
     tell_rounding(conclusion, request.accepts_rounding, row);
