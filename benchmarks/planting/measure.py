@@ -169,6 +169,11 @@ class Program:
                 lost = lost and (lost & self.printed("", folder)) - self.printed(switch, folder)
             return "changed" if lost else "unchanged", (None, None)
 
+    def kernel_of(self, switch: str) -> str | None:
+        """A wrong index may only move values along, and then first shows in a later kernel."""
+        kind, kernel, site = switch.split(":")[:3]
+        return self.truth(f"scale:{kernel}:{site}:1:1.001:1")[1][0] if kind == "index" else None
+
     def compare(self, switch: str) -> tuple[int, Row]:
         command = [self.parity, "programs", self.a, shlex.join(self.command(switch))]
         command += ["--accept-rounding", "--max-seconds", "0", "--timeout", str(self.timeout)]
@@ -183,7 +188,7 @@ class Program:
             effect, change = self.truth(alone)
             if effect != "changed":
                 return row | {"outcome": effect}
-            changes.append(change)
+            changes.append((self.kernel_of(alone) or change[0], change[1]))
         kernels = [kernel for kernel, _ in changes]
         if len(set(kernels)) < len(kernels):
             return row | {"outcome": "same name"}

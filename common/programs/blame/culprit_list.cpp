@@ -66,6 +66,8 @@ void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped, In
     // That B leaves a launch out shows in the run itself, whatever its tables are.
     if (site.confirmed && site.misstep == Misstep::missing_launch)
       site.other_inputs = culprit.ignored_inputs;
+    // A table may only change what another repair has to put right.
+    if (is_table(culprit) && culprits.size() > 1) site.confirmed = false;
     site.confirmed = site.confirmed && culprit.is_sure && site.other_inputs.empty() &&
                      !may_pass_it_on(culprit, snapped, inputs);
   }

@@ -33,6 +33,12 @@ bool is_rounding(const Trial& trial) {
   return !trial.failure && passes(trial.judgement.verdict());
 }
 
+/// A result that can no longer be compared has not been mended.
+std::int64_t open_results(const Trial& trial) {
+  const Coverage& coverage = trial.judgement.coverage;
+  return trial.failure ? score_of(trial).first : coverage.differing + coverage.in_doubt;
+}
+
 bool differs_only_in_print(const Trial& trial) {
   return score_of(trial).first == 0 && trial.seen.differences.empty() &&
          trial.judgement.find(FindingKind::line_differs) != nullptr;
@@ -151,8 +157,10 @@ class Search {
       unrepaired_ = snapped.seen.differences;
     }
     const auto has_table = [](const auto& entry) { return may_be_meant(entry.second); };
-    if (std::any_of(best.seen.differences.begin(), best.seen.differences.end(), has_table))
+    if (std::any_of(best.seen.differences.begin(), best.seen.differences.end(), has_table)) {
       consider(&Repairs::mends_tables, best);
+      spare_tables_in_use(snapped, best);
+    }
     first_repaired_ = best.seen.differences;
     if (!agrees(best) && !agrees(snapped)) {
       LastingRepairs few = repair_lasting(counted, snapped, first_repaired_);
@@ -170,6 +178,17 @@ class Search {
     return best;
   }
 
+  /// A table whose repair spoils a write that was right is in another order on purpose.
+  void spare_tables_in_use(const Trial& snapped, Trial& best) {
+    if (!repairs_.mends_tables || !differs_sooner(best, snapped)) return;
+    Repairs other = repairs_;
+    other.mends_tables = false;
+    Trial trial = attempt(other);
+    if (trial.failure || differs_sooner(trial, snapped)) return;
+    best = std::move(trial);
+    repairs_ = other;
+  }
+
   /// Repairs everything in another way, and keeps to that if it does better. The plan may be wrong,
   /// and giving B what only A writes can itself do harm.
   void consider(bool Repairs::*change, Trial& best) {
@@ -177,7 +196,7 @@ class Search {
     Repairs other = repairs_;
     if (change != nullptr) other.*change = !(other.*change);
     Trial trial = attempt(other);
-    if (score_of(trial) >= score_of(best)) return;
+    if (score_of(trial) >= score_of(best) || (!agrees(trial) && open_results(trial) > open_results(best))) return;
     best = std::move(trial);
     repairs_ = other;
   }

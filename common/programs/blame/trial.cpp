@@ -81,6 +81,20 @@ bool needs_its_differences(const Trial& snapped, const Trial& repaired) {
   return !std::includes(names[0].begin(), names[0].end(), names[1].begin(), names[1].end());
 }
 
+bool differs_sooner(const Trial& repaired, const Trial& snapped) {
+  const auto comes_first = [&](const Differences::value_type& entry) {
+    const auto is_later = [&](const Differences::value_type& other) {
+      const bool is_harmless = may_be_meant(other.second) || !other.second.lasts_from;
+      return (is_harmless && !(other.first == entry.first)) ||
+             entry.second.is_before(other.second.earliest());
+    };
+    const Differences& all = snapped.seen.differences;
+    return !may_be_meant(entry.second) && std::all_of(all.begin(), all.end(), is_later);
+  };
+  const Differences& all = repaired.seen.differences;
+  return std::any_of(all.begin(), all.end(), comes_first);
+}
+
 std::optional<Difference> earliest_in(const Trial& trial) {
   std::optional<Difference> first = trial.seen.first;
   for (const auto& [key, difference] : trial.seen.differences) {

@@ -33,6 +33,8 @@ bool does_harm(const Trial& after, const Trial& before);
 /// Whether only arrays differ, and their repair spoils another that was right. B may then put them
 /// to another use, as when one array serves for two of A's in turn.
 bool needs_its_differences(const Trial& snapped, const Trial& repaired);
+/// Whether a write that was right in `snapped` differs, before anything had gone wrong there.
+bool differs_sooner(const Trial& repaired, const Trial& snapped);
 std::optional<Difference> earliest_in(const Trial& trial);
 
 }  // namespace parity::programs

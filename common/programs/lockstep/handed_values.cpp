@@ -80,8 +80,11 @@ std::optional<HandedValues::Counterpart> HandedValues::find_agreeing(const Figur
 }
 
 /// Whether a value that differs from it may yet be meant for it.
-bool HandedValues::is_open(const Counterpart& found) const {
-  return !found.figure->is_taken && !bench_.leader[found.position].hands_field;
+bool HandedValues::is_open(const Figure& figure, const Counterpart& found) const {
+  // A count of 0 reads as a float.
+  const bool is_count = figure.value == 0 && !bench_.plan.mixes_precisions &&
+                        found.figure->column.type() != figure.column.type();
+  return !found.figure->is_taken && !bench_.leader[found.position].hands_field && !is_count;
 }
 
 /// Where others of a struct's values have found theirs, A is handed the rest just before or after.
@@ -94,7 +97,7 @@ std::optional<HandedValues::Counterpart> HandedValues::find_beside(const Figure&
                  {answered.first - std::min(answered.first, events_for_each),
                   answered.last + events_for_each + 1},
                  [&](const Counterpart& found) {
-                   return is_open(found) &&
+                   return is_open(figure, found) &&
                           distance_between(found.value, figure.value) < most_distance;
                  });
 }
@@ -110,7 +113,7 @@ std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figur
   // B's host may make A's value from several of its own.
   if (bench_.plan.kernels[1][author.kernel].is_in_pieces) return {};
   return closest(figure, {start, end}, [&](const Counterpart& found) {
-    if (!is_open(found) || leader[found.position].made_at < start) return false;
+    if (!is_open(figure, found) || leader[found.position].made_at < start) return false;
     // Zero is the least of too many things.
     if (figure.value == 0 && found.value == 0 && found.figure->fold && partners.empty())
       return false;
@@ -131,10 +134,9 @@ std::optional<HandedValues::Counterpart> HandedValues::find_unanswered(const Fig
   const auto fits = [&](const Counterpart& found) {
     // One that runs more often gives pieces, which B's host puts together.
     const Index maker = bench_.leader[found.position].kernel;
-    // A count of 0 reads as a float.
     const bool is_same_type =
         found.figure->column.type() == figure.column.type() || bench_.plan.mixes_precisions;
-    return kernel.launches <= bench_.plan.kernels[0][maker].launches && is_open(found) &&
+    return kernel.launches <= bench_.plan.kernels[0][maker].launches && is_open(figure, found) &&
            is_same_type && (partners.empty() || partners.count(found.figure->series) > 0);
   };
   for (Index position = bench_.alignment.next(); position < bench_.leader.end(); ++position) {
@@ -241,7 +243,14 @@ void HandedValues::follow(const Move& author, Index array) {
   };
   has_changed_ = false;
   for (Figure& figure : figures) {
-    if (!figure.is_taken) take_with(figure, find_agreeing(figure, author, false));
+    if (figure.is_taken) continue;
+    std::optional<Counterpart> found = find_agreeing(figure, author, false);
+    // A struct's values that have not changed must not hold back the one that has.
+    std::int64_t& retakes = series_[figure.series].retakes;
+    if (found && found->figure->is_taken && figures.size() > 1 && is_worth_trying(retakes))
+      found = find_agreeing(figure, author, true);
+    retakes = found && found->figure->is_taken ? retakes + 1 : 0;
+    take_with(figure, found);
   }
   for (Figure& figure : figures) {
     if (figure.is_taken || find_expected(figure, author)) continue;

@@ -23,6 +23,7 @@ class HandedValues {
     std::set<Index> partners;
     bool has_been_plain = false;  ///< held against A's value, and not its root or square
     std::int64_t failures = 0;  ///< in a row
+    std::int64_t retakes = 0;   ///< likewise, of a value that had been answered already
   };
 
   Counterpart counterpart(Index position, Figure& own, const Figure& figure) const;
@@ -31,7 +32,7 @@ class HandedValues {
                                      const Test& test) const;
   std::optional<Counterpart> find_agreeing(const Figure& figure, const Move& author,
                                            bool looks_ahead);
-  bool is_open(const Counterpart& found) const;
+  bool is_open(const Figure& figure, const Counterpart& found) const;
   std::optional<Counterpart> find_beside(const Figure& figure, const Stretch& answered) const;
   std::optional<Counterpart> find_expected(const Figure& figure, const Move& author);
   const trace::Form* likely_form(const Move& author);

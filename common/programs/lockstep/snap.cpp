@@ -224,6 +224,12 @@ bool is_in_stretch(const Column& column, std::int64_t index) {
                        bits == column.bits(index + 1));
 }
 
+/// A round number may be the nearest float by chance.
+bool is_narrowed(double a, double b) {
+  const auto nearest = static_cast<float>(a);
+  return b == nearest && trace::same_bits<std::uint32_t>(nearest) % 256 != 0;
+}
+
 bool is_excused(Mark mark) { return mark == Mark::excused || mark == Mark::loose; }
 
 /// Marks the elements of the range, and counts the near and the fresh ones.
@@ -306,6 +312,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   if (!has_far && !shows_pattern) return;
   const int digits = digits_of(columns[0].type());
   std::int64_t tipped = 0;
+  std::int64_t narrowed = 0;
   Errors like_jumps;
   auto known = before.begin();
   double excess = 0;
@@ -328,6 +335,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
         are_last_bits = are_last_bits && columns[0].may_be_last_bits(at[0]) &&
                         columns[1].may_be_last_bits(at[1]);
         const double gap = std::abs(columns[0].value(at[0]) - columns[1].value(at[1]));
+        narrowed += is_narrowed(columns[0].value(at[0]), columns[1].value(at[1])) ? 1 : 0;
         if (marker.is_tipped(at[0], gap)) {
           ++tipped;
           if (gap > root_limit(digits) * std::abs(columns[0].value(at[0]))) ++gap_.leaps;
@@ -348,6 +356,9 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
       gap_.fresh > 0 && !are_last_bits &&
       (shows_pattern || !marker.are_reals() || (excess > least_excess && 4 * tipped < gap_.fresh));
   gap_.is_gross = gap_.is_sure && gap_.distance > root_limit(digits);
+  // Neither a threshold nor a root leaves just the float that is nearest.
+  if (digits == double_digits && gap_.fresh > 0 && 10 * narrowed >= 9 * gap_.fresh)
+    gap_.is_sure = gap_.is_gross = true;
 }
 
 void Snap::apply(const Contents& b, char* bytes, Mark furthest) const {
