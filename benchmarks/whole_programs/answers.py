@@ -23,10 +23,11 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
         with working_folder() as folder:
             options = [*(line[3:] or ["--accept-rounding"]), "--max-seconds", "0"]
             try:
-                record, code, seconds = compare(given.parity, [a, b, *options], folder, given.limit)
+                measured = compare(given.parity, [a, b, *options], folder, given.limit)
             except subprocess.TimeoutExpired:
                 return {}, {"name": name, "a": a, "b": b, "exit": None, "seconds": given.limit}
             plain_seconds = [timed(["sh", "-c", f"{one} || :"], folder)[1] for one in (a, b)]
+        record, code, seconds, peak_mib = measured
         found = record["results"][0]
         divergence = found.get("divergence", {})
         for culprit in divergence.setdefault("culprits", []):
@@ -34,6 +35,8 @@ def verdicts(given: argparse.Namespace, _work: Path) -> Row:
         row = {"name": name, "a": a, "b": b, "options": options, "exit": code, "seconds": seconds}
         row |= {key: found.get(key) for key in ("verdict", "coverage", "runs")}
         row |= {key: divergence.get(key) for key in ("rounding_only", "culprits")}
+        arrays_mib = sum(array["bytes"][0] for array in found.get("arrays", [])) / 2**20
+        row |= {"arrays_mib": arrays_mib, "peak_mib": peak_mib}
         largest = max(
             divergence.get("own_errors", []), key=lambda one: one["distance"], default=None
         )

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shutil
 import subprocess
 import tempfile
@@ -59,20 +60,24 @@ def own_timer(pattern: str, output: str) -> float:
 
 def compare(
     parity: str, arguments: list[str], folder: Path, limit: float | None = None
-) -> tuple[Row, int, float]:
-    """The record of `parity programs`, its exit code and its seconds. Shows the report."""
+) -> tuple[Row, int, float, float]:
+    """The record of `parity programs`, its exit code, its seconds, and the peak MiB of the largest
+    process, whether Parity or a program. Shows the report."""
     start = time.perf_counter()
     command = [parity, "programs", *arguments, "--json", "-"]
     with subprocess.Popen(
         command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
     ) as process:
-        try:
-            output = process.communicate(timeout=limit)[0]
-        finally:
+        assert process.stdout is not None
+        if not select.select([process.stdout], [], [], limit)[0]:
             process.terminate()
+            raise subprocess.TimeoutExpired(command, time.perf_counter() - start)
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        code = process.returncode = os.waitstatus_to_exitcode(status)
     if not output:
-        raise SystemExit(f"parity programs {arguments} exits {process.returncode} with no result")
-    return json.loads(output), process.returncode, time.perf_counter() - start
+        raise SystemExit(f"parity programs {arguments} exits {code} with no result")
+    return json.loads(output), code, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def diff(parity: str, a: Path, b: Path) -> tuple[Row, float, float]:

@@ -74,7 +74,13 @@ def large_program() -> str:
 
 
 def lockstep_cost() -> str:
-    return verdicts("lockstep-cost")
+    body = [
+        [row["name"], answer(row)]
+        + [f"{row[key]:,.0f}" for key in ("seconds", "arrays_mib", "peak_mib")]
+        for row in cases("lockstep-cost")
+    ]
+    heading = ["port", "Parity says", "seconds", "A's arrays, MiB", "largest process, MiB"]
+    return table(heading, body, text_columns=2) + origin("lockstep-cost")
 
 
 def planted_table(results: str) -> str:
