@@ -58,26 +58,31 @@ def own_timer(pattern: str, output: str) -> float:
     return float(re.findall(pattern, output)[-1])
 
 
+def own_mib(pid: int) -> float:
+    """Without the files that it maps, which the system can drop."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s+(\d+)", status))) / 1024
+
+
 def compare(
     parity: str, arguments: list[str], folder: Path, limit: float | None = None
 ) -> tuple[Row, int, float, float]:
-    """The record of `parity programs`, its exit code, its seconds, and the peak MiB of the largest
-    process, whether Parity or a program. Shows the report."""
+    """The record of `parity programs`, its exit code, seconds and peak MiB. Shows the report."""
     start = time.perf_counter()
     command = [parity, "programs", *arguments, "--json", "-"]
+    peak = 0.0
     with subprocess.Popen(
         command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
     ) as process:
-        assert process.stdout is not None
-        if not select.select([process.stdout], [], [], limit)[0]:
-            process.terminate()
-            raise subprocess.TimeoutExpired(command, time.perf_counter() - start)
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        code = process.returncode = os.waitstatus_to_exitcode(status)
+        while not select.select([process.stdout], [], [], 0.05)[0]:
+            peak = max(peak, own_mib(process.pid))
+            if limit is not None and time.perf_counter() - start > limit:
+                process.terminate()
+                raise subprocess.TimeoutExpired(command, limit)
+        output = process.communicate()[0]
     if not output:
-        raise SystemExit(f"parity programs {arguments} exits {code} with no result")
-    return json.loads(output), code, time.perf_counter() - start, usage.ru_maxrss / 1024
+        raise SystemExit(f"parity programs {arguments} exits {process.returncode} with no result")
+    return json.loads(output), process.returncode, time.perf_counter() - start, peak
 
 
 def diff(parity: str, a: Path, b: Path) -> tuple[Row, float, float]:

@@ -79,7 +79,7 @@ def lockstep_cost() -> str:
         + [f"{row[key]:,.0f}" for key in ("seconds", "arrays_mib", "peak_mib")]
         for row in cases("lockstep-cost")
     ]
-    heading = ["port", "Parity says", "seconds", "A's arrays, MiB", "largest process, MiB"]
+    heading = ["port", "Parity says", "seconds", "A's arrays, MiB", "Parity's peak, MiB"]
     return table(heading, body, text_columns=2) + origin("lockstep-cost")
 
 

@@ -31,6 +31,8 @@ class Follower {
   }
   /// The arrays that differ, are left out of the blame, and that B's last launch may have read.
   std::vector<std::string> ignored_inputs();
+  /// Those that both have, that are not A's in every element, and that it may have read.
+  std::vector<std::string> unlike_inputs(Index but_allocation = none);
   /// What the authors of that allocation, or of a value, may have read that A has otherwise.
   std::vector<std::string> other_inputs(const std::vector<Move>& authors, Index allocation = none);
   /// Whether a repair may have put values in the wrong places, so that what follows shows nothing.

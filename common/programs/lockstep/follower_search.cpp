@@ -120,7 +120,7 @@ OutputPointer Follower::closer_output(Index allocation, const Move& move,
 // A small mistake leaves a write far closer to the output that it is meant for than to any other.
 // That may be of an array which the plan could pair with none, once the mistake had spread.
 OutputPointer Follower::nearly_agreeing(Index allocation, const OutputPointer& expected) {
-  constexpr double far_closer = 256;
+  const double far_closer = bench_.repairs.distrusts_plan ? 4 : 256;
   const LiveArray& live = bench_.b.arrays()[allocation];
   const std::set<Index>& partners = bench_.plan.arrays[1][planned(allocation)].partners;
   double least = std::min(expected ? placed_distance_from(allocation, *expected) : 1, 1.0);

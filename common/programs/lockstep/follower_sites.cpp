@@ -138,6 +138,14 @@ std::vector<std::string> Follower::ignored_inputs() {
   });
 }
 
+std::vector<std::string> Follower::unlike_inputs(Index but_allocation) {
+  const std::vector<Index>& changed = bench_.b.changed();
+  return inputs_that([&](Index other, const Plan::Array& array) {
+    return other != but_allocation && !array.partners.empty() && !is_exact(other) &&
+           std::count(changed.begin(), changed.end(), other) == 0;
+  });
+}
+
 Difference Follower::describe(Index allocation, const Output& output, const Meeting& meeting) {
   const std::vector<Move>& authors = arrays_[allocation].authors;
   const Index position = event_for(allocation, output);
@@ -191,12 +199,7 @@ Difference Follower::describe(Index allocation, const Output& output, const Meet
       !meeting.agrees())
     site.other_inputs = other_inputs(authors, allocation);
   difference.ignored_inputs = ignored_inputs();
-  const auto is_unlike = [&](Index other, const Plan::Array& array) {
-    return other != allocation && !array.partners.empty() &&
-           std::count(bench_.b.changed().begin(), bench_.b.changed().end(), other) == 0 &&
-           (!arrays_[other].agrees || !arrays_[other].far_off.empty());
-  };
-  difference.unlike_inputs = inputs_that(is_unlike);
+  difference.unlike_inputs = unlike_inputs(allocation);
   difference.is_gap = authors.empty();
   difference.may_be_mispaired = may_be_mispaired(allocation, output);
   difference.is_one_sided = meeting.gap.one_sided == meeting.gap.fresh;

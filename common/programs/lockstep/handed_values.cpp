@@ -193,6 +193,7 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   difference.is_gross = distance > root_limit(digits);
   if (!agrees) {
     difference.ignored_inputs = follower_.ignored_inputs();
+    difference.unlike_inputs = follower_.unlike_inputs();
     site.other_inputs = follower_.other_inputs({author});
   }
   const SiteKey key{SiteKey::Kind::kernel_of_a, site.kernel[0]};

@@ -15,6 +15,9 @@ bool are_level(const Link& a, const Link& b) {
          a.pause().bytes == b.pause().bytes && a.step() == b.step() && a.kernel() == b.kernel();
 }
 
+/// Its values, and a quarter more for their terms.
+double bytes_held_for(const Output& output) { return 1.25 * static_cast<double>(output.bytes); }
+
 }  // namespace
 
 Leader::Leader(Process own, Process twin, Plan& plan, Settings settings)
@@ -105,7 +108,7 @@ void Leader::add_output(Event& event, Index allocation) {
   Allocation& known = allocations_[allocation];
   if (known.latest) {
     known.latest->is_latest = false;
-    if (known.latest->values) bytes_behind_ += static_cast<double>(known.latest->bytes);
+    if (known.latest->values) bytes_behind_ += bytes_held_for(*known.latest);
     if (known.latest->has_agreed && !settings_.keeps_all) forget_values(*known.latest);
   } else {
     output->carries_over =
@@ -264,7 +267,7 @@ bool Leader::has_values(const trace::Fingerprint& print) const {
 void Leader::forget_values(Output& output) {
   constexpr std::size_t most_spare = 4;
   if (!output.values) return;
-  if (!output.is_latest) bytes_behind_ -= static_cast<double>(output.bytes);
+  if (!output.is_latest) bytes_behind_ -= bytes_held_for(output);
   spare_buffers_.push_back(std::move(output.values->bytes));
   if (spare_buffers_.size() > most_spare) spare_buffers_.erase(spare_buffers_.begin());
   output.values.reset();
