@@ -109,13 +109,19 @@ class Search {
   /// A run that teaches the plan something has judged some write too soon, and is made again.
   Trial attempt(const Repairs& repairs) {
     constexpr int most_lessons = 2;
+    for (const auto& [made_with, made] : made_) {
+      if (repairs.cover_any() && made_with.tied() == repairs.tied()) return made;
+    }
     ++runs_;
     Trial trial = experiment_(repairs);
     for (int lesson = 0; lesson < most_lessons && trial.seen.has_learnt; ++lesson) {
       if (!repairs.cover_any() && is_rounding(trial)) break;
       ++lessons_;
+      made_.clear();
       trial = experiment_(repairs);
     }
+    // The next run keeps what this one lacked.
+    if (!trial.seen.lacked_values) made_.emplace_back(repairs, trial);
     inputs_.learn_from(trial);
     if (!repairs.cover_any()) {
       snapped_ = trial;
@@ -428,6 +434,7 @@ class Search {
   InputFinder inputs_;
   int runs_ = 0;
   int lessons_ = 0;
+  std::vector<std::pair<Repairs, Trial>> made_;  ///< since the last lesson
   Repairs repairs_;
   Trial snapped_;
   bool has_spoilt_ = false;  ///< whether some repair has shown that B needs its differences

@@ -141,7 +141,8 @@ std::vector<std::string> Follower::ignored_inputs() {
 std::vector<std::string> Follower::unlike_inputs(Index but_allocation) {
   const std::vector<Index>& changed = bench_.b.changed();
   return inputs_that([&](Index other, const Plan::Array& array) {
-    return other != but_allocation && !array.partners.empty() && !is_exact(other) &&
+    const bool is_behind = next_output(other, bench_.alignment.next() - 1) != nullptr;
+    return other != but_allocation && !array.partners.empty() && (!is_exact(other) || is_behind) &&
            std::count(changed.begin(), changed.end(), other) == 0;
   });
 }

@@ -3,6 +3,9 @@
 namespace parity::programs {
 namespace {
 
+/// Of two values that only their place suggests to be meant for one another.
+constexpr double most_distance = 0.75;
+
 double gap_between(double a, double b) {
   if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
   return std::isnan(a - b) ? HUGE_VAL : std::abs(a - b);
@@ -91,7 +94,6 @@ bool HandedValues::is_open(const Figure& figure, const Counterpart& found) const
 std::optional<HandedValues::Counterpart> HandedValues::find_beside(const Figure& figure,
                                                                    const Stretch& answered) const {
   constexpr Index events_for_each = 3;
-  constexpr double most_distance = 0.75;
   if (!answered.exists() || figure.fold) return {};
   return closest(figure,
                  {answered.first - std::min(answered.first, events_for_each),
@@ -118,9 +120,8 @@ std::optional<HandedValues::Counterpart> HandedValues::find_expected(const Figur
     if (figure.value == 0 && found.value == 0 && found.figure->fold && partners.empty())
       return false;
     // A kernel that finishes a sum is not seen to write it when it is whole already.
-    constexpr double surely_the_same = 1e-3;
     return partners.empty() || partners.count(found.figure->series) > 0 ||
-           (figure.value != 0 && distance_between(found.value, figure.value) < surely_the_same);
+           (figure.value != 0 && distance_between(found.value, figure.value) < most_distance);
   });
 }
 

@@ -36,6 +36,10 @@ struct Repairs {
   /// free ones.
   bool replans = false;
 
+  auto tied() const {
+    return std::tie(everywhere, sites, fills_gaps, mends_tables, undoes_shifts, doubts_counts,
+                    distrusts_plan, replans);
+  }
   bool cover(const SiteKey& key) const { return everywhere || sites.count(key) > 0; }
   bool cover_any() const { return everywhere || !sites.empty(); }
 };
