@@ -73,8 +73,14 @@ class Search {
     conclusion_.judgement = snapped.judgement;
     if (is_rounding(snapped)) {
       conclusion_.first = snapped.seen.first;
-      conclusion_.answer = Conclusion::Answer::rounding_only;
       list_own_errors(snapped);
+      if (const std::optional<Difference> habit = snapped.seen.first_habit()) {
+        conclusion_.culprits = {*habit};
+        conclusion_.doubts = {
+            {FindingKind::unlike_rounding, Effect::doubt, {{"kernel", habit->site.kernel[1]}}}};
+      } else {
+        conclusion_.answer = Conclusion::Answer::rounding_only;
+      }
       return conclusion_;
     }
     conclusion_.first = earliest_in(snapped);

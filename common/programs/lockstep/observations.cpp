@@ -34,6 +34,11 @@ void Observations::add(const Observations& more) {
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;
   for (const auto& [kernel, error] : more.own_errors) add_own_error(error);
+  for (const auto& [kernel, habit] : more.habits) {
+    auto& [all, shown] = habits[kernel];
+    all.add(habit.first);
+    if (!shown) shown = habit.second;
+  }
   if (!lone_reduction) lone_reduction = more.lone_reduction;
   if (!steps_apart) steps_apart = more.steps_apart;
   for (const auto& [array, kernels] : more.writers)
@@ -44,6 +49,15 @@ void Observations::add(const Observations& more) {
   has_learnt = has_learnt || more.has_learnt;
   lacked_values = lacked_values || more.lacked_values;
   has_derailed = has_derailed || more.has_derailed;
+}
+
+std::optional<Difference> Observations::first_habit() const {
+  std::optional<Difference> earliest;
+  for (const auto& [kernel, habit] : habits) {
+    const auto& [all, shown] = habit;
+    if (all.shows() && shown && (!earliest || shown->is_before(*earliest))) earliest = shown;
+  }
+  return earliest;
 }
 
 }  // namespace parity::programs

@@ -110,6 +110,8 @@ struct Observations {
   /// The earliest that is only rounding.
   std::optional<Difference> first;
   std::map<std::string, OwnError> own_errors;
+  /// By B's kernel, and where it first showed.
+  std::map<std::string, std::pair<Habit, std::optional<Difference>>> habits;
   /// Where one program went on after the other had finished.
   std::optional<Site> steps_apart;
   /// B's last launch that handed the host a value that A's host is not handed.
@@ -129,6 +131,8 @@ struct Observations {
 
   void add_own_error(const OwnError& error);
   void add(const Observations& more);
+  /// The earliest of the habits that still show.
+  std::optional<Difference> first_habit() const;
 };
 
 }  // namespace parity::programs

@@ -96,6 +96,7 @@ class Marker {
       // The twin misses the rounding of 1 - x for a tiny x, which is of the neighbours' size.
       if (gap > limit_ * terms_.around(at[0])) return Mark::fresh;
     }
+    if (terms_.has_moved(at[0]) && gap > limit_ * terms_.at(at[0])) habit.add(a, b);
     const double plain = size_beside(a);
     const bool is_loose =
         terms_.are_known() && (!terms_.has_moved(at[0]) || gap > limit_ * terms_.at(at[0]));
@@ -108,6 +109,7 @@ class Marker {
   /// Takes in what another found in other elements.
   void add(const Marker& more) {
     excuses_.add(more.excuses_);
+    habit.add(more.habit);
     beyond_twin_ += more.beyond_twin_;
     largest_near = std::max(largest_near, more.largest_near);
   }
@@ -150,6 +152,7 @@ class Marker {
   bool knows_terms() const { return terms_.are_known(); }
 
   double largest_near = 0;
+  Habit habit;
 
  private:
   Mark near(Mark mark, double gap, double size) {
@@ -224,12 +227,6 @@ bool is_in_stretch(const Column& column, std::int64_t index) {
                        bits == column.bits(index + 1));
 }
 
-/// A round number may be the nearest float by chance.
-bool is_narrowed(double a, double b) {
-  const auto nearest = static_cast<float>(a);
-  return b == nearest && trace::same_bits<std::uint32_t>(nearest) % 256 != 0;
-}
-
 bool is_excused(Mark mark) { return mark == Mark::excused || mark == Mark::loose; }
 
 /// Marks the elements of the range, and counts the near and the fresh ones.
@@ -281,6 +278,7 @@ void Gap::add(const Gap& more) {
   is_sure = is_sure || more.is_sure;
   is_gross = is_gross || more.is_gross;
   signature += more.signature;
+  habit.add(more.habit);
 }
 
 Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
@@ -307,6 +305,7 @@ Snap::Snap(Laid laid, const Making& making, const FarOff& before, FarOff& now)
   }
   gap_.near_distance = marker.largest_near;
   gap_.rounding = marker.limit();
+  if (!making.mixes_precisions) gap_.habit = marker.habit;
 
   const bool shows_pattern = marker.excuses_fail(gap_.compared);
   if (!has_far && !shows_pattern) return;

@@ -1,6 +1,7 @@
 // Tells which of B's elements differ from A's by rounding, and gives them A's values.
 #pragma once
 
+#include "programs/lockstep/habit.hpp"
 #include "programs/lockstep/twin.hpp"
 #include "programs/verdict/likeness.hpp"
 
@@ -51,6 +52,7 @@ struct Gap {
   bool is_sure = false;
   bool is_gross = false;        ///< whether not even the root of a cancelled difference could have
   std::uint64_t signature = 0;  ///< of the fresh
+  Habit habit;                  ///< of the loose that the twin has moved
 
   void add(const Gap& more);
 };

@@ -146,6 +146,10 @@ const std::map<Kind, const char*>& program_wordings() {
        "On identical inputs, {kernel} differs by {distance}. That is more than its rounding was "
        "seen to make, but a long "
        "sum or a value on a threshold could do it. Look there; --dump writes its values."},
+      {Kind::unlike_rounding,
+       "On identical inputs, {kernel} differs by no more than rounding may, but in another way: by "
+       "one factor in unrelated elements, or by a pass through a float. Those elements are tiny "
+       "here, and another input may show more."},
       {Kind::in_another_order,
        "B writes A's very values in another order, and the order changes from run to run, as it "
        "does where atomics fill a list. If nothing depends on that order, add {options}."},

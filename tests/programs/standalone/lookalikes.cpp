@@ -337,6 +337,24 @@ void root(const Arguments& given) {
   fetch(u);
 }
 
+/// A wall that the heat has hardly reached, in a kernel of its own, where the port may keep a value
+/// in a float or scale it.
+void wall(const Arguments& given) {
+  const Field u("u", cells);
+  const bool narrows = given.bug("float");
+  const double factor = given.bug("factor") ? 1.00001 : 1;
+  Kokkos::parallel_for("start", cells,
+                       [=](int i) { u(i) = wavy(i) * std::pow(0.3, i % side); });
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::parallel_for("wall", 3, [=](int row) {
+      const int cell = (row + 1) * side - 9;
+      const double kept = factor * (0.7 * u(cell) + 0.1 * u(cell - 1));
+      u(cell) = narrows ? static_cast<float>(kept) : kept;
+    });
+  }
+  fetch(u);
+}
+
 /// A phase that takes the original no time at all, and the load as Google Benchmark prints it.
 void timers(const Arguments& given) {
   fetch(wavy_field("u"));
@@ -363,7 +381,7 @@ int main(int argc, char** argv) {
                                                                    {"volumes", volumes},
                                                                    {"balance", balance},
                                                                    {"table", table},
-                                                                   {"halo", halo}};
+                                                                   {"wall", wall}, {"halo", halo}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
