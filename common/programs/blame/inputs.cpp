@@ -13,11 +13,6 @@ std::string pool_of(const std::string& array) {
 
 }  // namespace
 
-void InputFinder::learn_from(const Trial& trial) {
-  for (const auto& [array, kernels] : trial.seen.writers)
-    writers_[array].insert(kernels.begin(), kernels.end());
-}
-
 bool InputFinder::may_read(const Hiding& hiding) {
   constexpr std::size_t most_runs = 10;
   const Both<std::set<std::string>> question = {hiding.kernels, hiding.arrays};
@@ -30,8 +25,8 @@ void InputFinder::narrow(Difference& suspect) {
   std::vector<std::string>& inputs = suspect.site.other_inputs;
   if (inputs.empty() || suspect.kernels_of_b.empty() || suspect.has_narrowed_inputs) return;
   // Where B left the array as it was, those that write it at other times may have failed to.
-  if (suspect.is_gap) {
-    for (const std::string& writer : writers_[suspect.site.array[1]]) {
+  if (const auto writers = writers_.find(suspect.site.array[1]); suspect.is_gap && writers != writers_.end()) {
+    for (const std::string& writer : writers->second) {
       if (suspect.kernels_of_b.insert(writer).second) suspect.site.kernel[1] += " + " + writer;
     }
   }

@@ -13,16 +13,15 @@ using ReadTest = std::function<bool(const Hiding&)>;
 
 class InputFinder {
  public:
-  explicit InputFinder(ReadTest may_read) : may_read_(std::move(may_read)) {}
+  InputFinder(ReadTest may_read, const Writers& writers) : may_read_(std::move(may_read)), writers_(writers) {}
 
-  void learn_from(const Trial& trial);
   void narrow(Difference& suspect);
   /// True once it has made as many runs as it may.
   bool may_read(const Hiding& hiding);
 
  private:
   ReadTest may_read_;
-  std::map<std::string, std::set<std::string>> writers_;  ///< by array, in any run
+  const Writers& writers_;  ///< in any run
   std::map<Both<std::set<std::string>>, bool> answers_;
 };
 

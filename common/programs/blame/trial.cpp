@@ -29,6 +29,10 @@ bool agrees(const Trial& trial) {
   return !trial.failure && trial.judgement.coverage.differing == 0;
 }
 
+bool is_rounding(const Trial& trial) {
+  return !trial.failure && passes(trial.judgement.verdict());
+}
+
 bool is_nearly_rounding(const Trial& trial) {
   const Judgement& found = trial.judgement;
   return !trial.failure && found.coverage.differing > 0 && found.differing_by_host == 0 &&

@@ -23,6 +23,7 @@ using Score = std::pair<std::int64_t, std::int64_t>;
 
 Score score_of(const Trial& trial);
 bool agrees(const Trial& trial);
+bool is_rounding(const Trial& trial);
 bool is_nearly_rounding(const Trial& trial);
 /// Whether values that the host is handed differ, and no array but for margins and tables.
 bool differs_only_in_values(const Trial& trial);

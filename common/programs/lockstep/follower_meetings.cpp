@@ -47,7 +47,7 @@ void Follower::agree(Index allocation, const OutputPointer& output, const Meetin
     bench_.seen.add_own_error(
         {bench_.kernel_name(1, own.authors.back().kernel), gap.near_distance, gap.rounding});
     // What B adds to values that it was given too soon counts twice, which is a habit too.
-    if (gap.loose > 0 && !output->is_done && !plan.arrays[1][planned(allocation)].is_ignored) {
+    if (gap.near > 0 && !output->is_done && !plan.arrays[1][planned(allocation)].is_ignored) {
       auto& [habit, shown] = bench_.seen.habits[bench_.kernel_name(1, own.authors.back().kernel)];
       habit.add(gap.habit);
       if (!shown && habit.shows()) shown = describe(allocation, *output, *meeting);

@@ -29,14 +29,25 @@ void Habit::add(double a, double b) {
   follow({std::frexp(std::abs(a), &exponent), (b - a) / a, is_narrowed(a, b)});
 }
 
+// A double just above a round number has a small lower half too.
+void Habit::add_word(std::int64_t place, double a, double b, bool has_moved) {
+  const auto is_like_index = [](double value) {
+    constexpr std::uint32_t most_index = 1 << 20;
+    const auto bits = trace::same_bits<std::uint64_t>(value);
+    return static_cast<std::uint32_t>(bits) < most_index && (bits >> 32) % 256 != 0;
+  };
+  const bool is_index = !has_moved && is_like_index(a) && is_like_index(b);
+  (is_index ? like_indices_ : like_doubles_) |= 1ULL << place % 64;
+}
+
 void Habit::add(const Habit& later) {
+  like_indices_ |= later.like_indices_;
+  like_doubles_ |= later.like_doubles_;
   if (later.count_ == 0) return;
   follow(later.first_);
   count_ += later.count_ - 1;
   repeats_ += later.repeats_;
   last_ = later.last_;
 }
-
-bool Habit::shows() const { return repeats_ >= 2 && 2 * repeats_ >= count_; }
 
 }  // namespace parity::programs

@@ -200,6 +200,11 @@ void HandedValues::take(const Figure& figure, const Counterpart& found, const Mo
   const SiteKey key{SiteKey::Kind::kernel_of_a, site.kernel[0]};
   Observations more;
   (agrees ? more.first.emplace() : more.differences[key]) = difference;
+  if (agrees && !figure.fold && figure.column.type() == Scalar::f64) {
+    auto& [habit, shown] = more.habits[site.kernel[1]];
+    habit.add_word(figure.index, found.value, figure.value, found.figure->terms > 0);
+    if (habit.shows()) shown = difference;
+  }
   bench_.seen.add(more);
   if (!agrees) {
     bench_.lapses.stray_on_host();

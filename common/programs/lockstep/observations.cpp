@@ -34,10 +34,10 @@ void Observations::add(const Observations& more) {
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;
   for (const auto& [kernel, error] : more.own_errors) add_own_error(error);
-  for (const auto& [kernel, habit] : more.habits) {
+  for (const auto& [kernel, later] : more.habits) {
     auto& [all, shown] = habits[kernel];
-    all.add(habit.first);
-    if (!shown) shown = habit.second;
+    all.add(later.habit);
+    if (!shown) shown = later.shown;
   }
   if (!lone_reduction) lone_reduction = more.lone_reduction;
   if (!steps_apart) steps_apart = more.steps_apart;
@@ -51,11 +51,11 @@ void Observations::add(const Observations& more) {
   has_derailed = has_derailed || more.has_derailed;
 }
 
-std::optional<Difference> Observations::first_habit() const {
-  std::optional<Difference> earliest;
-  for (const auto& [kernel, habit] : habits) {
-    const auto& [all, shown] = habit;
-    if (all.shows() && shown && (!earliest || shown->is_before(*earliest))) earliest = shown;
+const SeenHabit* Observations::first_habit() const {
+  const SeenHabit* earliest = nullptr;
+  for (const auto& [kernel, one] : habits) {
+    if (one.habit.shows() && one.shown && (earliest == nullptr || one.shown->is_before(*earliest->shown)))
+      earliest = &one;
   }
   return earliest;
 }

@@ -40,6 +40,13 @@ struct Repairs {
     return std::tie(everywhere, sites, fills_gaps, mends_tables, undoes_shifts, doubts_counts,
                     distrusts_plan, replans);
   }
+  /// In the same way, but just those.
+  Repairs only(std::set<SiteKey> few) const {
+    Repairs some = *this;
+    some.everywhere = false;
+    some.sites.swap(few);
+    return some;
+  }
   bool cover(const SiteKey& key) const { return everywhere || sites.count(key) > 0; }
   bool cover_any() const { return everywhere || !sites.empty(); }
 };
@@ -104,20 +111,26 @@ inline bool may_be_meant(const Difference& difference) {
   return is_table(difference) || difference.may_be_mispaired;
 }
 
+/// By name, B's arrays and the kernels that have changed them.
+using Writers = std::map<std::string, std::set<std::string>>;
+
+struct SeenHabit {
+  Habit habit;
+  std::optional<Difference> shown;  ///< where it first was
+};
+
 struct Observations {
   /// Those beyond rounding.
   Differences differences;
   /// The earliest that is only rounding.
   std::optional<Difference> first;
   std::map<std::string, OwnError> own_errors;
-  /// By B's kernel, and where it first showed.
-  std::map<std::string, std::pair<Habit, std::optional<Difference>>> habits;
+  std::map<std::string, SeenHabit> habits;  ///< by B's kernel
   /// Where one program went on after the other had finished.
   std::optional<Site> steps_apart;
   /// B's last launch that handed the host a value that A's host is not handed.
   std::optional<Site> lone_reduction;
-  /// By name, B's arrays and the launches that have changed them.
-  std::map<std::string, std::set<std::string>> writers;
+  Writers writers;
   /// Those of `Repairs::any_order` that needed it.
   std::set<std::string> given_order;
   bool has_used_counts = false;
@@ -132,7 +145,7 @@ struct Observations {
   void add_own_error(const OwnError& error);
   void add(const Observations& more);
   /// The earliest of the habits that still show.
-  std::optional<Difference> first_habit() const;
+  const SeenHabit* first_habit() const;
 };
 
 }  // namespace parity::programs

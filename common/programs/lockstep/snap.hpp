@@ -52,7 +52,7 @@ struct Gap {
   bool is_sure = false;
   bool is_gross = false;        ///< whether not even the root of a cancelled difference could have
   std::uint64_t signature = 0;  ///< of the fresh
-  Habit habit;                  ///< of the loose that the twin has moved
+  Habit habit;
 
   void add(const Gap& more);
 };

@@ -91,6 +91,14 @@ class Session {
         checked = run(side, trace::check_run, "repeating") || checked;
     }
     if (checked) compare();
+    // A race may end alike twice by chance, and would then pass for a read of unset memory.
+    constexpr int more_checks = 3;
+    for (int check = 0; check < more_checks && checked; ++check) {
+      const Finding* unset = comparison_.found.judgement.find(FindingKind::reads_unset);
+      const int side = unset != nullptr && unset->names.at("program") == program_names[1] ? 1 : 0;
+      checked = unset != nullptr && run(side, trace::check_run, "repeating");
+      if (checked) compare();
+    }
   }
 
   void report_failures(Result& row) const {

@@ -355,6 +355,25 @@ void wall(const Arguments& given) {
   fetch(u);
 }
 
+/// The nearest point's index and weight are fetched once, and together they read as one double.
+void nearest(const Arguments& given) {
+  struct Found {
+    double distance;
+    int index;
+    float weight;
+  };
+  const Field x = wavy_field("x");
+  const Kokkos::View<Found*> found("found", 1);
+  const int first = given.bug("index") ? 1 : 0;
+  Kokkos::parallel_for("search", 1, [=](int) {
+    found(0) = {x(0), 0, 0};
+    for (int i = 0; i < cells; ++i) {
+      if (x(i) < found(0).distance) found(0) = {x(i), first + i, static_cast<float>(1 / x(i))};
+    }
+  });
+  fetch(found);
+}
+
 /// A phase that takes the original no time at all, and the load as Google Benchmark prints it.
 void timers(const Arguments& given) {
   fetch(wavy_field("u"));
@@ -381,7 +400,7 @@ int main(int argc, char** argv) {
                                                                    {"volumes", volumes},
                                                                    {"balance", balance},
                                                                    {"table", table},
-                                                                   {"wall", wall}, {"halo", halo}};
+                                                                   {"wall", wall}, {"nearest", nearest}, {"halo", halo}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
