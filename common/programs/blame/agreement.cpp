@@ -37,7 +37,8 @@ class Seeker {
 
   void change_plan() {
     const Trial& repaired = found_.repaired;
-    found_.snapped = repaired.seen.differences.empty() ? repaired : trials_.run(found_.repairs.only({}));
+    found_.snapped =
+        repaired.seen.differences.empty() ? repaired : trials_.run(found_.repairs.only({}));
     if (!agrees(repaired)) return;
     // What was seen under a plan that let nothing agree is of no more use.
     found_.unrepaired = found_.snapped.seen.differences;
@@ -99,7 +100,9 @@ class Seeker {
     Repairs other = found_.repairs;
     if (change != nullptr) other.*change = !(other.*change);
     Trial trial = trials_.run(other);
-    if (score_of(trial) >= score_of(best) || (!agrees(trial) && open_results(trial) > open_results(best))) return;
+    if (score_of(trial) >= score_of(best) ||
+        (!agrees(trial) && open_results(trial) > open_results(best)))
+      return;
     best = std::move(trial);
     found_.repairs = other;
   }

@@ -48,8 +48,8 @@ bool may_pass_it_on(const Difference& culprit, const Trial& snapped, InputFinder
   };
   const Differences& all = snapped.seen.differences;
   return !culprit.unlike_inputs.empty() && std::any_of(all.begin(), all.end(), is_source) &&
-         inputs.may_read({culprit.kernels_of_b,
-                          {culprit.unlike_inputs.begin(), culprit.unlike_inputs.end()}});
+         inputs.may_read(
+             {culprit.kernels_of_b, {culprit.unlike_inputs.begin(), culprit.unlike_inputs.end()}});
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Some of the sites whose repairs make the results agree are harmless. So they are repaired one more
-// at a time, and each is left out again to see that it is needed.
+// Some of the sites whose repairs make the results agree are harmless. So they are repaired one
+// more at a time, and each is left out again to see that it is needed.
 #include "programs/blame/experiments.hpp"
 
 #include <utility>
@@ -41,22 +41,24 @@ bool is_one_mistake(const Differences& all, const SiteKey& key, const SiteKey& o
           sites[0]->kernel[1] == sites[1]->kernel[1] && sites[0]->array == sites[1]->array);
 }
 
-  void list_own_errors(const Trial& trial, Conclusion& conclusion) {
-    std::map<std::string, OwnError> errors = trial.seen.own_errors;
-    for (const Difference& culprit : conclusion.culprits) {
-      const Site& site = culprit.site;
-      if (site.distance > 0 && !site.kernel[1].empty())
-        errors[site.kernel[1]] = {site.kernel[1], site.distance, culprit.rounding};
-    }
-    for (const auto& [kernel, error] : errors) conclusion.own_errors.push_back(error);
-    std::stable_sort(conclusion.own_errors.begin(), conclusion.own_errors.end(),
-                     [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
+void list_own_errors(const Trial& trial, Conclusion& conclusion) {
+  std::map<std::string, OwnError> errors = trial.seen.own_errors;
+  for (const Difference& culprit : conclusion.culprits) {
+    const Site& site = culprit.site;
+    if (site.distance > 0 && !site.kernel[1].empty())
+      errors[site.kernel[1]] = {site.kernel[1], site.distance, culprit.rounding};
   }
+  for (const auto& [kernel, error] : errors) conclusion.own_errors.push_back(error);
+  std::stable_sort(conclusion.own_errors.begin(), conclusion.own_errors.end(),
+                   [](const OwnError& a, const OwnError& b) { return a.distance > b.distance; });
+}
 
 class Search {
  public:
   Search(const Experiment& experiment, const ReadTest& may_read)
-      : trials_(experiment), inputs_(may_read, trials_.writers()), found_(seek_agreement(trials_)) {}
+      : trials_(experiment),
+        inputs_(may_read, trials_.writers()),
+        found_(seek_agreement(trials_)) {}
 
   Conclusion run() {
     const Trial& snapped = found_.snapped;
@@ -67,8 +69,10 @@ class Search {
       list_own_errors(snapped, conclusion_);
       if (const SeenHabit* odd = snapped.seen.first_habit()) {
         conclusion_.culprits = {*odd->shown};
-        conclusion_.doubts = {{odd->habit.may_be_of_index() ? FindingKind::perhaps_an_index : FindingKind::unlike_rounding,
-                               Effect::doubt, {{"kernel", odd->shown->site.kernel[1]}}}};
+        conclusion_.doubts = {{odd->habit.may_be_of_index() ? FindingKind::perhaps_an_index
+                                                            : FindingKind::unlike_rounding,
+                               Effect::doubt,
+                               {{"kernel", odd->shown->site.kernel[1]}}}};
       } else {
         conclusion_.answer = Conclusion::Answer::rounding_only;
       }
@@ -235,7 +239,8 @@ class Search {
   }
 
   Difference suspect_among(const Differences& suspects) const {
-    const auto found = found_.first_that_matters ? suspects.find(*found_.first_that_matters) : suspects.end();
+    const auto found =
+        found_.first_that_matters ? suspects.find(*found_.first_that_matters) : suspects.end();
     return found != suspects.end() ? found->second.earliest()
                                    : likeliest_suspect(suspects, found_.first_repaired);
   }
@@ -324,6 +329,8 @@ Conclusion find_first_difference(const Experiment& experiment) {
   return conclusion;
 }
 
-Conclusion find_culprits(const Experiment& experiment, const ReadTest& may_read) { return Search(experiment, may_read).run(); }
+Conclusion find_culprits(const Experiment& experiment, const ReadTest& may_read) {
+  return Search(experiment, may_read).run();
+}
 
 }  // namespace parity::programs

@@ -25,7 +25,8 @@ void InputFinder::narrow(Difference& suspect) {
   std::vector<std::string>& inputs = suspect.site.other_inputs;
   if (inputs.empty() || suspect.kernels_of_b.empty() || suspect.has_narrowed_inputs) return;
   // Where B left the array as it was, those that write it at other times may have failed to.
-  if (const auto writers = writers_.find(suspect.site.array[1]); suspect.is_gap && writers != writers_.end()) {
+  if (const auto writers = writers_.find(suspect.site.array[1]);
+      suspect.is_gap && writers != writers_.end()) {
     for (const std::string& writer : writers->second) {
       if (suspect.kernels_of_b.insert(writer).second) suspect.site.kernel[1] += " + " + writer;
     }
@@ -40,7 +41,8 @@ void InputFinder::narrow(Difference& suspect) {
   std::vector<std::string> read;
   for (const std::string& whole : wholes) {
     const std::set<std::string>& own = pieces[whole];
-    if (may_read({suspect.kernels_of_b, own})) read.push_back(own.size() > 1 ? whole : *own.begin());
+    if (may_read({suspect.kernels_of_b, own}))
+      read.push_back(own.size() > 1 ? whole : *own.begin());
   }
   if (!read.empty()) inputs = std::move(read);
   suspect.has_narrowed_inputs = true;

@@ -13,7 +13,8 @@ using ReadTest = std::function<bool(const Hiding&)>;
 
 class InputFinder {
  public:
-  InputFinder(ReadTest may_read, const Writers& writers) : may_read_(std::move(may_read)), writers_(writers) {}
+  InputFinder(ReadTest may_read, const Writers& writers)
+      : may_read_(std::move(may_read)), writers_(writers) {}
 
   void narrow(Difference& suspect);
   /// True once it has made as many runs as it may.

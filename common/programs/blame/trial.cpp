@@ -29,9 +29,7 @@ bool agrees(const Trial& trial) {
   return !trial.failure && trial.judgement.coverage.differing == 0;
 }
 
-bool is_rounding(const Trial& trial) {
-  return !trial.failure && passes(trial.judgement.verdict());
-}
+bool is_rounding(const Trial& trial) { return !trial.failure && passes(trial.judgement.verdict()); }
 
 bool is_nearly_rounding(const Trial& trial) {
   const Judgement& found = trial.judgement;

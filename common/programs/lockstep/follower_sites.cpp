@@ -109,7 +109,7 @@ std::vector<std::string> Follower::other_inputs(const std::vector<Move>& authors
           std::count(b.changed().begin(), b.changed().end(), other) > 0 && !array.partners.empty();
       if (other == allocation || is_output || followed.agrees || !is_reached ||
           is_table != tables || b.arrays()[other].print.ordered == 0 ||
-          (!is_table && (!array.partners.empty() || is_by_author || has_served(other))) ) {
+          (!is_table && (!array.partners.empty() || is_by_author || has_served(other)))) {
         continue;
       }
       if (!bench_.leader.has_values(b.arrays()[other].print)) add_once(names, array.name);

@@ -22,8 +22,8 @@ class HandedValues {
   struct Series {
     std::set<Index> partners;
     bool has_been_plain = false;  ///< held against A's value, and not its root or square
-    std::int64_t failures = 0;  ///< in a row
-    std::int64_t retakes = 0;   ///< likewise, of a value that had been answered already
+    std::int64_t failures = 0;    ///< in a row
+    std::int64_t retakes = 0;     ///< likewise, of a value that had been answered already
   };
 
   Counterpart counterpart(Index position, Figure& own, const Figure& figure) const;

@@ -19,8 +19,8 @@ class Hider {
   }
 
  private:
-  // The pattern is huge as a real and as an index, which shows even where all cells are alike. Every
-  // other launch gets zeros for what is not zero, since a flag would stay true.
+  // The pattern is huge as a real and as an index, which shows even where all cells are alike.
+  // Every other launch gets zeros for what is not zero, since a flag would stay true.
   void spoil(Index allocation) {
     constexpr char pattern = 0x7e;
     const std::size_t size = link_.arrays()[allocation].bytes;

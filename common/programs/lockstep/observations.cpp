@@ -54,7 +54,8 @@ void Observations::add(const Observations& more) {
 const SeenHabit* Observations::first_habit() const {
   const SeenHabit* earliest = nullptr;
   for (const auto& [kernel, one] : habits) {
-    if (one.habit.shows() && one.shown && (earliest == nullptr || one.shown->is_before(*earliest->shown)))
+    if (one.habit.shows() && one.shown &&
+        (earliest == nullptr || one.shown->is_before(*earliest->shown)))
       earliest = &one;
   }
   return earliest;

@@ -85,7 +85,8 @@ class Marker {
     if (std::isnan(a) && std::isnan(b)) return Mark::same;
     const double gap = std::abs(a - b);
     if (!(gap < HUGE_VAL) || b_.is_unset(at[1])) return Mark::fresh;
-    if (a_.size() <= most_numbers && a_.type() == Scalar::f64) habit.add_word(at[0], a, b, terms_.has_moved(at[0]));
+    if (a_.size() <= most_numbers && a_.type() == Scalar::f64)
+      habit.add_word(at[0], a, b, terms_.has_moved(at[0]));
     if (gap <= limit_ * std::abs(a) && (gap == 0 || !is_subnormal(a)))
       return near(Mark::near, gap, size_beside(a));
     if (is_subnormal(a) && is_subnormal(b) && !has_tail()) return Mark::fresh;

@@ -90,8 +90,8 @@ bool may_end_in_padding(const Trace& trace, const Kept& kept) {
 }
 
 Sameness compare_integers(const Number& a, const Number& b) {
-  if (a.value == b.value && (!a.without_padding || !b.without_padding ||
-                             a.without_padding == b.without_padding))
+  if (a.value == b.value &&
+      (!a.without_padding || !b.without_padding || a.without_padding == b.without_padding))
     return Sameness::same;
   if (trace::is_real(a.type) || trace::is_real(b.type)) return Sameness::other;
   const auto lower = [](const Number& one) {

@@ -151,7 +151,8 @@ const std::map<Kind, const char*>& program_wordings() {
        "one factor in unrelated elements, or by a pass through a float. Those elements are tiny "
        "here, and another input may show more."},
       {Kind::perhaps_an_index,
-       "On identical inputs, {kernel} differs in 8 bytes that may be a double, a few last bits off, "
+       "On identical inputs, {kernel} differs in 8 bytes that may be a double, a few last bits "
+       "off, "
        "or another index beside the same float. If they are a double, --tolerance passes it."},
       {Kind::in_another_order,
        "B writes A's very values in another order, and the order changes from run to run, as it "

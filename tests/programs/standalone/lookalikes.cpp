@@ -343,8 +343,7 @@ void wall(const Arguments& given) {
   const Field u("u", cells);
   const bool narrows = given.bug("float");
   const double factor = given.bug("factor") ? 1.00001 : 1;
-  Kokkos::parallel_for("start", cells,
-                       [=](int i) { u(i) = wavy(i) * std::pow(0.3, i % side); });
+  Kokkos::parallel_for("start", cells, [=](int i) { u(i) = wavy(i) * std::pow(0.3, i % side); });
   for (int step = 0; step < steps; ++step) {
     Kokkos::parallel_for("wall", 3, [=](int row) {
       const int cell = (row + 1) * side - 9;
@@ -384,23 +383,12 @@ void timers(const Arguments& given) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(const Arguments&)> kinds = {{"sums", unlike_sums},
-                                                                   {"residual", residual},
-                                                                   {"turned", turned},
-                                                                   {"shifted", shifted},
-                                                                   {"predictor", predictor},
-                                                                   {"faces", faces},
-                                                                   {"masked", masked},
-                                                                   {"sweeps", sweeps},
-                                                                   {"timers", timers},
-                                                                   {"hits", hits},
-                                                                   {"lists", lists},
-                                                                   {"shares", shares},
-                                                                   {"root", root},
-                                                                   {"volumes", volumes},
-                                                                   {"balance", balance},
-                                                                   {"table", table},
-                                                                   {"wall", wall}, {"nearest", nearest}, {"halo", halo}};
+  const std::map<std::string, void (*)(const Arguments&)> kinds = {
+      {"sums", unlike_sums},    {"residual", residual}, {"turned", turned},   {"shifted", shifted},
+      {"predictor", predictor}, {"faces", faces},       {"masked", masked},   {"sweeps", sweeps},
+      {"timers", timers},       {"hits", hits},         {"lists", lists},     {"shares", shares},
+      {"root", root},           {"volumes", volumes},   {"balance", balance}, {"table", table},
+      {"wall", wall},           {"nearest", nearest},   {"halo", halo}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
