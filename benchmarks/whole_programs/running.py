@@ -74,6 +74,7 @@ def compare(
     with subprocess.Popen(
         command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
     ) as process:
+        assert process.stdout is not None
         while not select.select([process.stdout], [], [], 0.05)[0]:
             peak = max(peak, own_mib(process.pid))
             if limit is not None and time.perf_counter() - start > limit:

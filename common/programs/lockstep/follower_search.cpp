@@ -224,7 +224,7 @@ OutputPointer Follower::end_of_row(const OutputPointer& start) {
 // Small elements that A writes next would pass for what it has there now, and be put back.
 OutputPointer Follower::furthest_agreeing(Index allocation, const OutputPointer& output,
                                           Meeting& meeting) {
-  const OutputPointer end = meeting.gap.excused > 0 ? end_of_row(output) : output;
+  OutputPointer end = meeting.gap.excused > 0 ? end_of_row(output) : output;
   std::optional<Meeting> later = end != output ? meet(allocation, *end) : std::nullopt;
   if (!later || !later->agrees() || later->gap.excused >= meeting.gap.excused) return output;
   meeting = std::move(*later);

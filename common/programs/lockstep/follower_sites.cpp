@@ -43,7 +43,7 @@ bool Follower::may_be_mispaired(Index allocation, const Output& output) {
 }
 
 SiteKey Follower::key_of(Index allocation, const Output& output) {
-  const SiteKey own{SiteKey::Kind::array_of_b, bench_.plan.arrays[1][planned(allocation)].name};
+  SiteKey own{SiteKey::Kind::array_of_b, bench_.plan.arrays[1][planned(allocation)].name};
   if (may_be_mispaired(allocation, output)) return own;
   const std::vector<Move>& authors = arrays_[allocation].authors;
   const Misstep misstep = misstep_of(allocation, output);

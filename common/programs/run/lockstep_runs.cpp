@@ -35,6 +35,16 @@ Plans with_all_finished(Plans plans) {
   return plans;
 }
 
+/// Its results alone may not tell, if they are all NaN or have converged.
+bool has_all_writes(const Trace& trace, const Trace& other, const std::set<std::string>& kernels) {
+  std::set<std::uint64_t> states;
+  for (const trace::Write& write : trace.writes) states.insert(write.state.ordered);
+  return std::all_of(other.writes.begin(), other.writes.end(), [&](const trace::Write& write) {
+    return kernels.count(other.kernel_of(write.step).name) == 0 ||
+           states.count(write.state.ordered) > 0;
+  });
+}
+
 /// A value that seemed not to be handed to B's host at all may have been handed over wrong.
 void doubt_unseen_values(Trial& trial, const Repairs& repairs) {
   if (trial.judgement.find(FindingKind::judged_by_sequel) == nullptr) return;
@@ -62,17 +72,13 @@ LockstepRuns::LockstepRuns(Runner& runner, const Comparison& free, Rules rules, 
   rules_.in_any_order = free.found.in_any_order;
 }
 
-bool LockstepRuns::repeats_free_run(int side, const std::string& folder, double within) const {
-  const auto is_same = [&](const Trace& a, const Trace& b) {
-    const Steadiness steadiness = compare_runs(a, b, rules_);
-    return b.finished && (within > 0 || a.launches == b.launches) &&
-           std::all_of(steadiness.apart.begin(), steadiness.apart.end(),
-                       [&](const auto& entry) { return entry.second < within; });
-  };
+template <class Test>
+bool LockstepRuns::is_like_free_run(int side, const std::string& folder,
+                                    const Test& is_alike) const {
   for (int rank = 0; rank < free_.ranks; ++rank) {
     const Both<std::vector<Trace>> runs = {traces_of_rank(runner_.folders()[side], rank),
                                            traces_of_rank(folder, rank)};
-    if (!std::equal(runs[0].begin(), runs[0].end(), runs[1].begin(), runs[1].end(), is_same))
+    if (!std::equal(runs[0].begin(), runs[0].end(), runs[1].begin(), runs[1].end(), is_alike))
       return false;
   }
   return true;
@@ -81,8 +87,13 @@ bool LockstepRuns::repeats_free_run(int side, const std::string& folder, double 
 // Nothing is done to A, so if it repeats itself at all it must do so now. It would not if it had
 // read a file that another of the three wrote.
 std::optional<Finding> LockstepRuns::check_a(const std::string& folder) const {
-  if (free_.found.varies[0] || repeats_free_run(0, folder, rounding_limit(float_digits)))
-    return std::nullopt;
+  const auto is_same = [&](const Trace& a, const Trace& b) {
+    const Steadiness steadiness = compare_runs(a, b, rules_);
+    return std::all_of(steadiness.apart.begin(), steadiness.apart.end(), [](const auto& entry) {
+      return entry.second < rounding_limit(float_digits);
+    });
+  };
+  if (free_.found.varies[0] || is_like_free_run(0, folder, is_same)) return std::nullopt;
   return failure(0,
                  "did not repeat its own results, as when both programs use one file outside the "
                  "working folder");
@@ -157,8 +168,13 @@ bool LockstepRuns::may_read(const Hiding& hiding) {
                                   [&](Door& door, Index rank, std::vector<Plan> plans) {
                                     hide_arrays(door, rank, std::move(plans), hiding);
                                   });
+  const auto is_same = [&](const Trace& free, const Trace& hidden) {
+    return hidden.finished && free.launches == hidden.launches &&
+           has_all_writes(hidden, free, hiding.kernels) &&
+           compare_runs(free, hidden, {}).apart.empty();
+  };
   return runner_.finish(1, alone.recordings[1], ending) ||
-         !repeats_free_run(1, alone.recordings[1].folder, 0);
+         !is_like_free_run(1, alone.recordings[1].folder, is_same);
 }
 
 Trial LockstepRuns::run(Repairs repairs, const Onlooker& onlooker, Index rank_watched) {

@@ -27,7 +27,8 @@ class LockstepRuns {
   using Steering = std::function<void(Door&, Index rank, std::vector<Plan>)>;
 
   Ending run_alone(Trio& alone, int role, const std::string& step, const Steering& steer);
-  bool repeats_free_run(int side, const std::string& folder, double within) const;
+  template <class Test>
+  bool is_like_free_run(int side, const std::string& folder, const Test& is_alike) const;
   std::optional<Finding> check_a(const std::string& folder) const;
   void doubt_scatter(Differences& differences);
   double seconds_of_patience() const;

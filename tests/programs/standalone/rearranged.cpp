@@ -60,6 +60,23 @@ void tables(const Arguments& given) {
   fetch(heat);
 }
 
+/// The port looks a rate up. A wrong one turns all into NaNs, as any other wrong one would.
+void blowup(const Arguments& given) {
+  const bool is_port = given.has("port");
+  const Field u = wavy_field("u");
+  const Field flow("flow", cells);
+  const Field rates("rates", is_port ? cells : 0);
+  const auto rate = [](int i) { return 1 / (3.0 + i); };
+  for (std::size_t i = 0; i < rates.size(); ++i)
+    rates(i) = given.bug("rates") ? -1e300 : rate(static_cast<int>(i));
+  for (int step = 0; step < steps; ++step) {
+    Kokkos::parallel_for("drive", cells,
+                         [=](int i) { flow(i) = u(i) * (is_port ? rates(i) : rate(i)); });
+    Kokkos::parallel_for("respond", cells, [=](int i) { u(i) = std::asin(flow(i)) + 1; });
+  }
+  fetch(u);
+}
+
 /// The original takes a norm's root in its kernel, as BLAS does, and the port on the host.
 void norm(const Arguments& given) {
   const Field x = wavy_field("x");
@@ -111,7 +128,7 @@ void parts(const Arguments& given) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"tables", tables}, {"norm", norm}, {"parts", parts}};
+      {"tables", tables}, {"blowup", blowup}, {"norm", norm}, {"parts", parts}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
