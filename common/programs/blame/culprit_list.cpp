@@ -52,12 +52,29 @@ bool may_pass_it_on(const Difference& culprit, const Trial& snapped, InputFinder
              {culprit.kernels_of_b, {culprit.unlike_inputs.begin(), culprit.unlike_inputs.end()}});
 }
 
+/// The site's repair has mended them all, so it does not show which of them was wrong.
+void name_all_repaired(Difference& culprit) {
+  if (culprit.site.misstep != Misstep::kernel) return;
+  for (const std::string& kernel : culprit.ever_by) {
+    if (culprit.kernels_of_b.insert(kernel).second) culprit.site.kernel[1] += " + " + kernel;
+  }
+}
+
+/// Once one of a row of kernels is wrong, B's place in the row is lost, and the others seem to be
+/// left out.
+bool may_only_seem_left_out(const Difference& culprit, const std::vector<Difference>& all) {
+  return culprit.site.misstep == Misstep::missing_launch &&
+         std::any_of(all.begin(), all.end(), [](const Difference& one) { return !one.is_gap; });
+}
+
 }  // namespace
 
 void weigh_and_order(std::vector<Difference>& culprits, const Trial& snapped, InputFinder& inputs) {
   const auto is_earlier = [](const Difference& a, const Difference& b) { return a.is_before(b); };
   for (Difference& culprit : culprits) {
     Site& site = culprit.site;
+    if (site.confirmed) name_all_repaired(culprit);
+    if (may_only_seem_left_out(culprit, culprits)) site.confirmed = false;
     if (site.confirmed && culprit.is_sure && site.misstep != Misstep::missing_launch)
       inputs.narrow(culprit);
     for (const std::string& input : culprit.ignored_inputs) add_once(site.other_inputs, input);

@@ -156,6 +156,10 @@ void Follower::differ(Index allocation, const OutputPointer& output, Meeting& me
     Difference& seen = bench_.seen.differences[key];
     seen.is_sure |= meeting.gap.is_sure && shows && !may_be_scrambled_;
     seen.is_gross |= meeting.gap.is_gross;
+    for (const Move& author : own.authors) {
+      if (bench_.plan.kernels[1][author.kernel].is_launch())
+        seen.ever_by.insert(bench_.kernel_name(1, author.kernel));
+    }
     seen.fresh += meeting.gap.fresh;
     seen.leaps += meeting.gap.leaps;
     if (seen.reordered_by.empty()) seen.reordered_by = reorderer_of(allocation, *output);

@@ -19,6 +19,8 @@ void Observations::add(const Observations& more) {
     const auto lasts_from = kept.lasts_from && difference.lasts_from
                                 ? std::min(kept.lasts_from, difference.lasts_from)
                                 : std::max(kept.lasts_from, difference.lasts_from);
+    std::set<std::string> ever_by = kept.ever_by;
+    ever_by.insert(difference.ever_by.begin(), difference.ever_by.end());
     const std::string reordered_by = std::max(kept.reordered_by, difference.reordered_by);
     if (difference.is_gap == kept.is_gap ? difference.is_before(kept) : kept.is_gap) {
       const auto gap = kept.is_before(difference) ? std::make_shared<Difference>(kept) : nullptr;
@@ -31,6 +33,7 @@ void Observations::add(const Observations& more) {
     kept.fresh = counts[0];
     kept.leaps = counts[1];
     kept.reordered_by = reordered_by;
+    kept.ever_by.swap(ever_by);
   }
   if (more.first && (!first || more.first->is_before(*first))) first = more.first;
   for (const auto& [kernel, error] : more.own_errors) add_own_error(error);

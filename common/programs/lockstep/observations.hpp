@@ -64,6 +64,7 @@ struct Whereabouts {
 struct Difference {
   Site site;
   std::set<std::string> kernels_of_b;  ///< that the site names
+  std::set<std::string> ever_by;       ///< B's kernels whose writes differed here, at any launch
   Whereabouts where;
   Element element = Element::f64;
   double rounding = 0;
