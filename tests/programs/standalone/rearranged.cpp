@@ -124,11 +124,28 @@ void parts(const Arguments& given) {
   fetch(place);
 }
 
+/// The original has one kernel for both fields, and the port a copy for each, mistake and all.
+void copies(const Arguments& given) {
+  const Field x = wavy_field("x");
+  const Field y = wavy_field("y");
+  const double rate = given.bug("rate") ? 0.901 : 0.9;
+  const auto damp = [&](const std::string& name, const Field& field, double floor) {
+    Kokkos::parallel_for(given.has("port") ? "damp_" + name : "damp", cells,
+                         [=](int i) { field(i) = rate * field(i) + floor; });
+  };
+  for (int step = 0; step < steps; ++step) {
+    damp("x", x, 0.1);
+    damp("y", y, 0.3);
+  }
+  fetch(x);
+  fetch(y);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Arguments&)> kinds = {
-      {"tables", tables}, {"blowup", blowup}, {"norm", norm}, {"parts", parts}};
+      {"tables", tables}, {"blowup", blowup}, {"copies", copies}, {"norm", norm}, {"parts", parts}};
   if (argc < 2 || kinds.count(argv[1]) == 0) return 2;
   const Arguments given(argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
