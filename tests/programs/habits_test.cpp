@@ -50,6 +50,13 @@ TEST_F(Habits, AFreedArrayExcusesNothing) { expect_blame("freed", "ignite"); }
 
 TEST_F(Habits, ManyIdleLaunchesDoNotShiftTheSteps) { expect_blame("regions", "relax"); }
 
+TEST_F(Habits, AReductionThatStaysAtZeroIsNotExcusedByWhatIsPrinted) {
+  EXPECT_EQ(against("peak", "port"), 0);
+  EXPECT_EQ(against("peak", "wrong"), 5);
+  EXPECT_THAT(out, HasSubstr("the reduction peak was not seen"));
+  EXPECT_EQ(programs("habits peak wrong", "habits peak original", "--tolerance 1e-10"), 5);
+}
+
 TEST_F(Habits, ThePortsTemporariesAreNamedAmongTheCulpritsInputs) {
   EXPECT_EQ(against("temporaries", "wrong"), 1);
   EXPECT_EQ(suspect(), "radiate");

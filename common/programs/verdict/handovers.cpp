@@ -324,10 +324,9 @@ class HandoverJudge {
                                has_reducing_partner(own_kernel) &&
                                find_near(miss.cursor, is_partners) == none;
     if (is_from_stack && miss.number > own.first_number) return;
-    if (may_be_unseen &&
-        (evidence_.has_printed_results || lists_[0].numbers[miss.number].value == 0)) {
+    // B's variable may have stayed at zero, which is wrong unless A's value is zero too.
+    if (may_be_unseen && missed.value == 0)
       return evidence_.judgement.list(FindingKind::judged_by_sequel, kernel_of(0, own).name);
-    }
     // A sum that cancels is like nothing, and only lockstep knows its terms.
     const auto is_spare = [](const Number& b) { return trace::is_real(b.type) && !b.fold; };
     if (trace::is_real(missed.type) && find_near(miss.cursor, is_spare) != none)
@@ -428,11 +427,16 @@ class HandoverJudge {
     for (const auto& [kernel, step] : last_launch) {
       const Handover unseen{nullptr, none, none, step, 0, 0};
       if (!is_wanted(unseen) || trace.version == 1) continue;
-      const bool b_has_one = std::any_of(
-          lists_[1].all.begin(), lists_[1].all.end(), [&, own = kernel](const Handover& other) {
-            return evidence_.are_partners({own, evidence_.trace(1).steps[other.step].kernel});
-          });
-      if (evidence_.has_printed_results ||
+      const auto is_partners = [&, own = kernel](const Handover& other) {
+        return evidence_.are_partners({own, evidence_.trace(1).steps[other.step].kernel});
+      };
+      const auto is_beyond_zero = [&](const Number& other) {
+        return other.value != 0 && !is_download(1, other) &&
+               is_partners(lists_[1].all[other.handover]);
+      };
+      const bool b_has_one = std::any_of(lists_[1].all.begin(), lists_[1].all.end(), is_partners);
+      if ((evidence_.has_printed_results &&
+           std::none_of(lists_[1].numbers.begin(), lists_[1].numbers.end(), is_beyond_zero)) ||
           (!b_has_one && trace.steps[step].launch + 1 < trace.launches)) {
         evidence_.judgement.list(FindingKind::judged_by_sequel, trace.kernels[kernel].name);
       } else {

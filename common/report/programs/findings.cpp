@@ -78,8 +78,8 @@ const std::map<Kind, const char*>& program_wordings() {
       {Kind::line_without_counterpart,
        "B prints nothing like A's \"{line}\". If that is no result, --ignore-line leaves it out."},
       {Kind::value_unseen,
-       "The value of the reduction {kernel} was not seen, and nothing that is printed shows it. "
-       "Print it, or reduce into a View."},
+       "The value of the reduction {kernel} was not seen in both programs: on a host, it shows "
+       "only as a change to its variable. Reduce into a View."},
       {Kind::values_not_kept,
        "The traces do not hold the values[ of {array}][ that {kernel} left], and their "
        "fingerprints do not settle it. A larger "

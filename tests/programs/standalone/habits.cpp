@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdint>
+#include <cstdio>
 #include <map>
 #include <string>
 
@@ -172,6 +173,20 @@ void temporaries(Version version) {
   }
 }
 
+/// A maximum that nothing uses. The wrong one starts from zero, though all its terms are negative.
+void peak(Version version) {
+  const Field heat = ripples("heat");
+  for (int step = 0; step < steps; ++step) {
+    double highest = 0;
+    const auto raise = [=](int i, double& most) {
+      most = std::fmax(version.is_wrong ? std::fmax(most, 0) : most, -heat(i));
+    };
+    Kokkos::parallel_reduce("peak", cells, raise, Kokkos::Max<double>(highest));
+    inside("warm", [=](int i) { heat(i) += version.third(0.01 * heat(i)); });
+  }
+  std::printf("heat %.6f\n", heat(1));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -179,7 +194,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Version)> habits = {
       {"reuse", reuse},     {"addresses", addresses}, {"seeds", seeds},
       {"margins", margins}, {"faces", faces},         {"lattice", lattice},
-      {"freed", freed},     {"regions", regions},     {"temporaries", temporaries}};
+      {"freed", freed},     {"regions", regions},     {"temporaries", temporaries},
+      {"peak", peak}};
   if (argc != 3 || habits.count(argv[1]) == 0) return 2;
   const std::string version = argv[2];
   habits.at(argv[1])({version != "original", version == "wrong"});
