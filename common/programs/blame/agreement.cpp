@@ -38,7 +38,7 @@ class Seeker {
   void change_plan() {
     const Trial& repaired = found_.repaired;
     found_.snapped =
-        repaired.seen.differences.empty() ? repaired : trials_.run(found_.repairs.only({}));
+        repaired.seen.differences.empty() ? repaired : trials_.run(found_.repairs.nowhere());
     if (!agrees(repaired)) return;
     // What was seen under a plan that let nothing agree is of no more use.
     found_.unrepaired = found_.snapped.seen.differences;

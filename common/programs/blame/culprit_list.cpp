@@ -54,10 +54,7 @@ bool may_pass_it_on(const Difference& culprit, const Trial& snapped, InputFinder
 
 /// The site's repair has mended them all, so it does not show which of them was wrong.
 void name_all_repaired(Difference& culprit) {
-  if (culprit.site.misstep != Misstep::kernel) return;
-  for (const std::string& kernel : culprit.ever_by) {
-    if (culprit.kernels_of_b.insert(kernel).second) culprit.site.kernel[1] += " + " + kernel;
-  }
+  if (culprit.site.misstep == Misstep::kernel) culprit.name_too(culprit.ever_by);
 }
 
 /// Once one of a row of kernels is wrong, B's place in the row is lost, and the others seem to be

@@ -104,7 +104,7 @@ class Search {
     const auto is_enough = [&](const Trial& trial) {
       return score_of(trial) <= score_of(repaired);
     };
-    Repairs some = found_.repairs.only({});
+    Repairs some = found_.repairs.nowhere();
     std::vector<SiteKey> order;
     std::set<SiteKey> tried;
     std::set<SiteKey> tried_lately;  // since the last repair that helped

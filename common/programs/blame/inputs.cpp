@@ -27,9 +27,7 @@ void InputFinder::narrow(Difference& suspect) {
   // Where B left the array as it was, those that write it at other times may have failed to.
   if (const auto writers = writers_.find(suspect.site.array[1]);
       suspect.is_gap && writers != writers_.end()) {
-    for (const std::string& writer : writers->second) {
-      if (suspect.kernels_of_b.insert(writer).second) suspect.site.kernel[1] += " + " + writer;
-    }
+    suspect.name_too(writers->second);
   }
   if (!may_read({suspect.kernels_of_b, {inputs.begin(), inputs.end()}})) return inputs.clear();
   std::vector<std::string> wholes;

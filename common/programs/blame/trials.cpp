@@ -17,8 +17,7 @@ Trial Trials::run(const Repairs& repairs) {
   }
   // The next run keeps what this one lacked.
   if (!trial.seen.lacked_values) made_.emplace_back(repairs, trial);
-  for (const auto& [array, kernels] : trial.seen.writers)
-    writers_[array].insert(kernels.begin(), kernels.end());
+  add_writers(writers_, trial.seen.writers);
   if (repairs.cover_any()) {
     has_spoilt_ = has_spoilt_ || needs_its_differences(snapped_, trial);
   } else {

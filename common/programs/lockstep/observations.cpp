@@ -44,8 +44,7 @@ void Observations::add(const Observations& more) {
   }
   if (!lone_reduction) lone_reduction = more.lone_reduction;
   if (!steps_apart) steps_apart = more.steps_apart;
-  for (const auto& [array, kernels] : more.writers)
-    writers[array].insert(kernels.begin(), kernels.end());
+  add_writers(writers, more.writers);
   given_order.insert(more.given_order.begin(), more.given_order.end());
   has_used_counts = has_used_counts || more.has_used_counts;
   has_met_shift = has_met_shift || more.has_met_shift;

@@ -40,11 +40,11 @@ struct Repairs {
     return std::tie(everywhere, sites, fills_gaps, mends_tables, undoes_shifts, doubts_counts,
                     distrusts_plan, replans);
   }
-  /// In the same way, but just those.
-  Repairs only(std::set<SiteKey> few) const {
+  /// In the same way, but at no site yet.
+  Repairs nowhere() const {
     Repairs some = *this;
     some.everywhere = false;
-    some.sites.swap(few);
+    some.sites.clear();
     return some;
   }
   bool cover(const SiteKey& key) const { return everywhere || sites.count(key) > 0; }
@@ -94,6 +94,11 @@ struct Difference {
   /// Where its site had differed before, but only by a write that B lacks.
   std::shared_ptr<const Difference> earlier_gap;
 
+  void name_too(const std::set<std::string>& kernels) {
+    for (const std::string& kernel : kernels) {
+      if (kernels_of_b.insert(kernel).second) site.kernel[1] += " + " + kernel;
+    }
+  }
   const Difference& earliest() const { return earlier_gap ? *earlier_gap : *this; }
   bool is_before(const Difference& other) const {
     return std::tie(where.process, where.position) <
@@ -114,6 +119,10 @@ inline bool may_be_meant(const Difference& difference) {
 
 /// By name, B's arrays and the kernels that have changed them.
 using Writers = std::map<std::string, std::set<std::string>>;
+
+inline void add_writers(Writers& all, const Writers& more) {
+  for (const auto& [array, kernels] : more) all[array].insert(kernels.begin(), kernels.end());
+}
 
 struct SeenHabit {
   Habit habit;
